@@ -1,0 +1,4 @@
+"""The `precedent` command and agent set-up. It speaks HTTP and imports neither Django nor torch."""
+
+__version__ = "0.1.0"
+API_VERSION = "2026-09-25"

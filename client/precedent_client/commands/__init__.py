@@ -1,0 +1,17 @@
+"""One module for each subcommand, imported only when it is the one that runs.
+
+A module has `configure(parser)`, which adds its arguments and sets `run`: a function of the
+parsed arguments that returns an exit code (or None for success) or raises `CommandError`.
+"""
+
+# name: (module in this package, summary)
+COMMANDS: dict[str, tuple[str, str]] = {
+    "logout": ("logout", "Forget the key saved for this repository"),
+    "completion": ("completion", "Print a shell completion script"),
+}
+
+# These parse their own arguments, and exist only where the server is installed.
+SERVER_COMMANDS: dict[str, str] = {
+    "up": "Run the server, with its database and worker",
+    "admin": "Administer the server: keys, backups",
+}
