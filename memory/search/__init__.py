@@ -1,0 +1,1 @@
+"""Hybrid search: passages, their keyword index and vectors, and ranking."""

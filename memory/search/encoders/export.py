@@ -1,0 +1,94 @@
+"""Export a sentence-transformers model to ONNX: `python -m <this module> SOURCE TARGET`.
+
+The 8-bit export is kept if it agrees with the original, else the 32-bit one. If neither does,
+TARGET gets no graph, and the model runs in sentence-transformers.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from tokenizers import Tokenizer
+
+from memory.search.encoders.reference import ReferenceEncoder
+from memory.search.encoders.runtime import GRAPH_FILE, PROMPTS_FILE, TOKENIZER_FILE, OnnxEncoder
+
+LEAST_AGREEMENT = 0.98
+# Of several lengths, because tracing can freeze the length of its example into the graph.
+PROBES = (
+    "Disk full",
+    "Checkout returns HTTP 502 after the 14:05 deploy; ECONNRESET in the gateway's log.",
+    "The nightly job holds a lock on the orders table, and requests queue up behind it. " * 24,
+)
+
+
+class WholeModel(torch.nn.Module):
+    """Tokens of one text in, pooled vector out."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        features = {"input_ids": input_ids, "attention_mask": torch.ones_like(input_ids)}
+        vector: torch.Tensor = self.model(features)["sentence_embedding"]
+        return vector
+
+
+def export(reference: ReferenceEncoder, target: Path) -> None:
+    expected = reference.encode(PROBES)
+    model = reference.model
+    tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(model.max_seq_length)
+    tokenizer.save(str(target / TOKENIZER_FILE))
+    (target / PROMPTS_FILE).write_text(json.dumps(reference.prompts), "utf-8")
+
+    def agrees() -> bool:
+        cosines = (OnnxEncoder(target).encode(PROBES) * expected).sum(axis=1)
+        return bool(cosines.min() >= LEAST_AGREEMENT)
+
+    graph, full_precision = target / GRAPH_FILE, target / "float32.onnx"
+    model[0].auto_model.set_attn_implementation("eager")
+    torch.onnx.export(
+        WholeModel(model).eval(),
+        (torch.tensor([tokenizer.encode(PROBES[1]).ids]),),
+        str(full_precision),
+        input_names=["input_ids"],
+        dynamic_axes={"input_ids": {1: "tokens"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    # Without `reduce_range`, sums overflow on x86 processors that lack VNNI.
+    quantize_dynamic(
+        full_precision,
+        graph,
+        op_types_to_quantize=["MatMul"],
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,
+    )
+    if agrees():
+        full_precision.unlink()
+        return
+    full_precision.replace(graph)
+    if not agrees():
+        raise ValueError("the export gives other vectors than the model")
+
+
+def main(source: Path, target: Path) -> None:
+    reference = ReferenceEncoder(source)
+    try:
+        export(reference, target)
+    except OSError:
+        raise  # A full disk says nothing about the model: try again next time.
+    except Exception as error:  # An unusual architecture can fail anywhere in the exporter.
+        for file in target.iterdir():
+            file.unlink()
+        (target / "not-exported.txt").write_text(f"{error}\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,83 @@
+"""Where a model's files are: as downloaded, and as exported for ONNX Runtime."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from memory.search.encoders.base import ModelUnavailable
+
+_DESCRIPTION_FILES = ["*.json", "*.txt", "*.model"]
+_WEIGHT_FILES = ("*.safetensors", "*pytorch_model.bin")  # In order of preference.
+
+
+def model_folder(name: str) -> Path:
+    """The folder of a model named by path or hub name. The hub is asked only the first time."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return folder
+    if folder.is_absolute() or name.startswith("."):
+        raise ModelUnavailable(f"The model folder {name} does not exist.")
+
+    from huggingface_hub import snapshot_download
+
+    problem = "it has no weights"
+    for offline in (True, False):
+        for weights in _WEIGHT_FILES:
+            wanted = [*_DESCRIPTION_FILES, weights]
+            try:
+                folder = Path(
+                    snapshot_download(name, allow_patterns=wanted, local_files_only=offline)
+                )
+            except Exception as error:  # The hub client raises HTTP, OS and validation errors.
+                problem = str(error).strip().partition("\n")[0]
+                break
+            if any(folder.glob(weights)):
+                return folder
+    raise ModelUnavailable(f"The model {name} could not be downloaded: {problem}")
+
+
+def export_folder(name: str, version: int) -> Path:
+    """Where the export of a model is kept. It exists only once the export is complete."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    cache = Path(os.environ.get("PRECEDENT_CACHE_DIR") or user_cache / "precedent")
+    readable = re.sub(r"[^\w.-]+", "-", Path(name).name)
+    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return cache / "models" / f"{readable}-{digest}-v{version}"
+
+
+def export_once(name: str, target: Path, exporter: str) -> None:
+    """Fill `target` by running the module `exporter` with the model's folder and a folder to fill.
+
+    Processes that start together wait for the first. The export runs in a process of its own,
+    so that torch's memory goes back to the system afterwards.
+    """
+    if target.is_dir():
+        return
+    unfinished = target.with_name(f"{target.name}.unfinished")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"):
+            if target.is_dir():
+                return
+            source = model_folder(name)
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            run = subprocess.run(
+                [sys.executable, "-m", exporter, str(source), str(unfinished)],
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            if run.returncode:
+                reason = run.stderr.strip().rpartition("\n")[2] or f"exit {run.returncode}"
+                raise ModelUnavailable(f"The model {name} could not be read: {reason}")
+            unfinished.rename(target)
+    except OSError as error:
+        raise ModelUnavailable(f"The model {name} could not be prepared: {error}") from error
