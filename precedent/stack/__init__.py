@@ -1,0 +1,1 @@
+"""The local stack: PostgreSQL, Valkey and Precedent's own processes, run from one data folder."""
