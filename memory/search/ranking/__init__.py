@@ -1,0 +1,1 @@
+"""How text becomes terms and passages, and how evidence becomes scores. No Django here."""

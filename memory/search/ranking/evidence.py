@@ -1,0 +1,50 @@
+"""What the engine finds out about a query's candidates, and what it gets back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of the whole project, over its passages or over its threads."""
+
+    count: int
+    mean_length: float
+    frequencies: Floats
+    """How many of them hold each of the query's terms."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One row for each candidate passage. A thread comes with all of its visible passages."""
+
+    fact: Codes
+    """Numbered from 0. A title counts as a fact of its own."""
+    thread: Codes
+    """Numbered from 0. A fact outside any thread counts as a thread of its own."""
+    kind: NDArray[np.str_]
+    """The kind of the fact, or "title"."""
+    length: Floats
+    """In terms."""
+    cosine: Floats
+    """Not a number where the passage or the query has no embedding."""
+    counts: Floats
+    """How often each passage (row) holds each of the query's terms (column)."""
+    passages: Statistics
+    threads: Statistics
+    model: str
+    """The name of the model that gave the cosines."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each in 0..1, indexed as in the evidence."""
+
+    passages: Floats
+    facts: Floats
+    threads: Floats

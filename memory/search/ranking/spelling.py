@@ -1,0 +1,54 @@
+"""Repairing hurried typing, from the words that the project itself uses."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from memory.search.ranking.english import word_commonness
+from memory.search.ranking.tokens import stem
+
+# A plain word of a sentence: identifiers, paths and codes are meant as they are written.
+_PLAIN_WORD = re.compile(r"(?<![\w./=:@\\])[A-Za-z][a-z]{3,19}(?![\w/=(@]|\.\w)")
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+MOST_TRIES = 8
+
+
+def repair_spelling(text: str, vocabulary: Mapping[str, int]) -> tuple[str, dict[str, str]]:
+    """The text with its slips mended, and what each was read as."""
+    tried: dict[str, str] = {}
+
+    def mend(match: re.Match[str]) -> str:
+        word = match[0].lower()
+        if word not in tried and len(tried) < MOST_TRIES and _is_unknown(word, vocabulary):
+            tried[word] = _likeliest(word, vocabulary)
+        return tried.get(word) or match[0]
+
+    mended = _PLAIN_WORD.sub(mend, text)
+    return mended, {typed: meant for typed, meant in tried.items() if meant}
+
+
+def _is_unknown(word: str, vocabulary: Mapping[str, int]) -> bool:
+    return word not in word_commonness() and stem(word) not in vocabulary
+
+
+def _likeliest(word: str, vocabulary: Mapping[str, int]) -> str:
+    english = word_commonness()
+    best, best_odds = "", -math.inf
+    for candidate, slip_odds in _slips(word).items():
+        zipf = english.get(candidate, 0.0)
+        uses = vocabulary.get(stem(candidate) if zipf else candidate, 0)
+        if uses or zipf >= 3:
+            odds = slip_odds + max(zipf, 2.5) / 2 + (1 + math.log10(uses) if uses else 0)
+            if odds > best_odds:
+                best, best_odds = candidate, odds
+    return best
+
+
+def _slips(word: str) -> dict[str, float]:
+    """Every word one slip away, with the logarithm of how likely that slip is."""
+    splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    wrong = {a + letter + b[1:]: -2.0 for a, b in splits if b for letter in _ALPHABET}
+    extra = {a + b[1:]: -1.5 for a, b in splits if b}
+    missed = {a + letter + b: -0.5 for a, b in splits for letter in _ALPHABET}
+    swapped = {a + b[1] + b[0] + b[2:]: 0.0 for a, b in splits if len(b) > 1}
+    return wrong | extra | missed | swapped
