@@ -30,9 +30,7 @@ def credentials(folder: Path | None = None) -> Credentials:
         return Credentials(url, clean_key(key), "PRECEDENT_API_KEY")
     saved = saved_login(folder or Path.cwd())
     if key:
-        return Credentials(
-            saved.url if saved else DEFAULT_URL, clean_key(key), "PRECEDENT_API_KEY"
-        )
+        return Credentials(saved.url if saved else DEFAULT_URL, clean_key(key), "PRECEDENT_API_KEY")
     if saved is None:
         raise CommandError(
             "No key. Run `precedent login`, or set PRECEDENT_URL and PRECEDENT_API_KEY.",
@@ -52,26 +50,18 @@ def clean_url(url: str) -> str:
     url = url.strip().rstrip("/")
     try:
         parts = urlsplit(url)
-        usable = (
-            parts.scheme in ("http", "https")
-            and bool(parts.hostname)
-            and parts.port != 0
-        )
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         usable = False
     if not usable or any(mark in url for mark in "?#@ ") or not url.isprintable():
-        raise UsageError(
-            f"The server's address must look like {DEFAULT_URL} or https://host."
-        )
+        raise UsageError(f"The server's address must look like {DEFAULT_URL} or https://host.")
     return url
 
 
 def clean_key(key: str) -> str:
     key = key.strip()
     if not (key.startswith("ak_") and key.isascii() and key.isprintable()):
-        raise CommandError(
-            "That is not a Precedent key: keys start with ak_.", Exit.AUTHENTICATION
-        )
+        raise CommandError("That is not a Precedent key: keys start with ak_.", Exit.AUTHENTICATION)
     return key
 
 
@@ -81,9 +71,7 @@ def login_scope(folder: Path) -> str:
     if root is None:
         return EVERYWHERE
     if (root / ".git").is_file():
-        pointer = (
-            (root / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
-        )
+        pointer = (root / ".git").read_text(errors="replace").removeprefix("gitdir:").strip()
         git_dir = (root / pointer).resolve()
         if git_dir.parent.name == "worktrees":
             common = git_dir.parent.parent
@@ -95,9 +83,7 @@ def saved_login(folder: Path) -> Credentials | None:
     logins = _read_logins()
     for scope in (login_scope(folder), EVERYWHERE):
         if scope in logins:
-            source = (
-                "the default login" if scope == EVERYWHERE else f"the login for {scope}"
-            )
+            source = "the default login" if scope == EVERYWHERE else f"the login for {scope}"
             return Credentials(logins[scope]["url"], logins[scope]["key"], source)
     return None
 

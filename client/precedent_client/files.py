@@ -29,9 +29,7 @@ def replace_file(path: Path, content: bytes, *, new_mode: int = 0o666) -> None:
     kept_mode = path.stat().st_mode & 0o7777 if path.exists() else None
     mode = new_mode if kept_mode is None else kept_mode
     try:
-        with open(
-            draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)
-        ) as file:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
         if kept_mode is not None:
             draft.chmod(kept_mode)

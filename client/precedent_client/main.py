@@ -35,9 +35,7 @@ def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="precedent", description="Has this happened before, and what did we learn?"
     )
-    parser.add_argument(
-        "--version", action="version", version=f"precedent {__version__}"
-    )
+    parser.add_argument("--version", action="version", version=f"precedent {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, (module, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

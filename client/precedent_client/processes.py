@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_SHELLS = frozenset(
-    {"sh", "ash", "bash", "dash", "fish", "ksh", "zsh", "env", "timeout"}
-)
+_SHELLS = frozenset({"sh", "ash", "bash", "dash", "fish", "ksh", "zsh", "env", "timeout"})
 
 
 class Process(NamedTuple):
@@ -27,9 +25,7 @@ def ancestors() -> Iterator[Process]:
 
 def caller_pid() -> int:
     """The program that ran this one, past any shell in between."""
-    return next(
-        (process.pid for process in ancestors() if process.name not in _SHELLS), 0
-    )
+    return next((process.pid for process in ancestors() if process.name not in _SHELLS), 0)
 
 
 def _from_proc(pid: int) -> Process | None:
@@ -54,10 +50,7 @@ def _from_ps() -> dict[int, Process]:
         ).stdout
     except (OSError, subprocess.SubprocessError):
         return {}
-    rows = (
-        row for line in listing.splitlines() if len(row := line.split(None, 2)) == 3
-    )
+    rows = (row for line in listing.splitlines() if len(row := line.split(None, 2)) == 3)
     return {
-        int(pid): Process(int(pid), int(up), Path(name).name.lstrip("-"))
-        for pid, up, name in rows
+        int(pid): Process(int(pid), int(up), Path(name).name.lstrip("-")) for pid, up, name in rows
     }

@@ -46,12 +46,8 @@ class Server:
 
     def get(self, path: str, **query: object) -> Any:
         """Empty values are left out of the query, and a list repeats its name."""
-        given = {
-            name: value for name, value in query.items() if value not in (None, "", [])
-        }
-        return self.call(
-            "GET", f"{path}?{urlencode(given, doseq=True)}" if given else path
-        )
+        given = {name: value for name, value in query.items() if value not in (None, "", [])}
+        return self.call("GET", f"{path}?{urlencode(given, doseq=True)}" if given else path)
 
     def post(self, path: str, body: Json | None = None) -> Any:
         return self.call("POST", path, body or {})
@@ -85,9 +81,7 @@ class Server:
             return Reply(response.status, response.headers, response.read())
         except (OSError, UnicodeError, http.client.HTTPException) as error:
             reason = getattr(error, "strerror", None) or error
-            raise CommandError(
-                f"No answer from {self.url} ({reason}).", Exit.UNREACHABLE
-            ) from None
+            raise CommandError(f"No answer from {self.url} ({reason}).", Exit.UNREACHABLE) from None
         finally:
             connection.close()
 
@@ -95,9 +89,7 @@ class Server:
         """The JSON of a successful reply. A refusal raises `ApiError`."""
         if 300 <= reply.status < 400:
             target = reply.headers.get("Location", "elsewhere")
-            raise CommandError(
-                f"{self.url} redirects to {target}. Use the server's final address."
-            )
+            raise CommandError(f"{self.url} redirects to {target}. Use the server's final address.")
         try:
             content = json.loads(reply.body or b"{}")
         except ValueError:
@@ -105,9 +97,7 @@ class Server:
         if reply.status < 300 and content is not None:
             return content
         if isinstance(content, dict) and "detail" in content:
-            raise ApiError(
-                reply.status, str(content["detail"]), str(content.get("code", ""))
-            )
+            raise ApiError(reply.status, str(content["detail"]), str(content.get("code", "")))
         raise ApiError(
             reply.status,
             f"{self.url} answered {reply.status}, and not as Precedent does.",
@@ -132,9 +122,7 @@ def _connection(url: str, timeout: float) -> tuple[http.client.HTTPConnection, s
     parts = urlsplit(url)
     host, prefix = parts.hostname or "", quote(parts.path, safe="/%")
     if parts.scheme == "http":
-        return http.client.HTTPConnection(
-            host, parts.port or 80, timeout=timeout
-        ), prefix
+        return http.client.HTTPConnection(host, parts.port or 80, timeout=timeout), prefix
     proxy = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
     if proxy:
         from urllib.request import proxy_bypass

@@ -50,9 +50,7 @@ def forget_old_sessions() -> None:
 
 def current_session(*, serving_agent: bool = False) -> str:
     """The agent session that this process works for; empty for a person at a terminal."""
-    if given := os.environ.get("PRECEDENT_SESSION_ID") or os.environ.get(
-        "CODEX_THREAD_ID"
-    ):
+    if given := os.environ.get("PRECEDENT_SESSION_ID") or os.environ.get("CODEX_THREAD_ID"):
         return given
     announced = _announced()
     if not announced:
@@ -63,9 +61,7 @@ def current_session(*, serving_agent: bool = False) -> str:
     if serving_agent or run_by_agent():
         # An editor runs hooks and tools in separate processes, and a sandbox hides the ancestors.
         here = _root(Path.cwd())
-        return next(
-            (session_id for session_id, root in announced.values() if root == here), ""
-        )
+        return next((session_id for session_id, root in announced.values() if root == here), "")
     return ""
 
 

@@ -6,9 +6,7 @@ import re
 import sys
 
 # Control characters but for tab and newline, and the marks that reorder or break displayed text.
-_UNSAFE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[mK]")
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
@@ -31,17 +29,13 @@ def one_line(text: str, width: int) -> str:
 def say(*parts: str | tuple[str, str]) -> None:
     """Print one line made of plain parts and `(text, style)` parts."""
     coloured = (
-        sys.stdout.isatty()
-        and not os.environ.get("NO_COLOR")
-        and os.environ.get("TERM") != "dumb"
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
     pieces = []
     for part in parts:
         text, style = (part, "") if isinstance(part, str) else part
         pieces.append(
-            f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
-            if style and coloured
-            else safe(text)
+            f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m" if style and coloured else safe(text)
         )
     print("".join(pieces))
 

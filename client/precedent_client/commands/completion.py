@@ -10,9 +10,7 @@ from precedent_client.main import build_parser
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
-    parser.epilog = (
-        'For bash, add this to ~/.bashrc: eval "$(precedent completion bash)"'
-    )
+    parser.epilog = 'For bash, add this to ~/.bashrc: eval "$(precedent completion bash)"'
     parser.set_defaults(run=run)
 
 

@@ -8,7 +8,7 @@ LONGEST_CONTEXT = 120
 
 _LINK_TARGET = re.compile(r" ?\(https?:[^()\s]{1,500}\)")
 _DECORATION = re.compile(r"[*`|\[\]]+|(?<!\S)#+(?!\S)|:?[-=_~]{3,}:?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*|\d])")  # noqa: RUF001
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*|\d])")
 
 
 def cut_passages(text: str) -> list[str]:

@@ -1,0 +1,66 @@
+"""Describes an endpoint to drf-spectacular from its annotations."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel
+
+from accounts.gate.endpoint import Endpoint
+from foundation.api.failures import Error
+
+_REFUSALS = (400, 401, 403, 404, 409, 413, 429)
+
+
+def documented(method: Callable[..., Any], endpoint: Endpoint) -> Callable[..., Any]:
+    summary, _, details = (inspect.getdoc(endpoint.function) or "").partition("\n\n")
+    is_raw = inspect.isclass(endpoint.returns) and issubclass(endpoint.returns, HttpResponseBase)
+    reply = OpenApiTypes.BINARY if is_raw else endpoint.returns
+    return extend_schema(
+        summary=summary,
+        description=f"{details}\n\nNeeds the {endpoint.right.name.lower()} right.".strip(),
+        parameters=_query_parameters(endpoint.model("query")),
+        request=_request(endpoint),
+        responses={(endpoint.status, endpoint.media_type): reply} | dict.fromkeys(_REFUSALS, Error),
+    )(method)
+
+
+def _request(endpoint: Endpoint) -> Any:
+    if "files" not in endpoint.parameters:
+        body = endpoint.model("body")
+        return body and {"application/json": body}
+    form = endpoint.model("form")
+    fields = {**(_fields(form) if form else {}), "file": {"type": "string", "format": "binary"}}
+    return {"multipart/form-data": {"type": "object", "properties": fields, "required": ["file"]}}
+
+
+def _query_parameters(model: type[BaseModel] | None) -> list[OpenApiParameter]:
+    if model is None:
+        return []
+    required = model.model_json_schema().get("required", [])
+    return [
+        OpenApiParameter(
+            name, schema, required=name in required, description=schema.get("description", "")
+        )
+        for name, schema in _fields(model).items()
+    ]
+
+
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    """Each field's schema as text in a URL or form carries it: no references and no nulls."""
+    schema = model.model_json_schema()
+
+    def inline(node: Any) -> Any:
+        if isinstance(node, list):
+            return [inline(item) for item in node if item != {"type": "null"}]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            return inline(schema["$defs"][node["$ref"].rsplit("/", 1)[1]])
+        node = {name: inline(value) for name, value in node.items() if value is not None}
+        return node.pop("anyOf")[0] | node if len(node.get("anyOf", ())) == 1 else node
+
+    return inline(schema["properties"])

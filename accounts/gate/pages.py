@@ -1,0 +1,44 @@
+"""The one door to a project's pages."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
+
+from accounts.actor import Right, actor_for_user
+from accounts.models import Project
+from foundation.errors import Problem
+
+View = Callable[..., HttpResponseBase]
+
+
+def project_page(right: Right = Right.READ) -> Callable[[View], View]:
+    """Turns `view(request, actor, **path)` into a view for a URL under /p/<project>/.
+
+    Outsiders get a 404. A refusal that the view does not handle is shown on an error page.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, project: str, **path: Any) -> HttpResponseBase:
+            found = Project.objects.select_related("organisation").filter(slug=project).first()
+            actor = found and actor_for_user(cast(User, request.user), found)
+            if not actor:
+                raise Http404
+            request.actor = actor  # type: ignore[attr-defined]
+            try:
+                actor.require(right)
+                return view(request, actor, **path)
+            except Problem as problem:
+                shown = {"status": problem.status, "detail": problem.detail}
+                return render(request, "error.html", shown, status=problem.status)
+
+        page = login_required(guarded)
+        page.right = right  # type: ignore[attr-defined]
+        return page
+
+    return decorate

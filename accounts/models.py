@@ -1,0 +1,84 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from foundation.models import PublicModel
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    ENGINEER = "engineer"
+    LEAD = "lead"
+    ADMIN = "admin"
+
+
+class Scope(models.TextChoices):
+    READ = "read"
+    WRITE = "write"
+    ADMIN = "admin"
+
+
+class Organisation(PublicModel):
+    name = models.TextField()
+    slug = models.TextField(unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Project(PublicModel):
+    organisation = models.ForeignKey(Organisation, models.PROTECT, related_name="projects")
+    name = models.TextField()
+    # Unique on the server, so that a page's URL needs no organisation.
+    slug = models.TextField(unique=True)
+    repository_url = models.TextField(default="", blank=True)
+    shares_patterns = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(PublicModel):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.TextField(choices=Role)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+class ApiKey(PublicModel):
+    """A person's key has an owner, and never more rights than they have. An agent's has none."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="keys")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="keys"
+    )
+    name = models.TextField()
+    prefix = models.TextField()
+    digest = models.TextField(unique=True)
+    scope = models.TextField(choices=Scope)
+    reads_shared = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+
+
+class StoredReply(models.Model):
+    """What a request with an Idempotency-Key was told, for when it is sent again."""
+
+    key = models.ForeignKey(ApiKey, models.CASCADE, related_name="+")
+    token_digest = models.TextField()
+    request_digest = models.TextField()
+    status = models.SmallIntegerField()
+    body = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["key", "token_digest"], name="one_stored_reply")
+        ]

@@ -1,0 +1,68 @@
+"""Makes API keys, and turns a presented key into an Actor."""
+
+import hashlib
+import secrets
+import string
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from accounts.actor import Actor, Right, display_name, right_in
+from accounts.models import ApiKey, Project, Scope
+from foundation.errors import Unauthenticated
+
+_ALPHABET = string.ascii_letters + string.digits
+_SHOWN_CHARACTERS = 9
+# A personal write key goes as far as its owner's role, short of administration.
+_PERSONAL_CEILING = {"read": Right.READ, "write": Right.LEAD, "admin": Right.ADMIN}
+_AGENT_RIGHT = {"read": Right.READ, "write": Right.WRITE, "admin": Right.ADMIN}
+
+
+def digest(token: str) -> str:
+    # A plain hash is enough for a long random token, and survives a new SECRET_KEY.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def mint_key(
+    project: Project, name: str, scope: str = Scope.WRITE, **fields: Any
+) -> tuple[ApiKey, str]:
+    """The stored key and its token, which cannot be had again."""
+    token = "ak_" + "".join(secrets.choice(_ALPHABET) for _ in range(40))
+    key = ApiKey.objects.create(
+        project=project,
+        name=name,
+        scope=scope,
+        prefix=token[:_SHOWN_CHARACTERS],
+        digest=digest(token),
+        **fields,
+    )
+    return key, token
+
+
+def actor_for_token(
+    token: str, *, channel: str = "api", session_id: str = "", tool_call_id: str = ""
+) -> Actor:
+    key = _valid_key(token)
+    if key.owner is None:
+        right, name = _AGENT_RIGHT[key.scope], key.name
+    elif owners_right := right_in(key.owner, key.project):
+        right, name = min(owners_right, _PERSONAL_CEILING[key.scope]), display_name(key.owner)
+    else:
+        raise Unauthenticated("This key's owner is no longer a member of its project.")
+    return Actor(key.project, right, name, key.owner, key, channel, session_id, tool_call_id)
+
+
+def _valid_key(token: str) -> ApiKey:
+    try:
+        key = ApiKey.objects.select_related("project", "owner").get(digest=digest(token))
+    except ApiKey.DoesNotExist:
+        raise Unauthenticated("This API key is not known.") from None
+    now = timezone.now()
+    if key.revoked_at:
+        raise Unauthenticated("This API key was revoked.")
+    if key.expires_at and key.expires_at <= now:
+        raise Unauthenticated("This API key has expired.")
+    if key.last_used_at is None or now - key.last_used_at > timedelta(minutes=1):
+        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+    return key

@@ -1,0 +1,131 @@
+"""Base classes and field types for what operations take and return."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+
+from django.conf import settings
+from django.http import QueryDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
+from pydantic_core import ErrorDetails
+
+from foundation.errors import Invalid
+
+
+def check_storable(value: Any) -> None:
+    """Refuse what PostgreSQL cannot hold, at any depth."""
+    if isinstance(value, str):
+        if "\0" in value:
+            raise ValueError("contains a NUL character")
+        if not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError:
+                raise ValueError("contains half of a surrogate pair") from None
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("is not a finite number")
+    elif isinstance(value, dict):
+        check_storable([*value, *value.values()])
+    elif isinstance(value, list):
+        for item in value:
+            check_storable(item)
+
+
+class Input(BaseModel):
+    """What a caller sends. An unknown field is an error."""
+
+    model_config = ConfigDict(extra="forbid", validate_by_name=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        check_storable(value)
+        return value
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """The fields that the caller set (among `names`, if any), explicit nulls included."""
+        wanted = self.model_fields_set & set(names) if names else self.model_fields_set
+        return {name: getattr(self, name) for name in wanted}
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1000 <= moment.year <= 9000:
+        raise ValueError("the year must be between 1000 and 9000")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value
+
+
+def within(setting: str) -> AfterValidator:
+    """A validator that holds a text to the byte limit in the named setting."""
+
+    def check(text: str) -> str:
+        limit = getattr(settings, setting)
+        if (size := len(text.encode())) > limit:
+            raise ValueError(f"is {size:,} bytes; the limit is {limit:,} (PRECEDENT_{setting})")
+        return text
+
+    return AfterValidator(check)
+
+
+# A time without a zone is UTC.
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+# As Name, but it may be blank.
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+# Lets a list field take "a,b" too.
+COMMAS = BeforeValidator(_split_commas)
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _path(error: ErrorDetails) -> str:
+    # Pydantic names union branches and validators in the location; callers never wrote those.
+    parts = [str(part) for part in error["loc"] if "[" not in str(part)]
+    return ".".join(parts)[:200].encode(errors="replace").decode()
+
+
+def _message(error: ErrorDetails) -> str:
+    if error["type"] == "extra_forbidden":
+        return "unknown field"
+    return error["msg"].removeprefix("Value error, ")
+
+
+def parse(model: type[M], data: object) -> M:
+    """Validate, or raise Invalid naming each bad field. The input itself is never quoted."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as failure:
+        first, *others = failure.errors(include_input=False)[:5]
+        rest = "".join(f"; {_path(error)}: {_message(error)}" for error in others)
+        raise Invalid(_message(first) + rest, field=_path(first)) from None
+
+
+def flatten(query: QueryDict) -> dict[str, Any]:
+    return {name: values[0] if len(values) == 1 else values for name, values in query.lists()}
+
+
+def parse_form(model: type[M], form: QueryDict, **fixed: Any) -> M:
+    """As `parse`, for a page's form: blank inputs and the page's own controls are left out."""
+    sent: Mapping[str, Any] = flatten(form)
+    data = {name: sent[name] for name in model.model_fields if sent.get(name, "") != ""}
+    return parse(model, data | fixed)

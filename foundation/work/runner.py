@@ -1,0 +1,74 @@
+"""Runs owed jobs, most urgent first. A handler takes a list of subjects and may run twice."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from precedent_client.redaction import redact
+
+from foundation.errors import Unavailable
+from foundation.models import Job
+from foundation.work.queue import pending_jobs
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 5
+# How long a claimed job stays hidden, and so how soon a killed worker's jobs are taken again.
+LEASE = timedelta(seconds=60)
+POSTPONEMENT = timedelta(seconds=3)
+
+
+def run_next_batch() -> bool:
+    """Run one batch; False when nothing is due."""
+    jobs = _claim()
+    if not jobs:
+        return False
+    claimed = Job.objects.filter(pk__in=[job.pk for job in jobs])
+    if jobs[0].attempts >= MAX_ATTEMPTS:
+        claimed.update(failed_at=timezone.now(), error="The worker died while running this job.")
+        return True
+    try:
+        handler = import_string(settings.WORK_HANDLERS[jobs[0].kind][0])
+        handler(list(dict.fromkeys(job.subject for job in jobs)))
+    except Unavailable as reason:
+        # Something that the job needs is down or not ready, which is no fault of the job's.
+        claimed.update(
+            attempts=F("attempts") - 1, due_at=timezone.now() + POSTPONEMENT, error=reason.detail
+        )
+    except Exception as error:
+        logger.exception("A %s job failed", jobs[0].kind)
+        _record_failure(claimed, jobs[0].attempts + 1, error)
+    else:
+        claimed.delete()
+    return True
+
+
+@transaction.atomic
+def _claim() -> list[Job]:
+    now = timezone.now()
+    due = pending_jobs().filter(due_at__lte=now).select_for_update(skip_locked=True)
+    first = due.order_by("priority", "id").first()
+    if first is None:
+        return []
+    jobs = [first]
+    # A job that was tried before runs alone, so that one bad item cannot sink its batch again.
+    if first.attempts == 0 and first.kind in settings.WORK_HANDLERS:
+        alike = due.filter(kind=first.kind, priority=first.priority, attempts=0)
+        jobs = list(alike.order_by("id")[: settings.WORK_HANDLERS[first.kind][1]])
+    Job.objects.filter(pk__in=[job.pk for job in jobs]).update(
+        attempts=F("attempts") + 1, due_at=now + LEASE
+    )
+    return jobs
+
+
+def _record_failure(jobs: QuerySet[Job], attempts: int, error: Exception) -> None:
+    now = timezone.now()
+    jobs.update(
+        error=redact(f"{type(error).__name__}: {error}").text[:500].replace("\0", ""),
+        due_at=now + timedelta(seconds=2**attempts - 2),
+        failed_at=now if attempts >= MAX_ATTEMPTS else None,
+    )

@@ -1,0 +1,14 @@
+from incidents.models.attempts import Attempt
+from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, WarningSign
+from incidents.models.incident import Incident, Status
+
+__all__ = [
+    "Attempt",
+    "Fix",
+    "Incident",
+    "RootCause",
+    "RuledOutItem",
+    "Status",
+    "Symptom",
+    "WarningSign",
+]

@@ -1,0 +1,58 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from accounts.models import Project
+from foundation.models import PublicModel
+from memory.models.authorship import Authorship
+from memory.models.services import Service
+from memory.models.vocabulary import State
+
+
+class Thread(PublicModel):
+    """The facts of one investigation or conversation."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="threads")
+    conversation_id = models.TextField()
+    label = models.TextField(default="")
+    title = models.TextField(default="")
+    service = models.ForeignKey(Service, models.PROTECT, null=True, related_name="threads")
+    environment = models.TextField(default="")
+    topics = ArrayField(models.TextField(), default=list)
+    metadata = models.JSONField(default=dict)
+    # Never searched and shown only as history: its facts may have been corrected since.
+    filed_text = models.TextField(default="")
+    is_open = models.BooleanField(default=True)
+    state = models.TextField(choices=State, default=State.CURRENT)
+    state_reason = models.TextField(default="")
+    superseded_by = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    author = models.TextField()
+    revision = models.IntegerField(default=0)
+    occurred_at = models.DateTimeField()
+    recorded_at = models.DateTimeField()
+    # The last change to the thread or to any of its facts.
+    active_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "conversation_id"], name="one_conversation")
+        ]
+        indexes = [
+            models.Index(fields=["project", "-occurred_at"], name="thread_by_time"),
+            models.Index(fields=["project", "-active_at"], name="thread_by_activity"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.label} {self.title}".strip() or self.conversation_id
+
+
+class ThreadRevision(Authorship):
+    """A thread's whole state after a change, with the fields of its subclass, if it has one."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="revisions", db_index=False)
+    model = models.TextField()
+    snapshot = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["thread", "number"], name="one_thread_revision")
+        ]

@@ -1,0 +1,18 @@
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from foundation.schema import COMMAS, Name
+
+GOTCHA = "gotcha"
+IN_PROGRESS = "in-progress"
+COMPLETED = "completed"
+
+
+def combine(*lists: Iterable[str]) -> list[str]:
+    """Lower-case topics, each once, in the order given."""
+    return list(dict.fromkeys(topic.casefold() for topics in lists for topic in topics))
+
+
+Topics = Annotated[list[Name], Field(max_length=100), COMMAS, AfterValidator(combine)]

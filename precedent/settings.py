@@ -1,0 +1,143 @@
+"""One settings file; deployments differ by environment variables (docs/settings.md)."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from precedent import environment as env
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout keeps them beside it.
+ASSET_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+DATA_DIR = Path(env.text("PRECEDENT_DATA_DIR", str(Path.home() / ".local/share/precedent")))
+
+# Serving
+
+SECRET_KEY = env.text("PRECEDENT_SECRET_KEY")
+DEBUG = env.flag("PRECEDENT_DEBUG")
+PUBLIC_URL = env.text("PRECEDENT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+ALLOWED_HOSTS = [
+    *env.names("PRECEDENT_ALLOWED_HOSTS"),
+    urlsplit(PUBLIC_URL).hostname or "localhost",
+    *("localhost", "127.0.0.1", "[::1]"),
+]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+ROOT_URLCONF = "precedent.urls"
+USE_TZ = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.postgres",
+    "django.contrib.humanize",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "foundation",
+    "accounts",
+    "memory",
+    "incidents",
+    "precedent",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSET_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSET_DIR / "static"]
+# Served from where they are installed, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+# Database and broker
+
+DATABASES = {"default": env.database(env.text("DATABASE_URL"))}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"]["OPTIONS"]["pool"] = {
+    "min_size": 1,
+    "max_size": env.integer("PRECEDENT_DATABASE_POOL", 12),
+    "timeout": 20,
+}
+
+REDIS_URL = env.text("REDIS_URL", "redis://127.0.0.1:6379/0")
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_IMPORTS = ["foundation.work.tasks"]
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
+}
+
+# Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
+WORK_HANDLERS: dict[str, tuple[str, int]] = {}
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.gate.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "foundation.api.failures.respond_to_failure",
+    "URL_FORMAT_OVERRIDE": None,
+}
+API_VERSIONS = ["2026-09-25"]
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Precedent",
+    "DESCRIPTION": "Has this happened before, and what did we learn?",
+    "VERSION": API_VERSIONS[-1],
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "POSTPROCESSING_HOOKS": [],
+}
+
+# Limits
+
+MAX_FACT_BYTES = env.integer("PRECEDENT_MAX_FACT_BYTES", 32 * 1024)
+MAX_QUERY_BYTES = env.integer("PRECEDENT_MAX_QUERY_BYTES", 64 * 1024)
+MAX_JSON_BYTES = env.integer("PRECEDENT_MAX_JSON_BYTES", 5 * 1024**2)
+MAX_JSON_DEPTH = env.integer("PRECEDENT_MAX_JSON_DEPTH", 32)
+MAX_DOCUMENT_BYTES = env.integer("PRECEDENT_MAX_DOCUMENT_BYTES", 10 * 1024**2)
+MAX_ARCHIVE_BYTES = env.integer("PRECEDENT_MAX_ARCHIVE_BYTES", 200 * 1024**2)
+REQUESTS_PER_MINUTE = env.integer("PRECEDENT_REQUESTS_PER_MINUTE", 6000)
+DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_JSON_BYTES
+
+# Recall
+
+STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
+WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)

@@ -1,0 +1,17 @@
+from django.urls import URLPattern, URLResolver, include, path
+from drf_spectacular.views import SpectacularAPIView
+
+from precedent.health import healthz
+
+# Modules whose `urlpatterns` are served under /api/v1/.
+API_MODULES: list[str] = []
+
+# Modules whose `urlpatterns` are served under /p/<project>/.
+PROJECT_PAGE_MODULES: list[str] = []
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    *[path("api/v1/", include(module)) for module in API_MODULES],
+    *[path("p/<slug:project>/", include(module)) for module in PROJECT_PAGE_MODULES],
+]
