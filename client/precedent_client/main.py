@@ -47,6 +47,9 @@ def build_parser(loaded: Container[str]) -> argparse.ArgumentParser:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if argv[:1] == ["hook"]:
+        # Ahead of argparse, whose exit code 2 would tell the agent to block its action.
+        import_module("precedent_client.hooks.run").main(argv[1:])
     if argv and argv[0] in SERVER_COMMANDS:
         return _run_server_command(argv)
     parser = build_parser(argv[:1])

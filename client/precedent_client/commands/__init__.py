@@ -7,6 +7,9 @@ parsed arguments that returns an exit code (or None for success) or raises `Comm
 # name: (module in this package, summary)
 COMMANDS: dict[str, tuple[str, str]] = {
     "logout": ("logout", "Forget the key saved for this repository"),
+    "install": ("install", "Set an agent up: MCP server, standing instruction and hooks"),
+    "uninstall": ("uninstall", "Take out what `install` added"),
+    "mcp": ("mcp", "Serve the MCP tools on standard input and output"),
     "completion": ("completion", "Print a shell completion script"),
 }
 

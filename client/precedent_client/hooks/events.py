@@ -1,0 +1,99 @@
+"""Each agent's hook input read into one shape, and our text put into the shape it expects."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+Moment = Literal["start", "compacting", "tool", "stop"]
+
+_CLAUDE_MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "PostToolUse": "tool",
+    "PostToolUseFailure": "tool",
+    "Stop": "stop",
+}
+# Cursor also runs Claude Code's hooks. Its own names keep one event from being answered twice.
+_CURSOR_MOMENTS: dict[str, Moment] = {
+    "sessionStart": "start",
+    "preCompact": "compacting",
+    "postToolUse": "tool",
+    "postToolUseFailure": "tool",
+    "stop": "stop",
+}
+_MOMENTS = {
+    "claude-code": _CLAUDE_MOMENTS,
+    "codex": _CLAUDE_MOMENTS,
+    "opencode": _CLAUDE_MOMENTS,
+    "cursor": _CURSOR_MOMENTS,
+}
+_STATUS_HEADER = re.compile(
+    r"\A(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code:?|Process exited with code) (-?\d+)\n?"
+    r"(?:(?:Wall time|Original token count|Total output lines|Final output|Output):.*\n)*"
+)
+
+
+class Event(NamedTuple):
+    name: str
+    moment: Moment
+    session_id: str
+    folder: Path
+    call_id: str
+    command: str
+    output: str
+    # None where the agent does not say, as Codex does not.
+    failed: bool | None
+
+
+def read_event(agent: str, payload: dict[str, Any]) -> Event | None:
+    """None for what calls for no answer: other events, interruptions, a stop that we prolonged."""
+    name = payload.get("hook_event_name", "")
+    session_id = payload.get("conversation_id") or payload.get("session_id")
+    if name not in _MOMENTS[agent] or not session_id:
+        return None
+    if payload.get("is_interrupt") or payload.get("stop_hook_active") or payload.get("loop_count"):
+        return None
+    if payload.get("status") in ("aborted", "error") or payload.get("failure_type") == "permission_denied":
+        return None
+    tool_input = payload.get("tool_input")
+    command = tool_input.get("command", "") if isinstance(tool_input, dict) else ""
+    output, status = _result(payload)
+    failed = None if status is None else status != 0
+    if name.endswith("Failure"):
+        failed = True
+    elif agent == "claude-code":
+        failed = False
+    return Event(
+        name=name,
+        moment=_MOMENTS[agent][name],
+        session_id=str(session_id),
+        folder=Path((payload.get("workspace_roots") or [payload.get("cwd") or "."])[0]),
+        call_id=str(payload.get("tool_use_id") or ""),
+        command=str(command[-1] if isinstance(command, list) else command),
+        output=output,
+        failed=failed,
+    )
+
+
+def answer(agent: str, event: Event, text: str) -> str:
+    if agent == "opencode":
+        return text
+    if agent == "cursor":
+        return json.dumps({"followup_message" if event.moment == "stop" else "additional_context": text})
+    if event.moment == "stop":
+        return json.dumps({"decision": "block", "reason": text})
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
+
+
+def _result(payload: dict[str, Any]) -> tuple[str, int | None]:
+    """A command's output and, where it is told, its exit status."""
+    keys = ("error", "error_message", "tool_response", "tool_output")
+    result = next((payload[key] for key in keys if payload.get(key)), "")
+    if isinstance(result, str) and result.startswith('{"') and "tool_output" in payload:
+        result = json.loads(result)
+    if isinstance(result, dict):
+        output = "\n".join(str(result[key]) for key in ("output", "stdout", "stderr") if result.get(key))
+        return output, result.get("exit_code", result.get("exitCode"))
+    text = str(result)
+    header = _STATUS_HEADER.match(text)
+    return (text[header.end() :], int(header[1])) if header else (text, None)

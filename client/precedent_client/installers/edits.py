@@ -1,0 +1,188 @@
+"""The kinds of edit. Each turns a file's text into new text, and back; a missing file is ""."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from precedent_client.guidance import STANDING_INSTRUCTION
+from precedent_client.installers import jsonc, toml
+
+NAME = "precedent"
+GENERATED = "Written by `precedent install`"
+
+
+class Edit(Protocol):
+    @property
+    def path(self) -> Path: ...
+    def apply(self, text: str) -> str: ...
+    def revert(self, text: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class JsonServer:
+    """Our entry among the MCP servers of a JSON file."""
+
+    path: Path
+    section: str
+    entry: dict[str, Any]
+
+    def apply(self, text: str) -> str:
+        text = _with_object(text)
+        present = jsonc.get(text, [self.section, NAME])
+        if not (isinstance(present, dict) and "command" in present):
+            return jsonc.put(text, [self.section, NAME], self.entry)
+        # What the user added to the entry, such as a timeout, stays.
+        for key, value in self.entry.items():
+            text = jsonc.put(text, [self.section, NAME, key], value)
+        return text
+
+    def revert(self, text: str) -> str:
+        if jsonc.is_blank(text):
+            return text
+        return _unless_hollow(text, jsonc.remove(text, [self.section, NAME]), {})
+
+
+@dataclass(frozen=True)
+class JsonHooks:
+    """One entry in the list of each event, beside the user's own hooks."""
+
+    path: Path
+    entries: dict[str, dict[str, Any]]
+    required: dict[str, Any]
+
+    def apply(self, text: str) -> str:
+        text = _with_object(text)
+        for key, value in self.required.items():
+            if jsonc.get(text, [key]) is None:
+                text = jsonc.put(text, [key], value)
+        for event, entry in self.entries.items():
+            if entry not in _listed(jsonc.get(text, ["hooks", event])):
+                text = _without_our_hooks(text, event)
+                end = len(_listed(jsonc.get(text, ["hooks", event])))
+                text = jsonc.put(text, ["hooks", event, end], entry)
+        return text
+
+    def revert(self, text: str) -> str:
+        if jsonc.is_blank(text):
+            return text
+        edited = text
+        for event in reversed(self.entries):
+            edited = _without_our_hooks(edited, event)
+        return _unless_hollow(text, edited, self.required)
+
+
+@dataclass(frozen=True)
+class CodexConfig:
+    """Our server in Codex's config.toml, and the switch that turns hooks on."""
+
+    path: Path
+    entry: dict[str, Any]
+    enable_hooks: bool
+    other_hooks: bool
+
+    def apply(self, text: str) -> str:
+        if toml.get(text, ["mcp_servers", NAME, "command"]) is None:
+            text = toml.remove(text, ["mcp_servers", NAME])
+        for key, value in self.entry.items():
+            text = toml.put(text, ["mcp_servers", NAME, key], value)
+        # A switch that the user has set, either way, is theirs.
+        if self.enable_hooks and toml.get(text, ["features", "hooks"]) is None:
+            text = toml.put(text, ["features", "hooks"], True, comment=GENERATED)
+        return text
+
+    def revert(self, text: str) -> str:
+        if GENERATED in text and not self.other_hooks:
+            text = toml.remove(text, ["features", "hooks"])
+        return toml.remove(text, ["mcp_servers", NAME])
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """The standing instruction, between two comments. Several agents may read the one file."""
+
+    path: Path
+    agent: str
+
+    def apply(self, text: str) -> str:
+        found = _INSTRUCTION.search(text)
+        if found is None:
+            return _appended(text, _instruction({self.agent}))
+        return text.replace(found[0], _instruction({*found[1].split(), self.agent}))
+
+    def revert(self, text: str) -> str:
+        found = _INSTRUCTION.search(text)
+        if found is None or self.agent not in found[1].split():
+            return text
+        if others := set(found[1].split()) - {self.agent}:
+            return text.replace(found[0], _instruction(others))
+        before, after = text[: found.start()], text[found.end() :]
+        return (before[:-1] if before.endswith("\n\n") else before) + after
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    path: Path
+    content: str
+
+    def apply(self, text: str) -> str:
+        if text and GENERATED not in text:
+            raise ValueError("a file of that name is already there, and it is not Precedent's")
+        return self.content
+
+    def revert(self, text: str) -> str:
+        return "" if GENERATED in text else text
+
+
+_INSTRUCTION = re.compile(
+    r"<!-- precedent:begin ([a-z -]+) -->\n(?:(?!<!-- precedent:begin).)*?<!-- precedent:end -->\n?", re.DOTALL
+)
+_OUR_HOOK = re.compile(r"precedent\S* hook (?:claude-code|codex|cursor)$")
+
+
+def _instruction(agents: set[str]) -> str:
+    return (
+        f"<!-- precedent:begin {' '.join(sorted(agents))} -->\n"
+        f"## Incident memory\n\n{STANDING_INSTRUCTION}<!-- precedent:end -->\n"
+    )
+
+
+def _appended(text: str, block: str) -> str:
+    return f"{text.removesuffix(chr(10))}\n\n{block}" if text else block
+
+
+def _with_object(text: str) -> str:
+    return _appended(text, "{}\n") if jsonc.is_blank(text) else text
+
+
+def _unless_hollow(original: str, edited: str, required: dict[str, Any]) -> str:
+    """No text at all, if the edit left only the shell that an install would have made."""
+    shell = "{}"
+    for key, value in required.items():
+        shell = jsonc.put(shell, [key], value)
+    return "" if edited != original and edited.split() == shell.split() else edited
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _is_ours(hook: Any) -> bool:
+    return isinstance(hook, dict) and bool(_OUR_HOOK.search(str(hook.get("command"))))
+
+
+def _without_our_hooks(text: str, event: str) -> str:
+    for index, entry in reversed(list(enumerate(_listed(jsonc.get(text, ["hooks", event]))))):
+        group = _listed(entry.get("hooks")) if isinstance(entry, dict) else []
+        ours = [place for place, hook in enumerate(group) if _is_ours(hook)]
+        if _is_ours(entry) or 0 < len(ours) == len(group):
+            text = jsonc.remove(text, ["hooks", event, index])
+        else:
+            for place in reversed(ours):
+                text = jsonc.remove(text, ["hooks", event, index, "hooks", place])
+    return text
+
+
+def has_other_hooks(text: str) -> bool:
+    """Whether a hooks file holds any command but ours."""
+    return any(not _OUR_HOOK.search(command) for command in re.findall(r'"command"\s*:\s*"((?:\\.|[^"\\])*)"', text))

@@ -1,0 +1,29 @@
+"""Single exchanges with the server's stateless MCP endpoint."""
+
+import json
+from collections.abc import Mapping
+
+from precedent_client.errors import CommandError
+from precedent_client.server import Json, Reply, Server
+
+TOOL_SETS = ("all", "daily", "perfmemory")
+# In a result's `_meta`: false when a recall or recap has nothing worth an agent's attention.
+FOUND = "precedent/found"
+
+
+def post_message(server: Server, message: bytes, tools: str, headers: Mapping[str, str]) -> Reply:
+    accepted = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    return server.send("POST", f"/mcp?tools={tools}", message, {**accepted, **headers})
+
+
+def call_tool(server: Server, name: str, arguments: Json) -> str:
+    """The text that a tool gives an agent, or "" if it found nothing."""
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    answer = server.decode(post_message(server, json.dumps(call).encode(), "daily", {}))
+    if "error" in answer:
+        raise CommandError(answer["error"]["message"])
+    result = answer["result"]
+    text: str = result["content"][0]["text"]
+    if result.get("isError"):
+        raise CommandError(text)
+    return text if result.get("_meta", {}).get(FOUND, True) else ""
