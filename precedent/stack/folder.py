@@ -49,7 +49,7 @@ class RunningServer:
     pid: int
     started: float
     url: str
-    migrated: bool
+    database_ready: bool
 
 
 class DataFolder:
@@ -89,9 +89,9 @@ class DataFolder:
             link.symlink_to(self.path)
         return link
 
-    def announce(self, url: str, *, migrated: bool) -> None:
+    def announce(self, url: str, *, database_ready: bool) -> None:
         mark = ProcessMark.of(os.getpid())
-        server = RunningServer(mark.pid, mark.started, url, migrated)
+        server = RunningServer(mark.pid, mark.started, url, database_ready)
         write_private(self.run / "server.json", json.dumps(asdict(server)))
 
     def last_server(self) -> RunningServer | None:

@@ -37,6 +37,7 @@ class Service:
     # Sent when the supervisor itself was killed.
     orphan_signal: signal.Signals = signal.SIGKILL
     stop_seconds: float = 10
+    niceness: int = 0
 
 
 def dying_with_parent(death: signal.Signals) -> Callable[[], object] | None:
@@ -65,10 +66,13 @@ class Child:
                 stdout=log or sys.stderr,
                 stderr=log,
                 # Ctrl-C reaches the supervisor alone, which then stops the database last.
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=dying_with_parent(service.orphan_signal),
                 **service.options,
             )
+        if service.niceness:
+            lowered = os.getpriority(os.PRIO_PROCESS, 0) + service.niceness
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, lowered)
         self.mark = ProcessMark.of(self.process.pid)
         self.spawned_at = time.monotonic()
         self.restart_at = None

@@ -1,0 +1,1 @@
+"""Keeping the data: backups, and upgrades from one release to the next."""

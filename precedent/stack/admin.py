@@ -1,0 +1,122 @@
+"""`precedent admin`: the operator's commands. They work whether or not the server is running."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+import django
+from django.core.management import call_command, execute_from_command_line
+from django.db import connection
+
+from precedent import environment
+from precedent.stack import backing, roles
+from precedent.stack.address import Address
+from precedent.stack.console import StackError, say
+from precedent.stack.folder import DataFolder
+
+
+def create_key(folder: DataFolder, args: Namespace) -> None:
+    with _application(folder):
+        from accounts import provision
+
+        key = provision.create_key(args.org, args.project, args.scope)
+    print(key)
+
+
+def reset_password(folder: DataFolder, args: Namespace) -> None:
+    _require_installation(folder)
+    with _application(folder):
+        from accounts.setup import reset_path
+
+        path = reset_path(args.email)
+    print(_link(folder, path))
+
+
+def setup_link(folder: DataFolder, args: Namespace) -> None:
+    with _application(folder):
+        from accounts.setup import setup_path
+
+        path = setup_path()
+    if not path:
+        raise StackError("Set-up is done. Use `precedent admin reset-password` to get back in.")
+    print(_link(folder, path))
+
+
+def migrate(folder: DataFolder, args: Namespace) -> None:
+    with _application(folder, may_upgrade=True):
+        if args.models:
+            call_command("prepare_models")
+
+
+def manage(folder: DataFolder, args: Namespace) -> None:
+    with _django(folder):
+        execute_from_command_line(["precedent admin manage", *args.arguments])
+
+
+def backup(folder: DataFolder, args: Namespace) -> None:
+    _require_installation(folder)
+    with _django(folder):
+        from precedent.keeping.backup import write_backup
+
+        path = write_backup(folder, args.file)
+    print(path)
+
+
+def restore(folder: DataFolder, args: Namespace) -> None:
+    from precedent.keeping.backup import open_backup
+
+    with open_backup(args.file, folder.run) as saved, _django(folder):
+        saved.restore(folder)
+    say(f"Restored the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+
+
+def run(folder: DataFolder, args: Namespace) -> None:
+    """Become one of Precedent's processes, for a deployment that supervises them itself."""
+    for name in ("DATABASE_URL", "REDIS_URL", "PRECEDENT_SECRET_KEY"):
+        if not environment.text(name):
+            raise StackError(f"Set {name}: every process of one installation must share it.")
+    with _application(folder):
+        command = {
+            "web": roles.web(Address(args.host, args.port)),
+            "worker": roles.WORKER,
+            "scheduler": roles.SCHEDULER,
+        }[args.role]
+    os.execv(command[0], command)
+
+
+@contextmanager
+def _django(folder: DataFolder) -> Iterator[bool]:
+    backing.export_settings(folder)
+    with backing.borrowed_database(folder) as alone:
+        django.setup()
+        try:
+            yield alone
+        finally:
+            connection.close()
+            connection.close_pool()  # type: ignore[attr-defined]
+
+
+@contextmanager
+def _application(folder: DataFolder, may_upgrade: bool = False) -> Iterator[None]:
+    """Django on a database that fits this release, with stdout kept for the result."""
+    with _django(folder) as alone, redirect_stdout(sys.stderr):
+        from precedent.keeping.upgrade import upgrade_database
+
+        # Others may be using a database that this command did not start.
+        upgrade_database(only_if_empty=not (alone or may_upgrade))
+        yield
+
+
+def _require_installation(folder: DataFolder) -> None:
+    if not environment.text("DATABASE_URL") and not folder.postgres.exists():
+        raise StackError(f"There is no database in {folder.path}. Check --data-dir.")
+
+
+def _link(folder: DataFolder, path: str) -> str:
+    from django.conf import settings
+
+    server = folder.last_server()
+    configured = environment.text("PRECEDENT_PUBLIC_URL")
+    return (server.url if server and not configured else settings.PUBLIC_URL) + path

@@ -1,0 +1,30 @@
+"""What `precedent up` does before it serves. Prints the set-up path, if there is one."""
+
+import sys
+from contextlib import redirect_stdout
+
+import django
+from django.core.management import call_command, get_commands
+
+from precedent.stack.console import plain_failures
+
+
+def prepare(demo: bool) -> None:
+    django.setup()
+    from precedent.keeping.upgrade import upgrade_database
+
+    with redirect_stdout(sys.stderr):
+        upgrade_database()
+        if "prepare_models" in get_commands():  # TEMPORARY
+            call_command("prepare_models")
+        if demo:
+            call_command("load_demo")
+    try:  # TEMPORARY
+        from accounts.setup import setup_path
+    except ImportError:
+        return
+    print(setup_path() or "")
+
+
+if __name__ == "__main__":
+    sys.exit(plain_failures(lambda: prepare(demo="--demo" in sys.argv)))
