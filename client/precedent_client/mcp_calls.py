@@ -18,7 +18,12 @@ def post_message(server: Server, message: bytes, tools: str, headers: Mapping[st
 
 def call_tool(server: Server, name: str, arguments: Json) -> str:
     """The text that a tool gives an agent, or "" if it found nothing."""
-    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    call = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": name, "arguments": arguments},
+    }
     answer = server.decode(post_message(server, json.dumps(call).encode(), "daily", {}))
     if "error" in answer:
         raise CommandError(answer["error"]["message"])

@@ -66,7 +66,7 @@ class Server:
         body: bytes | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Reply:
-        """One exchange, whatever its status. Redirects are not followed, as the key would go along."""
+        """One exchange, whatever its status. A redirect is not followed: the key would go too."""
         connection, prefix = _connection(self.url, self.timeout)
         try:
             try:

@@ -1,4 +1,4 @@
-"""A user's machine in a temporary folder: an empty home, one repository and the installed command."""
+"""A user's machine in a temporary folder: an empty home, a repository and the installed command."""
 
 import json
 import os
@@ -8,7 +8,9 @@ import sysconfig
 from pathlib import Path
 
 PATH = os.pathsep.join([os.environ["PATH"], sysconfig.get_path("scripts")])
-PRECEDENT = shutil.which("precedent", path=sysconfig.get_path("scripts")) or shutil.which("precedent")
+PRECEDENT = shutil.which("precedent", path=sysconfig.get_path("scripts")) or shutil.which(
+    "precedent"
+)
 
 
 class Laptop:
@@ -54,5 +56,7 @@ class Laptop:
 
     def files(self):
         """Every file but the client's own state."""
-        paths = (path for path in self.folder.rglob("*") if path.is_file() and ".local" not in path.parts)
+        paths = (
+            path for path in self.folder.rglob("*") if path.is_file() and ".local" not in path.parts
+        )
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}

@@ -18,14 +18,23 @@ def test_a_rerun_has_the_purpose_of_the_run_that_failed(failing, passing):
     assert purpose(failing) == purpose(passing) != ""
 
 
-@pytest.mark.parametrize(("one", "other"), [("npm test", "npm install"), ("python a.py", "python b.py")])
+@pytest.mark.parametrize(
+    ("one", "other"), [("npm test", "npm install"), ("python a.py", "python b.py")]
+)
 def test_another_job_of_one_program_is_no_rerun(one, other):
     assert purpose(one) != purpose(other)
 
 
 @pytest.mark.parametrize(
     "command",
-    ["grep -r 'a | b' .", "cat log | head", "git diff --exit-code", "kubectl logs web", "precedent recall x", ""],
+    [
+        "grep -r 'a | b' .",
+        "cat log | head",
+        "git diff --exit-code",
+        "kubectl logs web",
+        "precedent recall x",
+        "",
+    ],
 )
 def test_looking_around_has_no_purpose(command):
     assert purpose(command) == ""
@@ -46,7 +55,9 @@ def test_output_decides_only_where_the_status_is_hidden(command, output, reporte
 
 
 def test_an_excerpt_keeps_both_ends_and_drops_decoration():
-    text = excerpt("\x1b[31mfirst\x1b[0m\n10%\r100%\r\n" + "noise\n" * 999 + wrap("recalled") + "\nlast", 100)
+    text = excerpt(
+        "\x1b[31mfirst\x1b[0m\n10%\r100%\r\n" + "noise\n" * 999 + wrap("recalled") + "\nlast", 100
+    )
     assert text.startswith("first\n100%\n")
     assert text.endswith("noise\nlast")
     assert len(text) == 100

@@ -46,9 +46,20 @@ args = [
 # the end
 '''
 EXISTING = {
-    "claude-code": {".mcp.json": SERVERS, ".claude/settings.json": CLAUDE_SETTINGS, "CLAUDE.md": "# Shop\n\nBe brief."},
-    "codex": {".codex/config.toml": CODEX_CONFIG, ".codex/hooks.json": '{"hooks": {}}', "AGENTS.md": "# Caf\u00e9\n\n\n"},
-    "opencode": {"opencode.jsonc": '{\n  // Dark, please\n  "theme": "night",\n}\n', "AGENTS.md": ""},
+    "claude-code": {
+        ".mcp.json": SERVERS,
+        ".claude/settings.json": CLAUDE_SETTINGS,
+        "CLAUDE.md": "# Shop\n\nBe brief.",
+    },
+    "codex": {
+        ".codex/config.toml": CODEX_CONFIG,
+        ".codex/hooks.json": '{"hooks": {}}',
+        "AGENTS.md": "# Caf\u00e9\n\n\n",
+    },
+    "opencode": {
+        "opencode.jsonc": '{\n  // Dark, please\n  "theme": "night",\n}\n',
+        "AGENTS.md": "",
+    },
     "cursor": {
         ".cursor/mcp.json": SERVERS,
         ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "make lint"}]}} // ours\n',
@@ -99,14 +110,20 @@ def test_each_agent_gets_the_shape_it_reads(laptop):
         laptop.run("install", agent)
 
     arguments = ["mcp", "--tools", "daily"]
-    assert json.loads(laptop.read(".mcp.json"))["mcpServers"]["precedent"] == {"command": "precedent", "args": arguments}
+    assert json.loads(laptop.read(".mcp.json"))["mcpServers"]["precedent"] == {
+        "command": "precedent",
+        "args": arguments,
+    }
     hooks = json.loads(laptop.read(".claude/settings.json"))["hooks"]
     assert set(hooks) == {"SessionStart", "PostToolUse", "PostToolUseFailure", "Stop"}
     assert hooks["Stop"][0]["hooks"][0]["command"] == "precedent hook claude-code"
     codex = tomllib.loads(laptop.read(".codex/config.toml"))
     assert codex["features"] == {"search": True, "hooks": True}
     assert "PRECEDENT_API_KEY" in codex["mcp_servers"]["precedent"]["env_vars"]
-    assert json.loads(laptop.read("opencode.json"))["mcp"]["precedent"] == {"type": "local", "command": ["precedent", *arguments]}
+    assert json.loads(laptop.read("opencode.json"))["mcp"]["precedent"] == {
+        "type": "local",
+        "command": ["precedent", *arguments],
+    }
     assert json.loads(laptop.read(".cursor/hooks.json"))["version"] == 1
     for name in ("CLAUDE.md", "AGENTS.md", ".cursor/rules/precedent.mdc"):
         assert laptop.read(name).count("Recall first") == 1
@@ -126,7 +143,9 @@ def test_a_shared_instruction_stays_until_its_last_agent_goes(laptop):
 
 def test_what_the_user_adds_after_an_install_survives(laptop):
     laptop.run("install", "codex")
-    config = laptop.read(".codex/config.toml").replace("\n\n[features]", "\nstartup_timeout_sec = 20\n\n# Mine\n[features]")
+    config = laptop.read(".codex/config.toml").replace(
+        "\n\n[features]", "\nstartup_timeout_sec = 20\n\n# Mine\n[features]"
+    )
     hooks = json.loads(laptop.read(".codex/hooks.json"))
     own = {"type": "command", "command": "make lint"}
     hooks["hooks"]["Stop"][0]["hooks"].append(own)
@@ -168,7 +187,9 @@ def test_windows_files_keep_their_encoding_line_ends_and_mode(laptop, encoding):
         ("opencode", ".opencode/plugins/precedent.js", "// mine", "not Precedent's"),
     ],
 )
-def test_a_file_that_cannot_be_edited_is_named_and_nothing_changes(laptop, agent, name, content, cause):
+def test_a_file_that_cannot_be_edited_is_named_and_nothing_changes(
+    laptop, agent, name, content, cause
+):
     laptop.write({name: content})
     before = laptop.files()
     refusal = laptop.run("install", agent, expect=1).stderr
@@ -194,4 +215,6 @@ def test_json_edits_change_one_member_wherever_comments_stand(document, name):
     assert jsonc.get(added) == value | {"new": {"list": [{"x": 1}]}}
     assert is_subsequence(text.replace(" ", ""), added)
     assert "".join(jsonc.remove(added, ["new", "list", 0]).split()) == "".join(text.split())
-    assert jsonc.get(jsonc.remove(text, [name])) == {key: value[key] for key in value if key != name}
+    assert jsonc.get(jsonc.remove(text, [name])) == {
+        key: value[key] for key in value if key != name
+    }

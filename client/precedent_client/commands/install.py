@@ -13,7 +13,7 @@ from precedent_client.mcp_calls import TOOL_SETS
 
 _NEXT_STEP = {
     "claude-code": "Restart Claude Code, and approve the server when it asks.",
-    "codex": "Restart Codex. It reads a project's set-up, and runs hooks, only once you trust them.",
+    "codex": "Restart Codex, and trust the project and its hooks when it asks.",
     "opencode": "Restart OpenCode.",
     "cursor": "Restart Cursor, and turn the server on in its MCP settings.",
 }
@@ -21,18 +21,24 @@ _NEXT_STEP = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_target_arguments(parser)
-    parser.add_argument("--no-hooks", action="store_true", help="only the MCP server and the instruction")
-    parser.add_argument("--tools", choices=TOOL_SETS, default="daily", help="the MCP tools to offer (daily)")
+    parser.add_argument(
+        "--no-hooks", action="store_true", help="only the MCP server and the instruction"
+    )
+    parser.add_argument(
+        "--tools", choices=TOOL_SETS, default="daily", help="the MCP tools to offer (daily)"
+    )
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    setup = Setup(arguments.project_folder(args), _program(args.user), args.tools, not args.no_hooks)
+    setup = Setup(
+        arguments.project_folder(args), _program(args.user), args.tools, not args.no_hooks
+    )
     arguments.carry_out(changes.installing(AGENTS[args.agent](setup)), dry_run=args.dry_run)
     if args.dry_run:
         return
     if setup.project and setup.program != "precedent":
-        terminal.warn(f"`precedent` is not on PATH, so these files name {setup.program}, which teammates may lack.")
+        terminal.warn(f"`precedent` is not on PATH, so these files name your own {setup.program}.")
     try:
         config.credentials()
     except CommandError as error:

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 from precedent_client import config, sessions
@@ -21,14 +22,18 @@ _PARSE_ERROR, _INVALID_REQUEST, _INTERNAL_ERROR = -32700, -32600, -32603
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--tools", choices=TOOL_SETS, default="all", help="the tools to offer (all)")
-    parser.add_argument("--directory", help="the repository whose login to use (the current folder)")
+    parser.add_argument(
+        "--tools", choices=TOOL_SETS, default="all", help="the tools to offer (all)"
+    )
+    parser.add_argument(
+        "--directory", help="the repository whose login to use (the current folder)"
+    )
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
     # An editor with no folder open leaves its variable unexpanded.
-    if args.directory and os.path.isdir(args.directory):
+    if args.directory and Path(args.directory).is_dir():
         os.chdir(args.directory)
     bridge = Bridge(args.tools)
     for line in sys.stdin.buffer:
@@ -87,7 +92,9 @@ class Bridge:
         """What the HTTP transport repeats from the message."""
         params = _object(message.get("params"))
         headers = {
-            "MCP-Protocol-Version": _object(params.get("_meta")).get(_VERSION_IN_META, self._negotiated_version),
+            "MCP-Protocol-Version": _object(params.get("_meta")).get(
+                _VERSION_IN_META, self._negotiated_version
+            ),
             "Mcp-Method": message["method"],
             "Mcp-Name": params.get("name"),
         }

@@ -14,9 +14,9 @@ _QUERY_CHARACTERS = 4000
 _TOKEN_BUDGET = 900
 _CLOSEOUT_PROMPT = (
     "A command failed in this session and now passes, and nothing was saved to Precedent. If the "
-    "cause could catch someone else, call `close_out` with the symptom, root cause, fix and what you "
-    "ruled out, and give `feedback` on any precedent you used. If it was only a slip or unfinished "
-    "work, just stop. You will not be asked again."
+    "cause could catch someone else, call `close_out` with the symptom, root cause, fix and what "
+    "you ruled out, and give `feedback` on any precedent you used. If it was only a slip or "
+    "unfinished work, just stop. You will not be asked again."
 )
 
 
@@ -61,7 +61,9 @@ def _precedents(event: Event) -> str:
     from precedent_client.redaction import redact
 
     query = excerpt(redact(excerpt(event.output, 10 * _QUERY_CHARACTERS)).text, _QUERY_CHARACTERS)
-    text = call_tool(_server(event), "recall", {"query": query, "limit": 3, "max_tokens": _TOKEN_BUDGET})
+    text = call_tool(
+        _server(event), "recall", {"query": query, "limit": 3, "max_tokens": _TOKEN_BUDGET}
+    )
     # The first line holds the recall's id, which is new each time.
     seen = digest(text.split("\n", 2)[-1])
     with session_progress(event.session_id) as progress:
@@ -76,7 +78,11 @@ def _closeout_prompt(event: Event) -> str:
         if progress.prompted or not progress.fixed_failure_at:
             return ""
     writes = _server(event).get(
-        "/api/v1/access/", session_id=event.session_id, writes=True, after=progress.fixed_failure_at, limit=1
+        "/api/v1/access/",
+        session_id=event.session_id,
+        writes=True,
+        after=progress.fixed_failure_at,
+        limit=1,
     )
     with session_progress(event.session_id) as progress:
         progress.fixed_failure_at = ""
@@ -85,4 +91,6 @@ def _closeout_prompt(event: Event) -> str:
 
 
 def _server(event: Event) -> Server:
-    return Server(config.credentials(event.folder), session_id=event.session_id, tool_call_id=event.call_id)
+    return Server(
+        config.credentials(event.folder), session_id=event.session_id, tool_call_id=event.call_id
+    )

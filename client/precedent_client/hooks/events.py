@@ -53,7 +53,10 @@ def read_event(agent: str, payload: dict[str, Any]) -> Event | None:
         return None
     if payload.get("is_interrupt") or payload.get("stop_hook_active") or payload.get("loop_count"):
         return None
-    if payload.get("status") in ("aborted", "error") or payload.get("failure_type") == "permission_denied":
+    if (
+        payload.get("status") in ("aborted", "error")
+        or payload.get("failure_type") == "permission_denied"
+    ):
         return None
     tool_input = payload.get("tool_input")
     command = tool_input.get("command", "") if isinstance(tool_input, dict) else ""
@@ -79,10 +82,14 @@ def answer(agent: str, event: Event, text: str) -> str:
     if agent == "opencode":
         return text
     if agent == "cursor":
-        return json.dumps({"followup_message" if event.moment == "stop" else "additional_context": text})
+        return json.dumps(
+            {"followup_message" if event.moment == "stop" else "additional_context": text}
+        )
     if event.moment == "stop":
         return json.dumps({"decision": "block", "reason": text})
-    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
+    return json.dumps(
+        {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+    )
 
 
 def _result(payload: dict[str, Any]) -> tuple[str, int | None]:
@@ -92,7 +99,9 @@ def _result(payload: dict[str, Any]) -> tuple[str, int | None]:
     if isinstance(result, str) and result.startswith('{"') and "tool_output" in payload:
         result = json.loads(result)
     if isinstance(result, dict):
-        output = "\n".join(str(result[key]) for key in ("output", "stdout", "stderr") if result.get(key))
+        output = "\n".join(
+            str(result[key]) for key in ("output", "stdout", "stderr") if result.get(key)
+        )
         return output, result.get("exit_code", result.get("exitCode"))
     text = str(result)
     header = _STATUS_HEADER.match(text)

@@ -31,7 +31,9 @@ def _answer(argv: list[str]) -> str:
         from precedent_client.hooks import advice, events
 
         [agent] = argv
-        event = events.read_event(agent, json.loads(sys.stdin.buffer.read().decode(errors="replace")))
+        event = events.read_event(
+            agent, json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+        )
         text = advice.advise(event) if event else ""
         return events.answer(agent, event, text) if event and text else ""
     except Exception as error:

@@ -4,17 +4,20 @@ import re
 from pathlib import PurePosixPath
 
 # They look around or prepare. Their status answers a question, and the errors they print are old.
-_INCIDENTAL = frozenset(
-    "[ [[ ag awk bat cat cd cmp command cut diff echo egrep export false fd file find grep head jq "
-    "journalctl less ls pgrep precedent printf pwd rg sed set sleep sort source stat tail tee test "
-    "tree true type uniq wc which .".split()
+_INCIDENTAL = re.compile(
+    r"\[+|\.|ag|awk|bat|cat|cd|cmp|command|cut|diff|echo|e?grep|export|false|fd|file|find|head|jq"
+    r"|journalctl|less|ls|pgrep|precedent|printf|pwd|rg|sed|set|sleep|sort|source|stat|tail|tee"
+    r"|test|tree|true|type|uniq|wc|which"
 )
 _VIEWS = frozenset({"blame", "diff", "grep", "log", "logs", "show", "status"})
-_WRAPPERS = frozenset({"env", "exec", "nice", "npx", "poetry", "run", "sudo", "time", "timeout", "uv"})
+_WRAPPERS = frozenset(
+    {"env", "exec", "nice", "npx", "poetry", "run", "sudo", "time", "timeout", "uv"}
+)
 _SETTING_OR_FLAG = re.compile(r"\w+=|-|\d+[sm]?$")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _FAILURE_LINE = re.compile(
-    r"^\s{0,8}(?:Traceback \(most recent call last\)|[\w.]{0,200}(?:Error|Exception)(?: \[\w+\])?: "
+    r"^\s{0,8}(?:Traceback \(most recent call last\)"
+    r"|[\w.]{0,200}(?:Error|Exception)(?: \[\w+\])?: "
     r"|(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?:|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)"
     r"|ERR_[A-Z_]+|BUILD FAIL|Segmentation fault|make.{0,8}: \*\*\*|curl: \(\d+\))"
     r"|: (?:command not found|error(?: TS\d+)?:)|\b[1-9]\d{0,6} failed\b",
@@ -27,16 +30,20 @@ def purpose(command: str) -> str:
     first_line = _QUOTED.sub("''", command.replace("\\\n", " ")).strip().partition("\n")[0]
     for step in reversed(re.split(r"&&|\|\||[;|]", first_line)):
         words = [word for word in step.strip("() ").split() if not _SETTING_OR_FLAG.match(word)]
-        while words and (words[0] in _WRAPPERS or (words[0].startswith("python") and " -m " in step)):
+        while words and (
+            words[0] in _WRAPPERS or (words[0].startswith("python") and " -m " in step)
+        ):
             del words[0]
         if not words:
             continue
         program = PurePosixPath(words[0]).name or words[0]
         subcommands = [word for word in words[1:] if word != "run"][:1]
-        if program in _INCIDENTAL or _VIEWS.intersection(subcommands):
+        if _INCIDENTAL.fullmatch(program) or _VIEWS.intersection(subcommands):
             continue
         is_interpreter = program.startswith(("python", "node", "ruby", "bash", "sh"))
-        return " ".join([program, *(word for word in subcommands if word.isalpha() or is_interpreter)])
+        return " ".join(
+            [program, *(word for word in subcommands if word.isalpha() or is_interpreter)]
+        )
     return ""
 
 

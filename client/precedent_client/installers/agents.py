@@ -44,7 +44,11 @@ class Setup:
 
 def _claude_code(setup: Setup) -> list[Edit]:
     if setup.project:
-        servers, folder, notes = setup.project / ".mcp.json", setup.project / ".claude", setup.project
+        servers, folder, notes = (
+            setup.project / ".mcp.json",
+            setup.project / ".claude",
+            setup.project,
+        )
     else:
         moved = os.environ.get("CLAUDE_CONFIG_DIR")
         folder = notes = Path(moved or Path.home() / ".claude")
@@ -86,7 +90,8 @@ def _opencode(setup: Setup) -> list[Edit]:
     source = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
     plugin = OwnFile(
         (base / ".opencode" if setup.project else base) / "plugins" / "precedent.js",
-        f"// {GENERATED}, which overwrites it.\n" + source.replace('"precedent"', json.dumps(setup.program)),
+        f"// {GENERATED}, which overwrites it.\n"
+        + source.replace('"precedent"', json.dumps(setup.program)),
     )
     return [
         JsonServer(commented if commented.exists() else base / "opencode.json", "mcp", entry),
@@ -107,10 +112,16 @@ def _cursor(setup: Setup) -> list[Edit]:
         f"<!-- {GENERATED}, which overwrites it. -->\n\n{STANDING_INSTRUCTION}",
     )
     return [
-        JsonServer(folder / "mcp.json", "mcpServers", {"command": setup.program, "args": arguments}),
+        JsonServer(
+            folder / "mcp.json", "mcpServers", {"command": setup.program, "args": arguments}
+        ),
         # A user's own rules are not kept in files; there the MCP server's instructions stand in.
         *([rule] if setup.project else []),
-        *([JsonHooks(folder / "hooks.json", dict.fromkeys(events, hook), {"version": 1})] if setup.hooks else []),
+        *(
+            [JsonHooks(folder / "hooks.json", dict.fromkeys(events, hook), {"version": 1})]
+            if setup.hooks
+            else []
+        ),
     ]
 
 

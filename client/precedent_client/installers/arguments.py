@@ -11,7 +11,9 @@ from precedent_client.installers.changes import Change
 
 def add_target_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", choices=list(AGENTS))
-    parser.add_argument("--user", action="store_true", help="for all your projects, not this repository")
+    parser.add_argument(
+        "--user", action="store_true", help="for all your projects, not this repository"
+    )
     parser.add_argument("--dry-run", action="store_true", help="show the changes and write nothing")
 
 

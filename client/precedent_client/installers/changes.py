@@ -4,7 +4,6 @@ import codecs
 import difflib
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,11 @@ from precedent_client.errors import CommandError
 from precedent_client.files import replace_file, state_home
 from precedent_client.installers.edits import Edit
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class Document:
 
     def encode(self, text: str) -> bytes:
         encoding = _MARKS.get(self.byte_order_mark, "utf-8")
-        return self.byte_order_mark + text.replace("\n", self.line_end).encode(encoding, "surrogateescape")
+        return self.byte_order_mark + text.replace("\n", self.line_end).encode(
+            encoding, "surrogateescape"
+        )
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,9 @@ class Change:
     def verb(self) -> str:
         if self.after == self.before.text:
             return "unchanged"
-        return "create" if self.before.text is None else "remove" if self.after is None else "update"
+        return (
+            "create" if self.before.text is None else "remove" if self.after is None else "update"
+        )
 
     def diff(self) -> list[str]:
         """Without context, since the lines around ours may hold other servers' keys."""
@@ -99,8 +106,8 @@ def _install(edit: Edit, before: Document) -> Change:
     if edit.revert(text) != text:
         return Change(edit.path, before, after)
     undone = edit.revert(after)
-    start = len(os.path.commonprefix([undone, text]))
-    tail = len(os.path.commonprefix([undone[start:][::-1], text[start:][::-1]]))
+    start = _shared_start(undone, text)
+    tail = _shared_start(undone[start:][::-1], text[start:][::-1])
     receipt = {
         "digest": _digest(undone),
         "existed": before.text is not None,
@@ -119,6 +126,11 @@ def _uninstall(edit: Edit, before: Document) -> Change:
             start, end, original = receipt["splice"]
             return Change(edit.path, before, undone[:start] + original + undone[end:])
     return Change(edit.path, before, undone or None)
+
+
+def _shared_start(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _receipt_path(path: Path) -> Path:

@@ -135,7 +135,9 @@ class OwnFile:
 
 
 _INSTRUCTION = re.compile(
-    r"<!-- precedent:begin ([a-z -]+) -->\n(?:(?!<!-- precedent:begin).)*?<!-- precedent:end -->\n?", re.DOTALL
+    r"<!-- precedent:begin ([a-z -]+) -->\n"
+    r"(?:(?!<!-- precedent:begin).)*?<!-- precedent:end -->\n?",
+    re.DOTALL,
 )
 _OUR_HOOK = re.compile(r"precedent\S* hook (?:claude-code|codex|cursor)$")
 
@@ -185,4 +187,7 @@ def _without_our_hooks(text: str, event: str) -> str:
 
 def has_other_hooks(text: str) -> bool:
     """Whether a hooks file holds any command but ours."""
-    return any(not _OUR_HOOK.search(command) for command in re.findall(r'"command"\s*:\s*"((?:\\.|[^"\\])*)"', text))
+    return any(
+        not _OUR_HOOK.search(command)
+        for command in re.findall(r'"command"\s*:\s*"((?:\\.|[^"\\])*)"', text)
+    )

@@ -42,7 +42,9 @@ def put(text: str, path: Path, value: Any) -> str:
     if node := _find(root, path):
         if node.value == value:
             return text
-        return text[: node.start] + _dump(text, value, _indent_at(text, node.start)) + text[node.end :]
+        return (
+            text[: node.start] + _dump(text, value, _indent_at(text, node.start)) + text[node.end :]
+        )
     *above, key = path
     parent = _find(root, above)
     if parent is None or (above and parent.value is None):
@@ -86,7 +88,11 @@ def _append(text: str, parent: _Node, label: str, value: Any) -> str:
         indent = _indent_at(text, last.start) if last else outer + _indent_unit(text)
         added = f"\n{indent}{label}{_dump(text, value, indent)}"
     if last is None:
-        return text[:at] + added + (text[at:] if "\n" in text[at:close] else f"\n{outer}{text[close:]}")
+        return (
+            text[:at]
+            + added
+            + (text[at:] if "\n" in text[at:close] else f"\n{outer}{text[close:]}")
+        )
     if last.comma is not None:
         return f"{text[:at]}{added},{text[at:]}"
     return f"{text[: last.node.end]},{text[last.node.end : at]}{added}{text[at:]}"

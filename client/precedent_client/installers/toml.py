@@ -40,7 +40,8 @@ def put(text: str, path: Path, value: object, comment: str = "") -> str:
     beside = [
         at
         for at, each in enumerate(statements)
-        if (each.is_header and each.table == tuple(table)) or (each.target or ())[:-1] == tuple(table)
+        if (each.is_header and each.table == tuple(table))
+        or (each.target or ())[:-1] == tuple(table)
     ]
     if beside:
         at = (same or beside)[-1]
