@@ -1,0 +1,119 @@
+"""Credentials that are known by their own shape, wherever they stand."""
+
+from collections.abc import Iterator
+
+from .rules import Rule, Span, apply_rules
+from .values import is_literal, is_wordy
+
+
+def _is_filled_in(token: str) -> bool:
+    """False for ghp_xxxxxxxx and for names that merely share a prefix, like sk-learn-pipeline."""
+    return len(set(token[-12:])) > 3 and not is_wordy(token)
+
+
+def _token(kind: str, prefixes: str, body: str) -> Rule:
+    choices = prefixes.split()
+    start = "|".join(prefix.replace(".", r"\.") for prefix in choices)
+    # A token may follow an escaped line break or an encoded "=" with nothing between them.
+    boundary = r"(?:(?<![A-Za-z0-9])|(?<=\\n)|(?<=%3D)|(?<=%20))"
+    triggers = tuple(prefix.lower() for prefix in choices)
+    return Rule(kind, triggers, rf"{boundary}(?P<secret>(?:{start}){body})", _is_filled_in)
+
+
+def _shape(kind: str, triggers: str, pattern: str) -> Rule:
+    return Rule(kind, tuple(triggers.split()), pattern, is_literal)
+
+
+def _webhook(host: str, path: str) -> Rule:
+    pattern = host.replace(".", r"\.") + path + r"(?P<secret>[\w/@=-]{16,})"
+    return Rule("webhook_url", (host,), pattern, _is_filled_in)
+
+
+_LINE_BREAK = r"(?:[ \t>\"',+]|\\{1,2}[rn]|\r|\n){0,80}+"
+_KEY_BODY = (
+    rf"(?:{_LINE_BREAK}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{1,80}}"
+    r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]{1,15}+"
+    rf"(?={_LINE_BREAK}(?:-{{3,5}} ?END|=[\w+/]{{4}}))|[A-Za-z0-9+/]{{1,15}}=+))++"
+)
+
+_RULES = (
+    Rule(
+        "private_key",
+        ("private key",),
+        rf"BEGIN [A-Z0-9 ]{{0,24}}PRIVATE KEY(?: BLOCK)? ?-{{0,5}}+{_LINE_BREAK}"
+        rf"(?P<secret>{_KEY_BODY})",
+        bool,
+    ),
+    _shape(
+        "private_key",
+        "private-lines:",
+        r"Private-Lines: \d+\s{1,4}(?P<secret>(?:\s{0,4}[A-Za-z0-9+/=]{16,}+)+)",
+    ),
+    # A PEM private key that was Base64-encoded once more, as Kubernetes stores it.
+    _token(
+        "private_key",
+        "LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBQUklW LS0tLS1CRUdJTiBFQyBQUklW "
+        "LS0tLS1CRUdJTiBPUEVOU1NI",
+        r"[\w+/=]{16,}",
+    ),
+    _token("private_key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{40,}"),
+    _shape(
+        "jwt", "eyj", r"(?:(?<![\w-])|(?<=%20))(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]+)"
+    ),
+    _token("precedent_key", "ak_", r"[\w-]{24,}"),
+    _token("aws_key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _token("aws_key", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", r"[\w+/=%]{40,}"),
+    _token("github_token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}"),
+    _token(
+        "gitlab_token",
+        "glpat- gldt- glrt- glptt- glcbt- glsoat- gloas- glagent- glft- glimt- GR1348941",
+        r"[\w-]{18,}(?:\.\w{2}\.\w{6,})?",
+    ),
+    _token("slack_token", "xoxa- xoxb- xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp-", r"[\w%-]{16,}"),
+    _token("stripe_key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[\w+/=]{16,}"),
+    _token("google_key", "AIza GOCSPX- ya29. 1//0", r"[\w-]{24,}(?:\.[\w-]{16,})*"),
+    _token("api_key", "sk- xai- pplx- gsk_ r8_ hf_ nvapi- lsv2_ pcsk_ tvly-", r"[\w-]{24,}"),
+    _token("package_token", "npm_ rubygems_ oy2 AKCp cmVmdGtu CLOJARS_", r"[A-Za-z0-9]{30,}"),
+    _token("package_token", "pypi-Ag dckr_pat_ dckr_oat_", r"[\w-]{20,}"),
+    _token("vault_token", "hvs. hvb. hvr.", r"[\w-]{20,}"),
+    _shape("vault_token", "vault", r"(?<![\w.])(?P<secret>s\.(?=[a-zA-Z]{0,23}\d)[^\W_]{24})\b"),
+    _token("sendgrid_key", "SG.", r"[\w-]{16,64}\.[\w-]{16,}"),
+    _token("api_key", "SK key-", r"[0-9a-f]{32}(?![\w-])"),
+    _token("api_key", "dapi", r"[0-9a-f]{32}(?:-\d)?"),
+    _token(
+        "vendor_token",
+        "dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp- glsa_ glc_ sntrys_ "
+        "sntryu_ NRAK- NRII- NRAA- lin_api_ ntn_ figd_ PMAK- pul- sbp_ sb_secret_ nfp_ tskey- "
+        "pscale_tkn_ pscale_pw_ pscale_oauth_ dp.pt. dp.st. dp.sa. dp.ct. ATATT ATCTT ATBB CCIPAT_ "
+        "bkua_ squ_ sqp_ sqa_ phx_ xkeysib- xsmtpsib- HRKU- fo1_ fm2_ ops_eyJ AVNS_ "
+        "pat-na1- pat-eu1- rnd_ CFPAT- dt0c01. EAAA eyJrIjoi",
+        r"[\w+/=-]{16,}(?:\.[\w+/=-]{16,})*",
+    ),
+    _shape("vendor_token", ".atlasv1.", r"\b(?P<secret>\w{14}\.atlasv1\.[\w=-]{30,})"),
+    _shape("vendor_token", "-us", r"\b(?P<secret>[0-9a-f]{32}-us\d{1,2})(?![\w-])"),
+    _shape("vendor_token", ":aa", r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,})"),
+    _shape("azure_secret", "q~", r"(?<![\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{31,34})"),
+    _shape(
+        "password_hash",
+        "$2 $1$ $5$ $6$ $y$ $argon2 $apr1$ sha256$",
+        r"(?P<secret>(?:\$(?:2[abxy]|[156y]|apr1|argon2i?d?)|pbkdf2_sha256)\$[\w./+=,$]{20,})",
+    ),
+    _webhook("hooks.slack.com", r"/(?:services|workflows|triggers)/(?:[A-Z0-9]{1,24}/){0,3}"),
+    _webhook("discord.com", r"/api/(?:v\d+/)?webhooks/\d{1,24}/"),
+    _webhook("discordapp.com", r"/api/webhooks/\d{1,24}/"),
+    _webhook("office.com", r"/webhook(?:b2)?/"),
+    _webhook("hooks.zapier.com", "/hooks/catch/"),
+    _webhook("pagerduty.com", "/integration/"),
+    _webhook("hc-ping.com", "/"),
+    Rule(
+        "webhook_url",
+        ("hooks/", "hook/"),
+        r"https?://[\w.:-]{1,100}/(?:[\w-]{1,20}/){0,3}(?:web)?hooks?/"
+        r"(?P<secret>[A-Za-z0-9]{24,}(?:/[A-Za-z0-9]{24,})?)(?![\w-])",
+        _is_filled_in,
+    ),
+)
+
+
+def find_shaped(text: str) -> Iterator[Span]:
+    return apply_rules(_RULES, text)
