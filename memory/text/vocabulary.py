@@ -1,0 +1,75 @@
+"""Which labels and headings announce which kind of fact."""
+
+import re
+
+TITLE = "title"  # "Title: X" names the incident
+PROBLEM = "problem"  # "Bug: X" names it, and is its symptom if there is no other
+
+_CAUSE = r"(?:root[ -]?)?causes?"
+_FIX = r"(?:fix(?:es)?|solutions?|resolutions?|mitigations?|remediations?|work-?arounds?)"
+
+# Labels may stand in the middle of a line, so these are words that rarely precede a colon otherwise.
+LABELS: dict[str, str] = {
+    TITLE: r"title",
+    PROBLEM: r"bug|incident|issue|problem",
+    "symptom": r"symptoms?(?: seen| observed)?|(?:customer |user )?impact|observed|observations?"
+    r"|症状|现象",
+    "ruled_out": r"(?:what (?:we|was) |things |also )?ruled[ _-]?out|dead[ -]ends?|red herrings?"
+    r"|eliminated|not the (?:cause|problem)|(?:what )?did(?: not|n['’]?t) (?:work|help)"
+    r"|failed (?:fix(?:es)?|attempts?)|tried without success|已?排除|除外",
+    "hypothesis": r"(?:current |working |leading )?(?:hypothes[ie]s|theory|suspicions?)|suspects?"
+    rf"|(?:suspected|possible|likely|probable|potential) {_CAUSE}|best guess|hunch|假设|仮説",
+    "next_step": r"next(?: steps?|_step| actions?)?|to-?dos?|follow[ -]?ups?|action items?"
+    rf"|(?:proposed|possible|planned|suggested) {_FIX}|下一步",
+    "root_cause": rf"(?:the |actual |real |underlying |confirmed )?{_CAUSE}|root_cause|rca"
+    r"|diagnosis|culprit|根本原因|根因|原因",
+    "fix": r"(?:the |temporary |temp |permanent |final |actual |immediate |quick |hot|long[ -]term "
+    rf"|short[ -]term )?{_FIX}(?: applied)?|(?:fixed|resolved|solved) (?:by|with)|what worked"
+    r"|修复|解决方案|解決策|対処",
+    "warning_sign": r"(?:future |early )?warning[ _]signs?|(?:future|early) warnings?"
+    r"|watch (?:out )?for|next time|if (?:this|it) happens again|red flags?",
+    "gotcha": r"gotchas?|pitfalls?|caveats?|beware|lessons?(?: learn(?:ed|t))?|takeaways?|til",
+    "constraint": r"constraints?|invariants?",
+    "decision": r"(?:design )?decisions?|decided",
+}
+
+# A heading stands alone on its line, so it can be read more freely.
+_HEADINGS: dict[str, str] = {
+    "symptom": r"what happened|what (?:we|users|customers) (?:saw|observed)|detection|effects?"
+    r"|(?:the )?(?:problem|issue)(?: description| statement| summary)?|error identified"
+    r"|(?:business |service |incident )?impact(?: \w+){0,3}|symptoms?(?: \w+){1,3}",
+    "ruled_out": r"what we tried that did(?: not|n['’]?t) (?:work|help)|false (?:leads|starts)",
+    "root_cause": rf"{_CAUSE} (?:analysis|and \w+|of .*)|(?:contributing|causal) (?:factors?|causes?)"
+    r"|triggers?|why (?:did )?(?:it|this) happen(?:ed)?|what caused (?:it|this).*|(?:five|5) whys",
+    "fix": rf"recovery|{_FIX} (?:and|&) \w+|{_FIX} steps|how (?:we|it was) (?:fixed|resolved)(?: it)?"
+    r"|how (?:was it|did we) (?:fix|resolve)d?(?:ed)?(?: it)?|(?:steps|actions) taken(?: \w+){0,3}",
+    "next_step": r"(?:corrective|preventive|preventative|follow[ -]?up|future) (?:actions?|measures"
+    r"|work|tasks|items)|prevention|recommendations?|(?:proposed )?actions",
+    "warning_sign": r"how to (?:spot|recogni[sz]e|detect) (?:it|this).*",
+    "gotcha": r"(?:key )?(?:learnings|takeaways)|what (?:we|did we) learn(?:ed|t)?",
+}
+
+
+def _any_of(patterns: dict[str, str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in patterns.items()), re.I)
+
+
+_LABEL = _any_of(LABELS)
+_HEADING = _any_of(_HEADINGS)
+
+
+def kind_of_label(label: str) -> str | None:
+    """A fact's kind, `TITLE` or `PROBLEM` for the words of a label, without its colon."""
+    found = _LABEL.fullmatch(label)
+    return found.lastgroup if found else None
+
+
+def kind_of_heading(heading: str) -> str | None:
+    """The kind of fact under a heading such as "## 3. Root Cause(s):"; None if it has no kind."""
+    words = re.sub(r"\([^()]*\)|[*_`]", "", heading[:200])
+    words = " ".join(re.sub(r"^[\W\d]+|\W+$", "", words).split())
+    found = _HEADING.fullmatch(words)
+    kind = found.lastgroup if found else kind_of_label(words)
+    if kind == PROBLEM:
+        return "symptom" if words.lower() == "bug" else None
+    return None if kind == TITLE else kind
