@@ -94,13 +94,20 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_IMPORTS = ["foundation.work.tasks"]
+CELERY_IMPORTS = [
+    "foundation.work.tasks",
+    "memory.search.tasks",
+]
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
+    "vectors": {"task": "memory.search.tend_vectors", "schedule": 20, "options": {"expires": 20}},
 }
 
 # Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
-WORK_HANDLERS: dict[str, tuple[str, int]] = {}
+WORK_HANDLERS: dict[str, tuple[str, int]] = {
+    "embed": ("memory.search.vectors.embedding.embed_passages", 24),
+    "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
+}
 
 # API
 
@@ -139,5 +146,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_JSON_BYTES
 
 # Recall
 
+EMBEDDING_MODEL = env.text(
+    "PRECEDENT_EMBEDDING_MODEL", "ibm-granite/granite-embedding-small-english-r2"
+)
+EXACT_SEARCH_BELOW = env.integer("PRECEDENT_EXACT_SEARCH_BELOW", 20_000)
 STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
 WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)

@@ -2,12 +2,15 @@ from memory.models.access import Access, Feedback, Verdict
 from memory.models.facts import FactFields, Memory, Revision
 from memory.models.findings import Finding
 from memory.models.links import Link
+from memory.models.passages import Embedding, EmbeddingModel, Passage
 from memory.models.services import Service, ServiceAlias
 from memory.models.threads import Thread, ThreadRevision
 from memory.models.vocabulary import Kind, Origin, State
 
 __all__ = [
     "Access",
+    "Embedding",
+    "EmbeddingModel",
     "FactFields",
     "Feedback",
     "Finding",
@@ -15,6 +18,7 @@ __all__ = [
     "Link",
     "Memory",
     "Origin",
+    "Passage",
     "Revision",
     "Service",
     "ServiceAlias",

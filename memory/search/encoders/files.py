@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +15,9 @@ from memory.search.encoders.base import ModelUnavailable
 
 _DESCRIPTION_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHT_FILES = ("*.safetensors", "*pytorch_model.bin")  # In order of preference.
+_SECONDS_BETWEEN_TRIES = 30
+
+_last_failure: dict[Path, tuple[float, str]] = {}
 
 
 def model_folder(name: str) -> Path:
@@ -59,6 +63,17 @@ def export_once(name: str, target: Path, exporter: str) -> None:
     """
     if target.is_dir():
         return
+    retry_at, reason = _last_failure.get(target, (0.0, ""))
+    if time.monotonic() < retry_at:
+        raise ModelUnavailable(reason)
+    try:
+        _export(name, target, exporter)
+    except ModelUnavailable as failure:
+        _last_failure[target] = (time.monotonic() + _SECONDS_BETWEEN_TRIES, str(failure))
+        raise
+
+
+def _export(name: str, target: Path, exporter: str) -> None:
     unfinished = target.with_name(f"{target.name}.unfinished")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,103 @@
+"""Ranks facts and threads for a query, by meaning and by keyword."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from uuid import UUID
+
+import numpy as np
+
+from accounts.models import Project
+from memory.models import Memory
+from memory.search.encoders import ModelUnavailable
+from memory.search.hits import Hit, best_hits
+from memory.search.keywords.matches import Matches
+from memory.search.keywords.mirror import current_corpus
+from memory.search.ranking.evidence import Codes, Evidence
+from memory.search.ranking.fusion import score
+from memory.search.ranking.query import prepare_query
+from memory.search.results import FactHit, Ranking, ThreadHit
+from memory.search.shortlist import Shortlist
+from memory.search.vectors.serving import keyword_only, serving_model
+from memory.search.vectors.storage import Probe
+from memory.search.visibility import VisiblePassages
+from memory.store.filters import FactFilter
+from memory.store.past import revisions_at
+
+
+def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: int) -> Ranking:
+    """Up to `limit` facts and as many threads, weak matches included. Logs nothing."""
+    degraded = []
+    try:
+        serving = serving_model()
+    except ModelUnavailable as reason:
+        serving = None
+        degraded.append(keyword_only(reason))
+
+    @cache
+    def embed(text: str) -> Probe | None:
+        return Probe(serving[0], serving[1].encode_query(text)) if serving else None
+
+    facts: list[Hit] = []
+    threads: list[Hit] = []
+    for project in projects:
+        found_facts, found_threads = _search(project.pk, query, embed, filters, limit)
+        facts += found_facts
+        threads += found_threads
+    facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
+    loaded = _load_facts([hit.id for hit in facts], projects, filters)
+    return Ranking(
+        [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
+        [ThreadHit(hit.id, hit.score, hit.why, hit.words, hit.snippet) for hit in threads],
+        degraded,
+    )
+
+
+def _search(
+    project_id: UUID,
+    text: str,
+    embed: Callable[[str], Probe | None],
+    filters: FactFilter,
+    limit: int,
+) -> tuple[list[Hit], list[Hit]]:
+    corpus = current_corpus(project_id, filters.as_of)
+    if not corpus.passage_count:
+        return [], []
+    query = prepare_query(text, corpus)
+    probe = embed(query.text)
+    matches = Matches(corpus, query.terms)
+    visible = VisiblePassages(project_id, filters)
+    rows, slots = Shortlist(project_id, corpus, matches, probe, visible).rows(limit)
+    if not rows:
+        return [], []
+    evidence = Evidence(
+        fact=_numbered([row.fact or row.id for row in rows]),
+        thread=_numbered([row.thread or row.fact for row in rows]),
+        kind=np.array([row.kind for row in rows]),
+        length=corpus.lengths[slots],
+        cosine=np.array([row.cosine for row in rows]),
+        counts=matches.counts(slots),
+        passages=matches.passages,
+        threads=matches.groups,
+        model=probe.model.name if probe else "",
+    )
+    return best_hits(query, rows, evidence, score(query, evidence), limit)
+
+
+def _numbered(keys: Sequence[object]) -> Codes:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+
+
+def _load_facts(
+    ids: Sequence[UUID], projects: Sequence[Project], filters: FactFilter
+) -> dict[UUID, Memory]:
+    related = ("service", "thread")
+    if filters.as_of:
+        revisions = revisions_at(filters.as_of).filter(memory_id__in=ids)
+        facts = [revision.as_fact() for revision in revisions.select_related(*related)]
+    else:
+        facts = list(Memory.objects.filter(pk__in=ids).select_related(*related))
+    by_id = {project.pk: project for project in projects}
+    for fact in facts:
+        fact.project = by_id[fact.project_id]
+    return {fact.pk: fact for fact in facts}

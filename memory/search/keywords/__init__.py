@@ -1,0 +1,1 @@
+"""The keyword index: stored in PostgreSQL as passage terms, inverted in each process's memory."""

@@ -1,0 +1,53 @@
+"""Rebuilding the search index from facts and threads, while search keeps working."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from foundation.work.queue import Priority, enqueue
+from memory.models import Memory, Passage, Revision, Thread
+from memory.search.indexing import index_facts, index_thread
+from memory.search.vectors.embedding import EMBED, EMBED_MISSING
+from memory.search.vectors.hnsw import tend_indexes
+
+BATCH_SIZE = 500
+Owner = TypeVar("Owner", Memory, Thread)
+
+
+def rebuild_search(*, vectors: bool = False) -> int:
+    """Cut and tokenise everything again; returns the number of passages.
+
+    Passages that come out the same keep their vectors, unless `vectors` asks for new ones.
+    """
+    for threads in _locked_batches(Thread.objects.select_related("service")):
+        for thread in threads:
+            at = timezone.now() if thread.passages.exists() else thread.recorded_at
+            index_thread(thread, at, bulk=True)
+    for facts in _locked_batches(Memory.objects.select_related("service", "thread__service")):
+        _replay_history(facts)
+        index_facts(facts, timezone.now(), bulk=True)
+    passages = Passage.objects.exclude(text="")
+    waiting = passages if vectors else passages.filter(embeddings=None)
+    kind = EMBED if vectors else EMBED_MISSING
+    enqueue(kind, waiting.values_list("pk", flat=True), Priority.EMBED_BULK)
+    tend_indexes(rebuild=True)
+    return passages.count()
+
+
+def _locked_batches(owners: QuerySet[Owner]) -> Iterator[list[Owner]]:
+    """Each batch is locked against edits until the next is asked for."""
+    ids = list(owners.order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH_SIZE):
+        with transaction.atomic():
+            batch = owners.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
+            yield list(batch.select_for_update(of=["self"], no_key=True))
+
+
+def _replay_history(facts: list[Memory]) -> None:
+    """Facts that have lost their passages get those of every revision back, for `as_of`."""
+    lost = Revision.objects.filter(memory__in=facts, memory__passages=None).order_by("number")
+    for revision in lost.select_related("service", "thread__service"):
+        index_facts([revision.as_fact()], revision.at, bulk=True)

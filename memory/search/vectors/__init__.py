@@ -1,0 +1,1 @@
+"""Embeddings in pgvector: computing them, changing their model, indexing and reading them."""

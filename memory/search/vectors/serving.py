@@ -1,0 +1,27 @@
+"""Which model answers queries."""
+
+from django.conf import settings
+
+from memory.models import EmbeddingModel
+from memory.search.encoders import Encoder, ModelUnavailable, load_encoder
+
+
+def serving_model() -> tuple[EmbeddingModel, Encoder] | None:
+    """The oldest model that loads, since its successor's vectors are not complete yet.
+
+    None means that nothing has been embedded so far. Never downloads anything.
+    """
+    models = list(EmbeddingModel.objects.all())
+    if not models:
+        load_encoder(settings.EMBEDDING_MODEL, prepare=False)
+        return None
+    for model in models[:-1]:
+        try:
+            return model, load_encoder(model.name, prepare=False)
+        except ModelUnavailable:
+            continue
+    return models[-1], load_encoder(models[-1].name, prepare=False)
+
+
+def keyword_only(reason: ModelUnavailable) -> str:
+    return f"Search is by keyword only. {reason}"
