@@ -1,0 +1,167 @@
+"""The shared components that docs/interface.md describes."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time
+from difflib import SequenceMatcher
+from typing import Any
+
+from django import template
+from django.forms.utils import flatatt
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+_WORDS_BY_TONE = {
+    "good": "fix current resolved verified worked helpful used success ok done completed active apply_known_fix",
+    "warn": "warning_sign gotcha warning paused expired stale snoozed high duplicate review_suggestions pending",
+    "bad": "failed error deleted disputed contradiction critical wrong revoked firing unresolved",
+    "info": "symptom hypothesis next_step info open in_progress investigating running draft",
+    "accent": "root_cause decision constraint admin lead",
+}
+TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+# Word diffs are quadratic at worst; past this many words, common ones stop anchoring the match.
+EXACT_DIFF_WORDS = 1000
+
+
+@register.filter
+def tone(value: object) -> str:
+    return TONES.get(str(value).lower(), "neutral")
+
+
+@register.filter
+def label(value: object) -> str:
+    """`root_cause` as "Root cause"."""
+    words = str(value).replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.simple_tag
+def badge(value: object, text: str = "", colour: str = "") -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', colour or tone(value), text or label(value))
+
+
+@register.simple_tag
+def when(moment: date | None, style: str = "ago") -> str:
+    """A time that the browser rewrites in the reader's zone. Midnight UTC stands for a bare day."""
+    if not moment:
+        return ""
+    if isinstance(moment, datetime):
+        moment = moment.astimezone(UTC)
+        if moment.time() == time.min:
+            moment = moment.date()
+    text = f"{moment:%Y-%m-%d %H:%M} UTC" if isinstance(moment, datetime) else moment.isoformat()
+    return format_html('<time datetime="{}" data-format="{}">{}</time>', moment.isoformat(), style, text)
+
+
+@register.simple_tag(takes_context=True)
+def project_url(context: template.Context, name: str, *args: object) -> str:
+    """The address of a page in the current project."""
+    return reverse(name, args=[context["request"].actor.project.slug, *args])
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, text: str, symbol: str = "", key: str = "") -> SafeString:
+    """A link in the sidebar or, without a symbol, in tabs. It is current on its page and those beneath it."""
+    url, path = project_url(context, name), context["request"].path
+    has_subpages = bool(symbol) and url.count("/") > len("///")
+    attributes = {
+        "class": "nav-link" if symbol else None,
+        "aria-current": "page" if path == url or (has_subpages and path.startswith(url)) else None,
+        "data-key": key or None,
+    }
+    return format_html('<a href="{}"{}>{}{}</a>', url, flatatt(attributes), symbol and icon(symbol), text)
+
+
+@register.simple_block_tag
+def notice(content: str, colour: str = "info") -> SafeString:
+    symbol = {"good": "check", "warn": "warning", "bad": "warning"}.get(colour, "info")
+    role = flatatt({"role": "alert" if colour == "bad" else None})
+    return format_html('<div class="notice {}"{}>{}<div>{}</div></div>', colour, role, icon(symbol), content)
+
+
+@register.simple_block_tag
+def empty_state(content: str, title: str, symbol: str = "search") -> SafeString:
+    return format_html('<div class="empty">{}<h2>{}</h2>{}</div>', icon(symbol), title, content)
+
+
+@register.inclusion_tag("components/stat.html")
+def stat(label: str, value: object, hint: str = "", tone: str = "", href: str = "") -> dict[str, object]:
+    return {"label": label, "value": value, "hint": hint, "tone": tone, "href": href}
+
+
+@register.inclusion_tag("components/field.html")
+def field(
+    name: str,
+    text: str,
+    value: object = "",
+    *,
+    type: str = "text",
+    options: Iterable[Any] | None = None,
+    blank: str | None = None,
+    help: str = "",
+    error: str = "",
+    **attributes: object,
+) -> dict[str, object]:
+    """A labelled control. Other arguments become its attributes, `data_key` as `data-key`."""
+    control_id = attributes.pop("id", f"field-{name}")
+    attributes = {key.replace("_", "-"): given for key, given in attributes.items()} | {
+        "id": control_id,
+        "name": name,
+        "aria-invalid": "true" if error else None,
+        "aria-describedby": f"{control_id}-note" if error or help else None,
+    }
+    return {
+        "id": control_id,
+        "label": text,
+        "value": ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value),
+        "type": type,
+        "options": None if options is None else [_option(option) for option in options],
+        "blank": blank,
+        "help": help,
+        "error": error,
+        "attributes": flatatt(attributes),
+    }
+
+
+def _option(option: Any) -> tuple[str, str]:
+    key, text = option if isinstance(option, tuple | list) else (option, label(option))
+    return str(key), text
+
+
+@register.inclusion_tag("components/pagination.html", takes_context=True)
+def pagination(context: template.Context, count: int, offset: int, limit: int) -> dict[str, object]:
+    return {
+        "request": context["request"],
+        "count": count,
+        "first": min(offset + 1, count),
+        "last": min(offset + limit, count),
+        "previous": max(offset - limit, 0) if offset else None,
+        "next": offset + limit if offset + limit < count else None,
+    }
+
+
+@register.simple_tag
+def diff(old: str, new: str, side: str = "both") -> SafeString:
+    """A word diff. For two columns, `side` is "old" in one and "new" in the other."""
+    before, after = (re.findall(r"\w+|\s+|[^\w\s]", text or "") for text in (old, new))
+    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > EXACT_DIFF_WORDS)
+    pieces = []
+    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        removed, added = "".join(before[old_start:old_end]), "".join(after[new_start:new_end])
+        if operation == "equal":
+            pieces.append(("span", added))
+            continue
+        if removed and side != "new":
+            pieces.append(("del", removed))
+        if added and side != "old":
+            pieces.append(("ins", added))
+    return format_html_join("", "<{0}>{1}</{0}>", pieces)
