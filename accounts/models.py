@@ -68,6 +68,33 @@ class ApiKey(PublicModel):
     last_used_at = models.DateTimeField(null=True)
 
 
+class AccountLink(PublicModel):
+    """An invitation or a password reset. Using it deletes it."""
+
+    class Purpose(models.TextChoices):
+        INVITATION = "invitation"
+        RESET = "reset"
+
+    purpose = models.TextField(choices=Purpose)
+    digest = models.TextField(unique=True)
+    email = models.TextField()
+    role = models.TextField(choices=Role, default="")
+    # Neither is set on a link from the operator's command, and no issuer on one from an agent.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="links")
+    issuer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
+    )
+    expires_at = models.DateTimeField()
+
+
+class Throttle(models.Model):
+    """The table of Django's database cache, declared here so that a migration creates it."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
+
+
 class StoredReply(models.Model):
     """What a request with an Idempotency-Key was told, for when it is sent again."""
 

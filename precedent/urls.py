@@ -11,6 +11,7 @@ PROJECT_PAGE_MODULES: list[str] = []
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
+    path("", include("accounts.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     *[path("api/v1/", include(module)) for module in API_MODULES],
     *[path("p/<slug:project>/", include(module)) for module in PROJECT_PAGE_MODULES],

@@ -3,7 +3,7 @@ import pytest
 from accounts.provision import ensure_project
 from tests.callers import Caller
 
-pytest_plugins = ["tests.stack_fixtures", "tests.live_fixtures"]
+pytest_plugins = ["tests.stack_fixtures", "tests.live_fixtures", "tests.browser_fixtures"]
 
 
 @pytest.fixture

@@ -53,7 +53,9 @@ def axis_top(peak: float) -> float:
     return float(next(step * magnitude for step in steps if step * magnitude >= peak))
 
 
-def lay_out(points: Iterable[Sequence[Any]], series: str, tones: str, height: int, *, stacked: bool) -> Chart:
+def lay_out(
+    points: Iterable[Sequence[Any]], series: str, tones: str, height: int, *, stacked: bool
+) -> Chart:
     rows = [(_caption(label), [float(value) for value in values]) for label, *values in points]
     names, colours = series.split(","), tones.split(",")
     top = axis_top(max(((sum if stacked else max)(values) for _, values in rows), default=0))
@@ -70,15 +72,22 @@ def lay_out(points: Iterable[Sequence[Any]], series: str, tones: str, height: in
             y = round(floor - scale * (sum(values[: index + 1]) if stacked else value), 1)
             text = f"{caption}: {value:g} {names[index] if series else ''}".strip()
             left, tone = round(x - bar_width / 2, 2), colours[index % len(colours)]
-            marks.append(Mark(text, tone, x, left, y, round(value * scale, 1), last_point.get(index)))
+            marks.append(
+                Mark(text, tone, x, left, y, round(value * scale, 1), last_point.get(index))
+            )
             last_point[index] = (x, y)
 
-    labels = [Label(caption, x=round((column + 0.5) * slot, 2)) for column, (caption, _) in enumerate(rows)]
+    labels = [
+        Label(caption, x=round((column + 0.5) * slot, 2))
+        for column, (caption, _) in enumerate(rows)
+    ]
     return Chart(
         height=height,
         bar_width=bar_width,
         marks=marks,
-        ticks=[Label(_short(value), y=round(floor - value * scale, 1)) for value in (0, top / 2, top)],
+        ticks=[
+            Label(_short(value), y=round(floor - value * scale, 1)) for value in (0, top / 2, top)
+        ],
         labels=labels[:: math.ceil(len(labels) / MOST_LABELS) or 1],
         legend=list(zip(names, colours, strict=False)) if len(names) > 1 else [],
         summary="; ".join(mark.text for mark in marks if mark.height) or "No data",
@@ -95,15 +104,31 @@ def _short(value: float) -> str:
 
 @register.inclusion_tag("components/chart.html")
 def bar_chart(
-    points: Iterable[Sequence[Any]], title: str, series: str = "", tones: str = TONES, height: int = 160
+    points: Iterable[Sequence[Any]],
+    title: str,
+    series: str = "",
+    tones: str = TONES,
+    height: int = 160,
 ) -> dict[str, Any]:
     """Each point is `(label, value, ...)`; several values stack."""
-    return {"chart": lay_out(points, series, tones, height, stacked=True), "title": title, "bars": True}
+    return {
+        "chart": lay_out(points, series, tones, height, stacked=True),
+        "title": title,
+        "bars": True,
+    }
 
 
 @register.inclusion_tag("components/chart.html")
 def line_chart(
-    points: Iterable[Sequence[Any]], title: str, series: str = "", tones: str = TONES, height: int = 160
+    points: Iterable[Sequence[Any]],
+    title: str,
+    series: str = "",
+    tones: str = TONES,
+    height: int = 160,
 ) -> dict[str, Any]:
     """Each point is `(label, value, ...)`; several values give several lines."""
-    return {"chart": lay_out(points, series, tones, height, stacked=False), "title": title, "bars": False}
+    return {
+        "chart": lay_out(points, series, tones, height, stacked=False),
+        "title": title,
+        "bars": False,
+    }

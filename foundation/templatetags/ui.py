@@ -41,12 +41,16 @@ def label(value: object) -> str:
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
 
 
 @register.simple_tag
 def badge(value: object, text: str = "", colour: str = "") -> SafeString:
-    return format_html('<span class="badge {}">{}</span>', colour or tone(value), text or label(value))
+    return format_html(
+        '<span class="badge {}">{}</span>', colour or tone(value), text or label(value)
+    )
 
 
 @register.simple_tag
@@ -59,7 +63,9 @@ def when(moment: date | None, style: str = "ago") -> str:
         if moment.time() == time.min:
             moment = moment.date()
     text = f"{moment:%Y-%m-%d %H:%M} UTC" if isinstance(moment, datetime) else moment.isoformat()
-    return format_html('<time datetime="{}" data-format="{}">{}</time>', moment.isoformat(), style, text)
+    return format_html(
+        '<time datetime="{}" data-format="{}">{}</time>', moment.isoformat(), style, text
+    )
 
 
 @register.simple_tag(takes_context=True)
@@ -69,23 +75,30 @@ def project_url(context: template.Context, name: str, *args: object) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.Context, name: str, text: str, symbol: str = "", key: str = "") -> SafeString:
+def nav_link(
+    context: template.Context, name: str, text: str, symbol: str = "", key: str = ""
+) -> SafeString:
     """A link in the sidebar or, without a symbol, in tabs. It is current on its page and those beneath it."""
     url, path = project_url(context, name), context["request"].path
-    has_subpages = bool(symbol) and url.count("/") > len("///")
+    # Every page lies beneath the project's home page.
+    has_subpages = bool(symbol) and name != "recall"
     attributes = {
         "class": "nav-link" if symbol else None,
         "aria-current": "page" if path == url or (has_subpages and path.startswith(url)) else None,
         "data-key": key or None,
     }
-    return format_html('<a href="{}"{}>{}{}</a>', url, flatatt(attributes), symbol and icon(symbol), text)
+    return format_html(
+        '<a href="{}"{}>{}{}</a>', url, flatatt(attributes), symbol and icon(symbol), text
+    )
 
 
 @register.simple_block_tag
 def notice(content: str, colour: str = "info") -> SafeString:
     symbol = {"good": "check", "warn": "warning", "bad": "warning"}.get(colour, "info")
     role = flatatt({"role": "alert" if colour == "bad" else None})
-    return format_html('<div class="notice {}"{}>{}<div>{}</div></div>', colour, role, icon(symbol), content)
+    return format_html(
+        '<div class="notice {}"{}>{}<div>{}</div></div>', colour, role, icon(symbol), content
+    )
 
 
 @register.simple_block_tag
@@ -94,7 +107,9 @@ def empty_state(content: str, title: str, symbol: str = "search") -> SafeString:
 
 
 @register.inclusion_tag("components/stat.html")
-def stat(label: str, value: object, hint: str = "", tone: str = "", href: str = "") -> dict[str, object]:
+def stat(
+    label: str, value: object, hint: str = "", tone: str = "", href: str = ""
+) -> dict[str, object]:
     return {"label": label, "value": value, "hint": hint, "tone": tone, "href": href}
 
 
@@ -122,7 +137,11 @@ def field(
     return {
         "id": control_id,
         "label": text,
-        "value": ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value),
+        "value": ", ".join(map(str, value))
+        if isinstance(value, list)
+        else ""
+        if value is None
+        else str(value),
         "type": type,
         "options": None if options is None else [_option(option) for option in options],
         "blank": blank,

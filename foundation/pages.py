@@ -1,0 +1,73 @@
+"""What page views share: response headers, the reader's zone, and the two ends of a form."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.cache import patch_cache_control, patch_vary_headers
+
+from foundation.errors import Invalid, Problem
+
+# No form-action: browsers apply it to the redirect that leads to a single sign-on provider.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "frame-ancestors 'none'"
+)
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def page_headers(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if response.get("Content-Type", "").startswith("text/html"):
+            response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+            # One address gives a page or a fragment, and Back must never show the fragment.
+            patch_vary_headers(response, ["HX-Request"])
+            patch_cache_control(response, private=True)
+        return response
+
+    return middleware
+
+
+def wants_fragment(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def reader_zone(request: HttpRequest) -> tzinfo:
+    try:
+        return ZoneInfo(request.COOKIES.get("zone", "UTC"))
+    except (KeyError, ValueError, OSError):
+        return UTC
+
+
+def typed_times(request: HttpRequest, *names: str) -> dict[str, datetime]:
+    """The filled-in date and time inputs among `names`, read in the reader's zone."""
+    form = request.POST if request.method == "POST" else request.GET
+    times = {}
+    for name in names:
+        if typed := form.get(name):
+            try:
+                moment = datetime.fromisoformat(typed)
+            except ValueError:
+                raise Invalid("is not a date such as 2026-03-31", field=name) from None
+            times[name] = moment if moment.tzinfo else moment.replace(tzinfo=reader_zone(request))
+    return times
+
+
+def saved(request: HttpRequest, text: str, to: str, undo: str = "") -> HttpResponse:
+    """Ends a form that worked. `undo` is the path that an Undo button beside the text posts to."""
+    messages.success(request, text, extra_tags=undo)
+    return HttpResponseRedirect(to)
+
+
+def refused(
+    request: HttpRequest, problem: Problem, template: str, context: dict[str, Any]
+) -> HttpResponse:
+    """Shows a form again, with the reason as `problem` and what was typed as `form`."""
+    shown = {**context, "problem": problem, "form": request.POST}
+    return render(request, template, shown, status=problem.status)
