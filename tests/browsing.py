@@ -8,6 +8,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 SIZES = {"wide": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
+# Preloading copies the stylesheet into an inline one, which the policy refuses.
+_AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -53,7 +55,7 @@ def accessibility_faults(page):
     """What axe-core finds, and a page wider than its window."""
     faults = [
         f"{violation['id']}: {node['html'][:200]} {node['failureSummary']}"
-        for violation in Axe().run(page).response["violations"]
+        for violation in Axe().run(page, options=_AXE_OPTIONS).response["violations"]
         for node in violation["nodes"]
     ]
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):

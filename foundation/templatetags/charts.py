@@ -1,4 +1,4 @@
-"""Bar and line charts as SVG. Widths are percentages, so a chart stretches and its text does not."""
+"""Bar and line charts as SVG. Widths are percentages, so text keeps its size."""
 
 import math
 from collections.abc import Iterable, Sequence

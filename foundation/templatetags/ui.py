@@ -16,8 +16,10 @@ from django.utils.safestring import SafeString
 register = template.Library()
 
 _WORDS_BY_TONE = {
-    "good": "fix current resolved verified worked helpful used success ok done completed active apply_known_fix",
-    "warn": "warning_sign gotcha warning paused expired stale snoozed high duplicate review_suggestions pending",
+    "good": "fix current resolved verified worked helpful used success ok done completed active "
+    "apply_known_fix",
+    "warn": "warning_sign gotcha warning paused expired stale snoozed high duplicate pending "
+    "review_suggestions",
     "bad": "failed error deleted disputed contradiction critical wrong revoked firing unresolved",
     "info": "symptom hypothesis next_step info open in_progress investigating running draft",
     "accent": "root_cause decision constraint admin lead",
@@ -78,7 +80,7 @@ def project_url(context: template.Context, name: str, *args: object) -> str:
 def nav_link(
     context: template.Context, name: str, text: str, symbol: str = "", key: str = ""
 ) -> SafeString:
-    """A link in the sidebar or, without a symbol, in tabs. It is current on its page and those beneath it."""
+    """A link in the sidebar or, without a symbol, in tabs."""
     url, path = project_url(context, name), context["request"].path
     # Every page lies beneath the project's home page.
     has_subpages = bool(symbol) and name != "recall"
