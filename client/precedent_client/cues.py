@@ -1,9 +1,152 @@
 """The wording that marks a sentence as a symptom, cause, fix or other lesson."""
 
 import re
+from functools import cache
 
-_SYMPTOM = re.compile(r"(?i)\b(?:slow|fail\w*|errors?|time[sd]? ?outs?|crash\w*|[45]\d\ds?)\b")
+_NOT = r"(?: not|n't| never)"
+_CHANGED = (
+    r"added|bumped|changed|cleared|configured|converted|corrected|decreased|deleted|disabled"
+    r"|doubled|downgraded|dropped|enabled|flushed|increased|installed|killed|lowered|moved|patched"
+    r"|pinned|pointed|purged|raised|rebuilt|recreated|redeployed|reduced|regenerated|reinstalled"
+    r"|removed|renewed|replaced|reset|restarted|restored|reverted|rewrote|rolled back|rotated"
+    r"|scaled|set|swapped|switched|turned o(?:n|ff)|updated|upgraded|wrapped|made|fixed"
+)
+
+# The first that matches decides, so a denial comes before what it denies.
+_PLAIN = {
+    "warning_sign": r"\b(?:if (?:you|we|anyone) (?:ever )?(?:see|get|notice|hit)|warning sign"
+    r"|if (?:this|it|that) (?:ever )?(?:happens again|comes back|recurs)|next time\b.{0,60}\b"
+    r"(?:check|look)|watch (?:out )?for|early (?:sign|warning)|tell-?tale|keep an eye on)",
+    "gotcha": r"\b(?:gotcha|beware|be careful|be aware|watch out|note to self|heads[ -]up|caveat"
+    r"|pitfall|lessons? learn|keep in mind|for future reference|remember (?:that|to)|don't forget"
+    r"|silently (?:ignor|drop|truncat|fail|skip|overwrit|fall))|^til\b",
+    "ruled_out": rf"\brul(?:ed?|es|ing) (?:\w+ ){{0,4}}out\b|\bred herring|\bdead end|\bno luck"
+    rf"|\b(?:did|does|has){_NOT} (?:help|fix|solve|change anything|make (?:a|any) difference)"
+    rf"|\bmade no difference|\bhad no effect|\b(?:is|was|are|were){_NOT} (?:the (?:root )?(?:cause"
+    r"|problem|issue|culprit)|to blame|at fault)|\btried\b.{0,120}\b(?:still|same|didn't|did not)\b",
+    "hypothesis": r"\b(?:(?:i|we) (?:\w+ )?suspect|(?:my|our) (?:\w+ )?(?:guess|hunch|theory|bet"
+    r"|suspicion)|hypothesis|(?:might|may|could|probably|likely|possibly) (?:be )?(?:caused by"
+    r"|due to|the cause|the culprit))",
+    "root_cause": r"\broot[ -]cause(?:\W{0,3}:| (?:\w+ ){0,5}(?:is|was|turned)\b)|^\W*cause\W*:"
+    r"|\b(?:caused by|culprit|traced (?:\w+ ){0,3}to|stems? from|(?:comes?|came|boils?) down to"
+    r"|the (?:real |actual |underlying )?(?:cause|bug) (?:here )?(?:is|was))\b",
+    "fix": r"^\W*(?:fix|solution|workaround)\W*:|\b(?:(?:fix|solution|workaround|remedy) "
+    r"(?:here |for \w+ )?(?:is|was)|(?:fixed|resolved|solved|mitigated|worked around) (?:\w+ ){0,3}"
+    r"(?:by|with)|(?:fixe[sd]|resolve[sd]|solve[sd]|sorted|cured) (?:it|this|that|things|the \w+)"
+    r"|did the trick|(?:went|go) away)\b",
+    "decision": r"\b(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on|opted|standardi[sz]ed)"
+    r"|the decision (?:is|was)|from now on|going forward)\b",
+    "constraint": r"^(?:never|always|do not|don't)\b(?! (?:mind|worry|know|think))"
+    r"|\b(?:must (?:not|never|always|be \w+ed|run|stay|use|have a)|(?:limit(?:ed)?|capped|quota) "
+    r"(?:is|to|at|of) \d|only (?:supports|accepts|allows|works (?:with|on|if|when))"
+    r"|(?:cannot|can't) (?:exceed|be (?:larger|longer|more)))",
+}
+
+# These say as much only once a problem is on the table.
+_WHILE_DEBUGGING = {
+    "ruled_out": rf"\b(?:it|this|that)(?:'s not| (?:is|was){_NOT}) (?:that\b|(?:an?|the) )|^not the "
+    r"|\b(?:checked|looked at|verified)\b.{0,80}\b(?:fine|healthy|normal|ok|clean|nothing)\b"
+    r"|\b(?:looks?|are|is) (?:all )?(?:fine|healthy|normal)\b.{0,40}\bso\b",
+    "hypothesis": r"^(?:maybe|perhaps|could (?:it |this )?be)\b|\b(?:(?:might|may|could) be"
+    r"|i (?:think|wonder|bet)|probably|seems like|smells like)\b",
+    "root_cause": r"\b(?:because|due to|turn(?:s|ed) out|found (?:it|the)|(?:that|this|which) "
+    r"(?:explains|is why|causes|caused|means)|that's why|causing|as a result of|the (?:real |actual "
+    r"|underlying )?(?:problem|issue|reason) (?:here )?(?:is|was))\b",
+    "fix": rf"(?:^|\b(?:i|we)(?:'ve| have)? (?:just |also |then )?)(?:{_CHANGED})\b"
+    r"|^after \w+ing\b|\bto fix (?:it|this|that)\b",
+    "next_step": r"\b(?:next step|we (?:still )?need to|as a follow-up|tomorrow (?:i|we))\b",
+}
+
+_TROUBLE = (
+    r"\b(?:fail(?:s|ed|ing|ures?)?|error(?:s|ing|ed)?|exceptions?|crash\w*|panic\w*|segfault\w*"
+    r"|tim(?:es|ed|ing) out|timeouts|hang(?:s|ing)?|hung|stuck|freez(?:es|ing)|slow(?:er|ly|ness)?"
+    r"|broke|broken|breaks|flak(?:y|ing)|flapping|outage|unreachable|unavailable|unresponsive"
+    r"|oom\w*|out of (?:memory|disk|space)|no space left|leak(?:s|ing)|deadlock\w*|spik(?:e[sd]?|ing)"
+    r"|pegged|refused|denied|rejected|corrupt\w*|evicted|throttled|exhausted|dies|dying|blows? up"
+    r"|falls? over|(?:is|are|went|was) (?:down|red)|keeps? \w+ing|stopped \w+ing|not (?:work|respond"
+    r"|load|start)ing|(?:can't|cannot|won't|unable to|doesn't) (?:connect|start|log ?in|load|reach"
+    r"|find|build|boot|work|resolve|open|read|write|reproduce)|wrong \w+|missing from"
+    r"|(?:customers|users) (?:\w+ ){0,3}(?:report|complain)\w*|never (?:finish|return|complet)\w+|intermittent\w*|sporadic\w*|no such file"
+    r"|(?:lag|latency|backlog|memory|queue|count|usage) (?:is |keeps )?(?:grow|climb|ris)\w+"
+    r"|takes? (?:\w+ )?\d+ ?(?:s|sec\w*|min\w*)|[45](?:0\d|1\d|2\d|xx)s?(?! ?(?:ms|[kmg]b|px|%|lines)))\b"
+    r"|(?-i:[a-z](?:Error|Exception)\b|\bE(?:CONN|NO|ACCES|PIPE|TIMED|MFILE|ADDR)[A-Z]*\b|BackOff)"
+)
+_NO_TROUBLE = (
+    r"\b(?:no|zero|without|not any|never) (?:more |new |further )?\w+|error[ -](?:handling|messages?"
+    r"|pages?)|\b(?:if|when(?:ever)?|in case) (?:it|the \w+) fails"
+)
+_KEPT_NEGATIONS = r"no (?:space|such|route|healthy)"
+_REQUEST = (
+    r"^(?:(?:ok(?:ay)?|now|so|sure|first|next),? )?(?:please |let me\b|let's\b|i'll\b|i will\b"
+    r"|i'm going to\b|(?:can|could|would) you (?:explain|write|add|tell)|(?:add|write|create|draft"
+    r"|implement|explain|translate|summari[sz]e|rename|show|describe|generate|make) )"
+)
+_TECHNICAL = (
+    r"`|\w[_/=]\w|\w\.[a-z]{2,}\b|(?-i:[a-z][A-Z]|\b[A-Z]{2,}[a-z]?\b(?<!OK)(?<!LOL))|\b[45]\d\ds?\b"
+    r"|\b(?:api|app|alert|auth\w*|backup|branch|broker|bucket|bug|build|cache|cert\w*|client|cluster"
+    r"|code|commit|config\w*|connection|consumer|container|cpu|cron|database|db|dependenc\w+"
+    r"|deploy\w*|disk|dns|docker|endpoint|exception|file|flag|function|gateway|git|header|heap|host"
+    r"|image|index|job|kafka|kernel|kubernetes|latency|library|lock\w*|log|login|memory|migration"
+    r"|module|network|nginx|node|package|page|pipeline|pod|pool|port|postgres\w*|process|prod\w*"
+    r"|proxy|quer(?:y|ie)|queue|redis|release|replica|request|retr(?:y|ie)|rollback|schema|script"
+    r"|server|service|socket|staging|table|test|thread|timeout|token|upgrade|version|webhook"
+    r"|worker)s?\b"
+)
+_RECOVERY = (
+    r"\b(?:(?:works?|working|pass(?:es|ing)?|green|stable|succeeds|healthy|fine) (?:now|again)"
+    r"|now (?:works|pass\w*|succeeds|returns)|(?:is|are) (?:back|green|stable|gone|fixed|resolved)"
+    r"|back to normal|that (?:worked|did it|fixed it)|went through|recovered|all (?:\d+ )?tests pass"
+    r"|(?:no|zero) (?:more )?\w+ (?:since|overnight|for \w+ (?:min|hour|day|week)\w*)"
+    r"|(?:completed|finished|started|ran|runs) (?:normally|cleanly|successfully|fine))\b"
+    r"|^(?:resolved|fixed|solved)\W*$"
+)
+_RELAPSE = (
+    r"\bstill (?:fail|broken|crash|see|get|happen|the same|hang|slow|time|red|not|error)"
+    r"|\bsame (?:error|failure|problem|result)|\b(?:that|it|this) (?:did(?: not|n't) (?:help|work"
+    r"|fix)|made no difference|had no effect)|\bno luck"
+)
 
 
-def kind_of_sentence(sentence: str) -> str | None:
-    return "symptom" if _SYMPTOM.search(sentence) else None
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _says(pattern: str, sentence: str) -> bool:
+    return bool(_compiled(pattern).search(sentence[:1000].replace("’", "'")))
+
+
+def kind_of_sentence(sentence: str, *, debugging: bool = False) -> str | None:
+    """The kind of fact that a sentence states. `debugging`: a problem was reported before it."""
+    if is_request(sentence):
+        return None
+    tables = (_PLAIN, _WHILE_DEBUGGING) if debugging else (_PLAIN,)
+    kinds = (kind for table in tables for kind, cue in table.items() if _says(cue, sentence))
+    kind = next(kinds, None)
+    if sentence.endswith("?") and kind != "hypothesis":
+        kind = None
+    return kind or ("symptom" if tells_of_trouble(sentence) else None)
+
+
+def tells_of_trouble(sentence: str) -> bool:
+    if _says(r"^(?:what(?:'s| is| are| does)|how (?:do|should|can)|which|should)\b", sentence):
+        return False
+    affirmed = _compiled(rf"(?!{_KEPT_NEGATIONS})(?:{_NO_TROUBLE})").sub("", sentence[:1000])
+    return _says(_TROUBLE, affirmed)
+
+
+def is_request(sentence: str) -> bool:
+    """Whether a sentence asks for work or announces it, and so reports nothing."""
+    return _says(_REQUEST, sentence)
+
+
+def is_technical(text: str) -> bool:
+    return _says(_TECHNICAL, text)
+
+
+def tells_of_recovery(sentence: str) -> bool:
+    return _says(_RECOVERY, sentence) and not tells_of_relapse(sentence)
+
+
+def tells_of_relapse(sentence: str) -> bool:
+    return _says(_RELAPSE, sentence)

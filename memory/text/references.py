@@ -26,8 +26,7 @@ _REFERENCE = re.compile(
 )
 # Standards, algorithms and error codes are written like tickets. INC-7 is one of our own incidents.
 _NOT_A_TICKET = frozenset(
-    "INC UTF SHA AES RSA ISO RFC CVE CWE TLS SSL HTTP GPT MD CRC UTC GMT ORA PEP IEEE ECMA SEV "
-    "COVID TOP BASE X86 ARM US EU AZ IPV PKCS FIPS SOC PCI ERR TNS JDK JEP WIN CP GPL BSD P".split()
+    ["INC", "UTF", "SHA", "AES", "RSA", "ISO", "RFC", "CVE", "CWE", "TLS", "SSL", "HTTP", "GPT", "MD", "CRC", "UTC", "GMT", "ORA", "PEP", "IEEE", "ECMA", "SEV", "COVID", "TOP", "BASE", "X86", "ARM", "US", "EU", "AZ", "IPV", "PKCS", "FIPS", "SOC", "PCI", "ERR", "TNS", "JDK", "JEP", "WIN", "CP", "GPL", "BSD", "P"]
 )
 
 

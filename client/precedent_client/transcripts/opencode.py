@@ -1,0 +1,129 @@
+"""OpenCode, in its four layouts: a JSON tree, two SQLite schemas and `opencode export`."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from .events import (
+    Edited,
+    Event,
+    Ignored,
+    Ran,
+    Record,
+    Said,
+    Session,
+    mapping,
+    moment,
+    records,
+    string,
+)
+from .lines import decode, read_document
+
+Message = tuple[Record, Iterable[Record]]  # and its parts
+
+_EDITORS = ("edit", "write", "multiedit", "patch")
+
+
+def is_export(document: Record) -> bool:
+    return isinstance(document.get("info"), dict) and isinstance(document.get("messages"), list)
+
+
+def read_export(document: Record, ignored: Ignored) -> Iterator[Session]:
+    messages = (
+        (mapping(m.get("info")), records(m.get("parts"))) for m in records(document["messages"])
+    )
+    return _session(document["info"], messages, ignored)
+
+
+def is_stored_session(path: Path) -> bool:
+    """Whether this is storage/session/<project>/<id>.json."""
+    folders = path.resolve().parents
+    return len(folders) > 2 and folders[1].name == "session" and (folders[2] / "message").is_dir()
+
+
+def read_stored_session(path: Path, ignored: Ignored) -> Iterator[Session]:
+    storage = path.resolve().parents[2]
+
+    def messages() -> Iterator[Message]:
+        # Folders are named after files, never after ids inside them; ids sort by time.
+        for file in sorted((storage / "message" / path.stem).glob("*.json")):
+            parts = sorted((storage / "part" / file.stem).glob("*.json"))
+            yield read_document(file), map(read_document, parts)
+
+    return _session(read_document(path), messages(), ignored)
+
+
+def read_database(path: Path, ignored: Ignored) -> Iterator[Session]:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        database.text_factory = lambda raw: raw.decode(errors="replace")
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        # An upgraded database keeps stale copies in the old tables.
+        is_new = (
+            "session_message" in tables
+            and database.execute("SELECT 1 FROM session_message LIMIT 1").fetchone()
+        )
+        sessions = database.execute(
+            "SELECT id, parent_id, directory FROM session_v2 ORDER BY time_created"
+            if is_new
+            else "SELECT id, parent_id, directory FROM session ORDER BY time_created"
+        )
+        for session_id, parent, directory in sessions:
+            info = {"id": session_id, "parentID": parent, "directory": directory}
+            messages = (_new_messages if is_new else _old_messages)(database, session_id)
+            yield from _session(info, messages, ignored)
+
+
+def _old_messages(database: sqlite3.Connection, session_id: str) -> Iterator[Message]:
+    query = "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY 2, 1"
+    for message_id, created, data in database.execute(query, [session_id]):
+        parts = database.execute(
+            "SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id", [message_id]
+        )
+        info = {**mapping(decode(data)), "id": message_id, "time": {"created": created}}
+        yield info, (mapping(decode(part)) for (part,) in parts)
+
+
+def _new_messages(database: sqlite3.Connection, session_id: str) -> Iterator[Message]:
+    query = "SELECT id, type, time_created, data FROM session_message WHERE session_id = ?"
+    for message_id, role, created, data in database.execute(f"{query} ORDER BY seq", [session_id]):
+        body = mapping(decode(data))
+        parts = [{"type": "text", "text": body.get("text")}, *records(body.get("content"))]
+        yield {"id": message_id, "role": role, "time": {"created": created}}, parts
+
+
+def _session(info: Record, messages: Iterable[Message], ignored: Ignored) -> Iterator[Session]:
+    if info.get("parentID"):
+        ignored["subagent session"] += 1
+        return
+    session = Session("opencode", string(info.get("id")), string(info.get("directory")))
+    for message, parts in messages:
+        if message.get("role") not in ("user", "assistant"):
+            ignored[string(message.get("role")) or "untyped record"] += 1
+            continue
+        for part in parts:
+            if event := _event(message, part, f"{session.id}:{len(session.events)}"):
+                session.events.append(event)
+            else:
+                ignored[string(part.get("type")) or "untyped record"] += 1
+    yield session
+
+
+def _event(message: Record, part: Record, fallback_id: str) -> Event | None:
+    event_id = string(message.get("id")) or fallback_id
+    at = moment(mapping(message.get("time")).get("created"))
+    if part.get("type") == "text":
+        text = "" if part.get("synthetic") or part.get("ignored") else string(part.get("text"))
+        return Said(event_id, at, message["role"], text) if text else None
+    state = mapping(part.get("state"))
+    if part.get("type") != "tool" or state.get("status") not in ("completed", "error"):
+        return None
+    tool, given = part.get("tool") or part.get("name"), mapping(state.get("input"))
+    failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
+    if tool in ("bash", "shell"):
+        blocks = "\n".join(string(block.get("text")) for block in records(state.get("content")))
+        output = string(state.get("output")) or string(state.get("error")) or blocks
+        return Ran(event_id, at, string(given.get("command")), output, failed)
+    if tool in _EDITORS and not failed:
+        return Edited(event_id, at, string(given.get("filePath") or given.get("path")))
+    return None
