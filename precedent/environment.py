@@ -1,5 +1,6 @@
 """Settings from environment variables, with errors that name the variable."""
 
+import ipaddress
 import os
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,21 @@ def names(name: str, default: str = "") -> list[str]:
     return [part.strip() for part in text(name, default).split(",") if part.strip()]
 
 
+def choice(name: str, choices: list[str]) -> str:
+    """The first choice is the default."""
+    value = text(name, choices[0]).lower()
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}.")
+    return value
+
+
+def networks(name: str, default: str = "") -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(part)) for part in names(name, default)]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{name} must list addresses or networks: {error}.") from error
+
+
 def database(url: str) -> dict[str, Any]:
     try:
         options: dict[str, Any] = conninfo_to_dict(url)
@@ -51,7 +67,7 @@ def database(url: str) -> dict[str, Any]:
         # The parser's message quotes the URL, password included.
         raise ImproperlyConfigured("DATABASE_URL is not a valid PostgreSQL URL.") from None
     return {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "precedent.database",
         "NAME": options.pop("dbname", "precedent"),
         "USER": options.pop("user", ""),
         "PASSWORD": options.pop("password", ""),

@@ -21,6 +21,14 @@ ALLOWED_HOSTS = [
     *("localhost", "127.0.0.1", "[::1]"),
 ]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# Behind a TLS proxy: an https public URL turns all of this on.
+USES_TLS = PUBLIC_URL.startswith("https://")
+TRUSTED_PROXIES = env.networks("PRECEDENT_TRUSTED_PROXIES", "127.0.0.1,::1" if USES_TLS else "")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = USES_TLS
+SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = env.integer("PRECEDENT_HSTS_SECONDS", 365 * 86400) if USES_TLS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = USES_TLS
 ROOT_URLCONF = "precedent.urls"
 USE_TZ = True
 TIME_ZONE = "UTC"
@@ -121,11 +129,12 @@ CACHES = {
 # Database and broker
 
 DATABASES = {"default": env.database(env.text("DATABASE_URL"))}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DATABASES["default"]["OPTIONS"]["pool"] = {
     "min_size": 1,
     "max_size": env.integer("PRECEDENT_DATABASE_POOL", 12),
-    "timeout": 20,
+    # After this long, precedent.database finds out whether the database is down or only busy.
+    "timeout": 3,
+    "reconnect_timeout": 1,
 }
 
 REDIS_URL = env.text("REDIS_URL", "redis://127.0.0.1:6379/0")
@@ -135,6 +144,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_IMPORTS = [
+    "foundation.work.pulse",
     "foundation.work.tasks",
     "memory.search.tasks",
 ]
@@ -147,6 +157,31 @@ CELERY_BEAT_SCHEDULE = {
 WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
+}
+
+# Monitoring
+
+METRICS_TOKEN = env.text("PRECEDENT_METRICS_TOKEN")
+LOG_LEVEL = env.choice("PRECEDENT_LOG_LEVEL", ["info", "debug", "warning", "error"]).upper()
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "precedent.monitoring.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    # Libraries stay at WARNING whatever the level: below it they log URLs, SQL and payloads.
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{
+            app: {"level": LOG_LEVEL}
+            for app in ("precedent", "incidents", "memory", "accounts", "foundation")
+        },
+        **{
+            library: {"handlers": [], "propagate": True, "level": "WARNING"}
+            for library in ("django", "uvicorn")
+        },
+        # Each refusal has its line from precedent.requests already.
+        "django.request": {"level": "ERROR"},
+    },
 }
 
 # API

@@ -1,16 +1,22 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from precedent.health import healthz
+from precedent.monitoring.health import healthz
+from precedent.monitoring.metrics import metrics
 
 # Modules whose `urlpatterns` are served under /api/v1/.
-API_MODULES: list[str] = []
+API_MODULES: list[str] = [
+    "precedent.monitoring.api",
+]
 
 # Modules whose `urlpatterns` are served under /p/<project>/.
-PROJECT_PAGE_MODULES: list[str] = []
+PROJECT_PAGE_MODULES: list[str] = [
+    "precedent.monitoring.pages",
+]
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     *[path("api/v1/", include(module)) for module in API_MODULES],

@@ -1,18 +1,34 @@
+"""Whether background work is being done. The worker and the scheduler each keep a key alive."""
+
+from typing import Literal
+
 from foundation import broker
 
-_HEARTBEAT = "precedent:worker-heartbeat"
-_HEARTBEAT_SECONDS = 45
+Process = Literal["worker", "scheduler"]
+
+_HEARTBEAT = "precedent:heartbeat:{}"
+_HEARTBEAT_SECONDS = 10
 
 
-def beat_heart() -> None:
-    broker.ask(lambda redis: redis.set(_HEARTBEAT, 1, ex=_HEARTBEAT_SECONDS))
+def beat_heart(process: Process) -> None:
+    broker.ask(lambda redis: redis.set(_HEARTBEAT.format(process), 1, ex=_HEARTBEAT_SECONDS))
+
+
+def work_problems() -> dict[str, str]:
+    """For the broker, the worker and the scheduler: what is wrong with it, or ""."""
+    keys = [_HEARTBEAT.format("worker"), _HEARTBEAT.format("scheduler")]
+    beating = broker.ask(lambda redis: redis.mget(keys))
+    meanwhile = "new facts are found by keyword only until it is back."
+    if beating is None:
+        return {"broker": f"The broker is down: {meanwhile}"}
+    worker, scheduler = beating
+    return {
+        "broker": "",
+        "worker": "" if worker else f"The worker is not running: {meanwhile}",
+        "scheduler": "" if scheduler else "The scheduler is not running: retries and audits wait.",
+    }
 
 
 def degraded_parts() -> list[str]:
     """Why background work is not being done, if it is not."""
-    beating = broker.ask(lambda redis: redis.exists(_HEARTBEAT))
-    if beating is None:
-        return ["The broker is down: new facts are found by keyword only until it is back."]
-    if not beating:
-        return ["The worker is not running: new facts are found by keyword only until it is back."]
-    return []
+    return [problem for problem in work_problems().values() if problem]

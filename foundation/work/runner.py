@@ -4,22 +4,27 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from precedent_client.redaction import redact
 
 from foundation.errors import Unavailable
 from foundation.models import Job
 from foundation.work.queue import pending_jobs
+from precedent_client.redaction import redact
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
 # How long a claimed job stays hidden, and so how soon a killed worker's jobs are taken again.
-LEASE = timedelta(seconds=60)
+# A living worker renews it, so a job may take longer.
+LEASE = timedelta(seconds=20)
 POSTPONEMENT = timedelta(seconds=3)
+# The SQLSTATEs of a lost connection, a full disk and a server that is shutting down.
+_OUTAGES = ("08", "53100", "57P")
+
+_running: list[Job] = []
 
 
 def run_next_batch() -> bool:
@@ -32,8 +37,7 @@ def run_next_batch() -> bool:
         claimed.update(failed_at=timezone.now(), error="The worker died while running this job.")
         return True
     try:
-        handler = import_string(settings.WORK_HANDLERS[jobs[0].kind][0])
-        handler(list(dict.fromkeys(job.subject for job in jobs)))
+        _run(jobs)
     except Unavailable as reason:
         # Something that the job needs is down or not ready, which is no fault of the job's.
         claimed.update(
@@ -45,6 +49,29 @@ def run_next_batch() -> bool:
     else:
         claimed.delete()
     return True
+
+
+def renew_lease() -> None:
+    """Called from another thread, while this process runs a batch."""
+    if held := [job.pk for job in _running]:
+        # Skipping locked rows: the handler's transaction may be deleting or changing them.
+        with transaction.atomic():
+            free = Job.objects.filter(pk__in=held).select_for_update(skip_locked=True)
+            Job.objects.filter(pk__in=free).update(due_at=timezone.now() + LEASE)
+
+
+def _run(jobs: list[Job]) -> None:
+    _running[:] = jobs
+    try:
+        handler = import_string(settings.WORK_HANDLERS[jobs[0].kind][0])
+        handler(list(dict.fromkeys(job.subject for job in jobs)))
+    except OperationalError as error:
+        state = getattr(error.__cause__, "sqlstate", None)
+        if state and not state.startswith(_OUTAGES):
+            raise
+        raise Unavailable("The database was unavailable or full.") from error
+    finally:
+        _running.clear()
 
 
 @transaction.atomic

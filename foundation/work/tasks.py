@@ -3,7 +3,6 @@ import time
 from celery import shared_task
 
 from foundation import broker
-from foundation.work.health import beat_heart
 from foundation.work.runner import run_next_batch
 from foundation.work.wakeup import DRAIN_TASK, WAKEUP_SENT, wake_worker
 
@@ -15,9 +14,7 @@ SECONDS_PER_TURN = 15
 def drain() -> None:
     broker.ask(lambda redis: redis.delete(WAKEUP_SENT))
     deadline = time.monotonic() + SECONDS_PER_TURN
-    beat_heart()
     while run_next_batch():
-        beat_heart()
         if time.monotonic() > deadline:
             wake_worker()
             return

@@ -4,7 +4,7 @@ import sys
 from contextlib import redirect_stdout
 
 import django
-from django.core.management import call_command, get_commands
+from django.core.management import call_command
 
 from precedent.stack.console import plain_failures
 
@@ -15,8 +15,7 @@ def prepare(demo: bool) -> None:
 
     with redirect_stdout(sys.stderr):
         upgrade_database()
-        if "prepare_models" in get_commands():  # TEMPORARY
-            call_command("prepare_models")
+        call_command("prepare_models")
         if demo:
             call_command("load_demo")
     try:  # TEMPORARY

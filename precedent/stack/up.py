@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from typing import NoReturn
@@ -23,6 +24,9 @@ def up(folder: DataFolder, address: Address, public_url: str | None, demo: bool)
     )
     hosts = [*environment.names("PRECEDENT_ALLOWED_HOSTS"), *address.host_names()]
     os.environ.update(PRECEDENT_PUBLIC_URL=url, PRECEDENT_ALLOWED_HOSTS=",".join(hosts))
+    if sys.stderr.isatty():
+        # A line for each request would scroll the set-up link out of sight.
+        os.environ.setdefault("PRECEDENT_LOG_LEVEL", "warning")
     for number in STOP_SIGNALS:
         under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
         if not under_nohup:

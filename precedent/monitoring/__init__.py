@@ -1,0 +1,1 @@
+"""What an operator watches: health, the status page, logs and metrics."""

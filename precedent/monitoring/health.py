@@ -1,0 +1,60 @@
+"""`/healthz`, and the checks behind it."""
+
+import shutil
+from contextlib import suppress
+from typing import Literal
+
+from django.conf import settings
+from django.db import Error
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from foundation.schema import Reply
+from foundation.work.health import work_problems
+from foundation.work.queue import pending_jobs
+from memory.search import status as search
+
+# PostgreSQL stops when it cannot make its next 16 MB log segment.
+LEAST_FREE_BYTES = 32 * 1024**2
+
+
+class Health(Reply):
+    status: Literal["ok", "degraded", "down"]
+    # Unknown while the database is down.
+    pending: int | None
+    degraded: list[str]
+    # Each part that could be checked, and whether it works.
+    parts: dict[str, bool]
+
+
+def check_health() -> Health:
+    try:
+        pending = pending_jobs().count()
+        problems = {"database": "", "model": " ".join(search.degraded_parts())}
+    except Error:
+        pending = None
+        problems = {"database": "The database is down: nothing can be saved or found."}
+    problems |= {**work_problems(), "disk": _disk_problem()}
+    degraded = [problem for problem in problems.values() if problem]
+    return Health(
+        status="down" if pending is None else "degraded" if degraded else "ok",
+        pending=pending,
+        degraded=degraded,
+        parts={part: not problem for part, problem in problems.items()},
+    )
+
+
+def _disk_problem() -> str:
+    with suppress(FileNotFoundError):  # A deployment with its own database needs no data folder.
+        if shutil.disk_usage(settings.DATA_DIR).free < LEAST_FREE_BYTES:
+            return "The disk is full or nearly so: saving may be refused."
+    return ""
+
+
+@require_safe
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    """503 only when nothing can be served, so that a balancer keeps a degraded server in use."""
+    health = check_health()
+    return JsonResponse(health.model_dump(), status=503 if health.status == "down" else 200)
