@@ -20,7 +20,6 @@ from pydantic import BaseModel, ValidationError
 
 from precedent import environment
 from precedent.keeping.releases import Migration, refuse_newer
-from precedent.stack import postgres
 from precedent.stack.console import StackError
 from precedent.stack.folder import DataFolder, write_private
 from precedent.stack.programs import program
@@ -59,7 +58,7 @@ def write_backup(folder: DataFolder, target: Path | None = None, label: str = "b
                 archive.writestr(SECRET, folder.secret_key())
             with (
                 archive.open(DUMP, "w", force_zip64=True) as dump,
-                _client(folder, "pg_dump", "--format=custom", "--compress=1") as output,
+                _client("pg_dump", "--format=custom", "--compress=1") as output,
             ):
                 shutil.copyfileobj(output, dump)
         draft.flush()
@@ -90,7 +89,7 @@ class Backup:
                 "Give a new --data-dir, or a DATABASE_URL of an empty database."
             )
         flags = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
-        with _client(folder, "pg_restore", *flags, str(self.dump)) as output:
+        with _client("pg_restore", *flags, str(self.dump)) as output:
             output.read()
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")
@@ -115,17 +114,19 @@ def open_backup(path: Path, scratch: Path) -> Iterator[Backup]:
 
 
 @contextmanager
-def _client(folder: DataFolder, name: str, *arguments: str) -> Iterator[IO[bytes]]:
+def _client(name: str, *arguments: str) -> Iterator[IO[bytes]]:
     """Run a PostgreSQL client program on the database, and yield its output."""
-    url = environment.text("DATABASE_URL")
-    local = url == postgres.database_url(folder)
-    executable = (not local and shutil.which(name)) or program(name)
-    settings = conninfo_to_dict(url)
+    settings = conninfo_to_dict(environment.text("DATABASE_URL"))
     # In the environment, since any user can read a command line.
     password = {"PGPASSWORD": str(settings.pop("password"))} if "password" in settings else {}
     with tempfile.TemporaryFile("w+") as errors:
         with subprocess.Popen(
-            [executable, "--no-password", f"--dbname={make_conninfo('', **settings)}", *arguments],
+            [
+                _executable(name),
+                "--no-password",
+                f"--dbname={make_conninfo('', **settings)}",
+                *arguments,
+            ],
             stdout=subprocess.PIPE,
             stderr=errors,
             env={**os.environ, **password},
@@ -135,3 +136,13 @@ def _client(folder: DataFolder, name: str, *arguments: str) -> Iterator[IO[bytes
         if process.returncode:
             errors.seek(0)
             raise StackError(f"{name} failed: {errors.read().strip()}")
+
+
+def _executable(name: str) -> str | Path:
+    """The system's program if it is of the server's own major version; otherwise the stack's."""
+    if found := shutil.which(name):
+        major = connection.pg_version // 10_000  # type: ignore[attr-defined]
+        version = subprocess.run([found, "--version"], capture_output=True, text=True).stdout
+        if f"(PostgreSQL) {major}." in version:
+            return found
+    return program(name)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import psycopg
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import NotSupportedError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from precedent import environment
@@ -34,7 +34,11 @@ def upgrade_database(*, only_if_empty: bool = False) -> None:
         if applied and url == postgres.database_url(folder):
             say(f"Backed up the database to {back_up_before_upgrade(folder)}")
         say("Upgrading the database" if applied else "Creating the database tables")
-        call_command("migrate", interactive=False, verbosity=0)
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        except (NotSupportedError, ProgrammingError) as error:
+            # Such as a server without pgvector, or a role that may not create the extension.
+            raise StackError(f"The database could not be migrated: {error}") from error
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from prometheus_client import (
     Counter,
     Histogram,
     ProcessCollector,
+    disable_created_metrics,
     generate_latest,
 )
 from prometheus_client.core import GaugeMetricFamily
@@ -52,6 +53,7 @@ class ServerState(Collector):
         yield from (pending, failed, age)
 
 
+disable_created_metrics()
 registry = CollectorRegistry()
 registry.register(ServerState())
 ProcessCollector(registry=registry)
