@@ -1,0 +1,1 @@
+"""Suspected duplicates and contradictions, and what a person decides about them."""

@@ -1,0 +1,130 @@
+"""Where two statements part: values, polarity, and words that stand in each other's place."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from memory.review.judge.quantities import Quantity
+from memory.review.judge.statement import Statement, Word
+
+_MEANS = re.compile(r"\b(?:uses?|using|via|through) (?:the )?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words in a row that the other statement lacks, and the shared terms on either side."""
+
+    words: tuple[Word, ...]
+    text: str
+    before: str | None
+    after: str | None
+    qualifies_next: bool  # Like "connect" in "connect timeout".
+    is_means: bool  # Like "yarn" in "use yarn".
+
+    @property
+    def is_name(self) -> bool:
+        return any(word.is_name for word in self.words)
+
+
+@dataclass(frozen=True)
+class Swap:
+    first: Phrase
+    second: Phrase
+
+    @property
+    def qualifies(self) -> bool:
+        return (
+            self.first.qualifies_next
+            and self.second.qualifies_next
+            and self.first.after == self.second.after
+        )
+
+    @property
+    def is_subject(self) -> bool:
+        return all(side.before is None and not side.is_means for side in (self.first, self.second))
+
+    @property
+    def of_names(self) -> bool:
+        return self.first.is_name and self.second.is_name
+
+
+def own_phrases(statement: Statement, other: Statement) -> list[Phrase]:
+    shared = statement.terms & other.terms
+    phrases = []
+    for _, clause in groupby(statement.words, key=lambda word: word.clause):
+        runs = [tuple(run) for _, run in groupby(clause, key=lambda word: word.term in shared)]
+        for place, run in enumerate(runs):
+            if run[0].term in shared:
+                continue
+            before = runs[place - 1][-1] if place else None
+            after = runs[place + 1][0] if place + 1 < len(runs) else None
+            phrases.append(
+                Phrase(
+                    run,
+                    statement.text[run[0].start : run[-1].end],
+                    before.term if before else None,
+                    after.term if after else None,
+                    qualifies_next=after is not None and after.start - run[-1].end <= 1,
+                    is_means=bool(_MEANS.search(statement.text[: run[0].start])),
+                )
+            )
+    return phrases
+
+
+def find_swaps(first: Statement, second: Statement) -> list[Swap]:
+    swaps, theirs = [], own_phrases(second, first)
+    for ours in own_phrases(first, second):
+        for phrase in theirs:
+            if (ours.after and ours.after == phrase.after) or (
+                ours.before and ours.before == phrase.before
+            ):
+                swaps.append(Swap(ours, phrase))
+                theirs.remove(phrase)
+                break
+    return swaps
+
+
+def differing_values(first: Statement, second: Statement) -> list[tuple[Quantity, Quantity]]:
+    """Values of one dimension, each of which the other side lacks."""
+    pairs, theirs = [], _own_quantities(second, first)
+    for ours in _own_quantities(first, second):
+        candidates = [quantity for quantity in theirs if ours.comparable(quantity)]
+        if candidates:
+            match = min(candidates, key=lambda quantity: quantity.dimension != ours.dimension)
+            pairs.append((ours, match))
+            theirs.remove(match)
+    return pairs
+
+
+def _own_quantities(statement: Statement, other: Statement) -> list[Quantity]:
+    return [ours for ours in statement.quantities if not any(map(ours.equals, other.quantities))]
+
+
+def with_values_of(statement: Statement, other: Statement) -> str:
+    """The text with the other side's values in place of its own, equal or not.
+
+    A language model cannot convert units; and if it then finds the two alike, the values
+    were all that parted them.
+    """
+    replacements = dict(differing_values(statement, other))
+    text = statement.text
+    for ours in reversed(statement.quantities):
+        if theirs := replacements.get(ours) or next(filter(ours.equals, other.quantities), None):
+            text = text[: ours.start] + theirs.written + text[ours.end :]
+    return text
+
+
+def is_denied(statement: Statement, other: Statement) -> bool:
+    """Whether the clause that has most in common with the other statement is a denial."""
+    shared = [word.clause for word in statement.words if word.term in other.terms]
+    clause = max(shared, key=shared.count, default=0)
+    denials = [word for word in statement.denials if word.clause == clause]
+    # "Not disabled" affirms, but "not idempotent and not safe" still denies.
+    cancels = len(denials) == 2 and denials[1].start - denials[0].end <= len(" be ")
+    return bool(denials) and not cancels
+
+
+def overlap(first: Statement, second: Statement) -> float:
+    """The share of the shorter statement's terms that the longer one has too."""
+    fewest = min(len(first.terms), len(second.terms))
+    return len(first.terms & second.terms) / fewest if fewest else 0.0

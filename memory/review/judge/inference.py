@@ -1,0 +1,67 @@
+"""Natural language inference: does one statement imply the other, or deny it?"""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from memory.search.encoders import ModelUnavailable
+from memory.search.encoders.files import export_folder, export_once
+from memory.search.encoders.runtime import GRAPH_FILE, TOKENIZER_FILE, open_session
+
+EXPORT_VERSION = 1
+LABELS_FILE = "labels.json"
+WORD_VECTORS_FILE = "words.npy"
+
+
+class Inference(NamedTuple):
+    """Probabilities; what is left of 1 means that the premise says nothing either way."""
+
+    entailment: float
+    contradiction: float
+
+
+# Takes a premise and a hypothesis.
+Infer = Callable[[str, str], Inference]
+
+
+class ExportedModel:
+    """The table of word vectors is half the model. It stays on disk, and is read row by row."""
+
+    def __init__(self, folder: Path) -> None:
+        self._session = open_session(folder / GRAPH_FILE)
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self._words = np.load(folder / WORD_VECTORS_FILE, mmap_mode="r")
+        self._labels: list[str] = json.loads((folder / LABELS_FILE).read_text("utf-8"))
+        self._input_names = [given.name for given in self._session.get_inputs()]
+
+    def __call__(self, premise: str, hypothesis: str) -> Inference:
+        tokens = self._tokenizer.encode(premise, hypothesis)
+        inputs = {
+            "words": self._words[tokens.ids][None].astype(np.float32),
+            "segments": np.array([tokens.type_ids], dtype=np.int64),
+        }
+        logits = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
+        odds = np.exp(logits - logits.max())
+        chances = dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True))
+        return Inference(chances["entailment"], chances["contradiction"])
+
+
+def prepare_model(name: str) -> Path:
+    """Download and export the model, the first time only."""
+    folder = export_folder(name, EXPORT_VERSION)
+    export_once(name, folder, "memory.review.judge.export")
+    return folder
+
+
+@cache
+def load_model(name: str) -> Infer:
+    folder = prepare_model(name)
+    try:
+        return ExportedModel(folder)
+    except Exception as error:  # The runtimes share no narrower base class.
+        raise ModelUnavailable(f"The model {name} could not be loaded: {error}") from error
