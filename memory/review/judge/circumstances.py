@@ -10,7 +10,8 @@ _ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
 _HTTP_STATUS = r"40\d|41\d|42[1-9]|431|451|499|50[0-8]|52[0-6]"
 _PATTERNS = {
     "environment": r"production|staging|development|pre-?production|qa|uat|sandbox|locally"
-    r"|(?:test|perf|performance|demo|integration|live|local|canary)(?=\ (?:environment|cluster|mode))"
+    r"|(?:test|perf|performance|demo|integration|live|local|canary)"
+    r"(?=\ (?:environment|cluster|mode))"
     r"|(?<=\bin\ )(?:test|perf|demo)(?![ ]\w+ing)|(?<=\bthe\ )live",
     "region": r"(?:us|eu|ap|sa|ca|me|af|europe|asia)-[a-z]+-?\d[a-f]?|(?-i:EU|US|UK|APAC|EMEA)",
     "platform": r"android|ios|windows(?=\ )(?-i:(?<=Windows))|linux|macos|arm64|amd64|x86",
@@ -20,10 +21,12 @@ _PATTERNS = {
     "occasion": r"(?:inc|incident|sev|outage|ticket|run|build|job|attempt|test)[- ]?\#?\d+(?![.,]\d"
     r"|\ (?:times|[a-z]+s)\b)|(?:first|second|third)\ (?:incident|outage|run|attempt|occurrence)",
     "change": r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}|(?<=commit\ )\d{7,40}"
-    r"|(?:(?<=request\ \#)|(?<=request\ !)|(?<=pull\ request\ )|(?<=merge\ request\ )|(?<=\ \#))\d+",
+    r"|(?:(?<=request\ \#)|(?<=request\ !)|(?<=pull\ request\ )"
+    r"|(?<=merge\ request\ )|(?<=\ \#))\d+",
     "error": rf"(?:(?<=code\ )|(?<=error\ )|(?<=errno\ )|(?<=status\ )|(?<=sqlstate\ )|(?<=exit\ )"
     rf"|(?<=signal\ )|(?<=http\ ))(?:\d\w+|\d|(?-i:[A-Z][A-Z_\d]{{3,}}))|[1-5]xx"
-    rf"|(?:(?<=returns\ )|(?<=return\ )|(?<=answers\ )|(?<=with\ )|(?<=gets\ )|(?<=\ba\ )|(?<=\bon\ ))"
+    rf"|(?:(?<=returns\ )|(?<=return\ )|(?<=answers\ )|(?<=with\ )|(?<=gets\ )"
+    rf"|(?<=\ba\ )|(?<=\bon\ ))"
     rf"(?:{_HTTP_STATUS})(?!\ ?(?:ms|[kmg]i?b|%|rows|requests|connections|seconds?|threads|users))"
     rf"|(?:{_HTTP_STATUS})(?=\ (?:errors?|responses?|from|means)\b)|(?:40[1-9]|429|50[2-4])(?=s\b)"
     r"|(?-i:E(?:CONN|NO|ADDR|TIMED|HOST|NET|ACCES|PERM|PIPE|MFILE|AI_|EXIST|BUSY|AGAIN)[A-Z]*"

@@ -104,12 +104,12 @@ SYNONYM_OF |= dict.fromkeys(stems("honor respect obey"), stem("honour"))
 
 NEGATIONS = frozenset({"not", "no", "never", "without", "none", "nothing", "neither", "avoid"})
 FILLER = stems(
-    """always currently now set configured use using used get got go goes make sure ensure leave stay
-    remain turned switched up out every all only value should done finish complete please per
+    """always currently now set configured use using used get got go goes make sure ensure leave
+    stay remain turned switched up out every all only value should done finish complete please per
     default actually really"""
 )
 # Many things can stand after these at once, so another name there denies nothing.
 ADDITIVE = stems(
-    """support depend call check watch monitor add include alert notify affect fail break cause see
-    test verify avoid consume publish expose install remove restart block"""
+    """support depend call check watch monitor add include alert notify affect fail break cause
+    see test verify avoid consume publish expose install remove restart block"""
 )

@@ -13,7 +13,6 @@ _ORDERS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?:\bnot|\bnever)\b(?P<later>.+?)\b(?:until|before|unless)\b(?P<earlier>.+)",
-        r"(?:\bnot|\bnever)\b(?P<earlier>.+?)\bafter\b(?P<later>.+)",
         r"\bwait (?:for|until)\b(?P<earlier>.+?)\b(?:before|then|to)\b(?P<later>.+)",
         rf"^(?:only |always )?(?:{_BEFORE})\b(?P<later>.+?),(?P<earlier>.+)",
         rf"^(?:only |always )?(?:{_AFTER})\b(?P<earlier>.+?),(?P<later>.+)",
@@ -24,6 +23,7 @@ _ORDERS = [
         rf"(?P<earlier>.+?)(?:[,;]|\band\b)(?P<later>.+?)\b(?:{_LATER})\b",
     )
 ]
+_DENIAL = re.compile(r"\b(?:not|never)\b", re.IGNORECASE)
 _SIGNPOSTS = re.compile(r"^first\b|(?:\W+(?:first|and|only))+$", re.IGNORECASE)
 _CONSEQUENCE = re.compile(r",? (?:or|otherwise|because|so that)\b|, (?:so|not|never)\b")
 
@@ -40,7 +40,8 @@ class Step:
 def find_steps(statement: Statement) -> tuple[Step, Step] | None:
     """The earlier step and the later one."""
     rule = _CONSEQUENCE.split(statement.text)[0]
-    for pattern in _ORDERS:
+    # A denial gives an order only as "not B until A".
+    for pattern in _ORDERS[:1] if _DENIAL.search(rule) else _ORDERS:
         if found := pattern.search(rule):
             earlier, later = (
                 statement.terms_between(*found.span(step)) for step in ("earlier", "later")
