@@ -30,6 +30,8 @@ SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
 SECURE_HSTS_SECONDS = env.integer("PRECEDENT_HSTS_SECONDS", 365 * 86400) if USES_TLS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = USES_TLS
 ROOT_URLCONF = "precedent.urls"
+# A redirect would turn an API client's POST into a GET.
+APPEND_SLASH = False
 USE_TZ = True
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,11 +1,15 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
+from precedent.api_docs import ApiDocs
 from precedent.monitoring.health import healthz
 from precedent.monitoring.metrics import metrics
 
 # Modules whose `urlpatterns` are served under /api/v1/.
 API_MODULES: list[str] = [
+    "incidents.recall.api",
+    "incidents.record.api",
+    "incidents.record.facts_api",
     "precedent.monitoring.api",
 ]
 
@@ -18,7 +22,11 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
     path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
+    path("", include("precedent.gateways.short")),
+    path("api/v1/docs/", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     *[path("api/v1/", include(module)) for module in API_MODULES],
     *[path("p/<slug:project>/", include(module)) for module in PROJECT_PAGE_MODULES],
 ]
+
+handler404 = "precedent.not_found.not_found"

@@ -36,3 +36,7 @@ class Attempt(PublicModel):
     # Sampler, test case and step, manifest excerpt and the like.
     details = models.JSONField(default=dict)
     created_at = models.DateTimeField()
+
+    @property
+    def facts(self) -> list[Memory]:
+        return [fact for fact in (self.symptom, self.diagnosis, self.fix) if fact]

@@ -45,7 +45,12 @@ class FactFields(models.Model):
     lapsed = models.BooleanField(default=False)
     worked_count = models.IntegerField(default=0)
     failed_count = models.IntegerField(default=0)
+    # The threads that reused this fix, so that each counts once.
+    worked_in = ArrayField(models.UUIDField(), default=list)
+    failed_in = ArrayField(models.UUIDField(), default=list)
     verified_by = models.TextField(default="")
+    # An agent asked for verification, which a lead has yet to give.
+    verification_asked_by = models.TextField(default="")
 
     occurred_at = models.DateTimeField()
     recorded_at = models.DateTimeField()
@@ -71,6 +76,7 @@ class Memory(PublicModel, FactFields):
     # Of the normalised kind, text and evidence: now, and as first written.
     fingerprint = models.TextField()
     first_fingerprint = models.TextField()
+    purged = models.BooleanField(default=False)
     use_count = models.IntegerField(default=0)
     last_used_at = models.DateTimeField(null=True)
 

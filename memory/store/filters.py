@@ -39,6 +39,7 @@ class FactFilter(Input):
     agent_id: Name | None = None
     app_id: Name | None = None
     run_id: Name | None = None
+    awaiting_verification: bool = Field(False, description="An agent asked a lead to verify it.")
     include_expired: bool = False
     as_of: Moment | None = Field(None, description="The memory as it stood at this time.")
 
@@ -76,6 +77,8 @@ class FactFilter(Input):
         for name in SCOPE_IDS:
             if value := getattr(self, name):
                 found[name] = Q(**{name: value})
+        if self.awaiting_verification:
+            found["awaiting_verification"] = ~Q(verification_asked_by="")
         if not self.include_expired:
             found["expiry"] = Q(expires_at=None) | Q(expires_at__gt=now)
         if recall and Kind.HYPOTHESIS not in self.kind and not self.conversation_id:
@@ -86,7 +89,7 @@ class FactFilter(Input):
 
     def thread_condition(self) -> Q | None:
         """For Thread rows, found by their title; None where only facts can meet the filter."""
-        if self.kind or self._extra or any(getattr(self, name) for name in SCOPE_IDS):
+        if any(getattr(self, n) for n in ("kind", "_extra", "awaiting_verification", *SCOPE_IDS)):
             return None
         return Q(*self._shared_conditions("", self.as_of or timezone.now()).values())
 

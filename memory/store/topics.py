@@ -15,4 +15,6 @@ def combine(*lists: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(topic.casefold() for topics in lists for topic in topics))
 
 
-Topics = Annotated[list[Name], Field(max_length=100), COMMAS, AfterValidator(combine)]
+Topics = Annotated[
+    list[Name], Field(max_length=100), COMMAS, AfterValidator(lambda topics: combine(topics))
+]

@@ -1,0 +1,29 @@
+from django.urls import path
+
+from accounts.actor import Actor, Right
+from accounts.gate.api import resource
+from accounts.gate.endpoint import endpoint
+from incidents.recall import answering
+from incidents.recall.answering import RecallReply, SearchReply
+from incidents.recall.matches import RecallRequest
+
+
+@endpoint(Right.READ, replayable=False)
+def recall(actor: Actor, body: RecallRequest) -> RecallReply:
+    """Has this happened before?
+
+    The nearest incidents and facts, best first. Under `no_match` they are listed but marked weak.
+    """
+    return answering.recall(actor, body)
+
+
+@endpoint(Right.READ, replayable=False)
+def search(actor: Actor, body: RecallRequest) -> SearchReply:
+    """Search facts; each comes with its incident's cause, fix and warning sign."""
+    return answering.search(actor, body)
+
+
+urlpatterns = [
+    path("recall/", resource(post=recall)),
+    path("search/", resource(post=search)),
+]

@@ -1,0 +1,112 @@
+"""Ranks facts and incidents for a query, and loads what is needed to judge and show them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from django.db.models import Q
+from pydantic import Field
+
+from accounts.models import Project
+from foundation.paging import MAX_LIMIT
+from foundation.schema import Name, Text, within
+from incidents.models import Attempt, Incident
+from incidents.record.presenting import Presenter
+from incidents.record.reading import load_incidents
+from memory.models import Kind, Memory, Origin
+from memory.search.engine import rank
+from memory.search.results import FactHit, ThreadHit
+from memory.store.filters import FactFilter
+
+# Trust may lift a match from below the limit, so a few more are ranked than are shown.
+_SPARE = 5
+_MOST_TRUST_CAN_ADD = 0.04
+_HALF_LIFE_DAYS = 365
+
+
+class RecallRequest(FactFilter):
+    query: Annotated[Text, within("MAX_QUERY_BYTES")]
+    limit: int = Field(10, ge=1, le=MAX_LIMIT)
+    system: Name | None = None
+
+    def as_filter(self) -> FactFilter:
+        return (
+            self.narrowed(Q(thread__incident__system__iexact=self.system)) if self.system else self
+        )
+
+
+@dataclass
+class IncidentMatch:
+    incident: Incident
+    hit: ThreadHit
+    source: str = "vector"
+    path: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Matches:
+    """Best first."""
+
+    facts: list[FactHit]
+    incidents: list[IncidentMatch]
+    presenter: Presenter
+    # The attempt that a fact is part of.
+    attempts: dict[UUID, Attempt]
+    degraded: list[str]
+
+
+def find_matches(projects: Sequence[Project], request: RecallRequest) -> Matches:
+    ranking = rank(projects, request.query, request.as_filter(), request.limit + _SPARE)
+    threads = {hit.thread_id for hit in ranking.threads}
+    threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
+    incidents = load_incidents([project.pk for project in projects], threads, request.as_of)
+    presenter = Presenter.of(
+        [hit.fact for hit in ranking.facts], list(incidents.values()), request.as_of, complete=True
+    )
+    found = [
+        IncidentMatch(incidents[h.thread_id], h)
+        for h in ranking.threads
+        if h.thread_id in incidents
+    ]
+    for hit in ranking.facts:
+        hit.score = _with_trust(hit.score, [hit.fact], hit.fact.occurred_at, presenter.now)
+    for match in found:
+        entries = presenter.in_force(match.incident.pk)
+        match.hit.score = _with_trust(
+            match.hit.score, entries, match.incident.occurred_at, presenter.now
+        )
+    return Matches(
+        sorted(ranking.facts, key=lambda hit: -hit.score),
+        sorted(found, key=lambda match: -match.hit.score),
+        presenter,
+        _attempts_by_fact(presenter),
+        ranking.degraded,
+    )
+
+
+def _with_trust(
+    score: float, facts: Sequence[Memory], occurred_at: datetime, now: datetime
+) -> float:
+    """Verification, confirmations and youth settle close calls, and no more than that."""
+    verified = any(fact.verified_at for fact in facts)
+    record = max((f.worked_count - f.failed_count for f in facts if f.kind == Kind.FIX), default=1)
+    confirmed = 1 - 1 / record if record > 0 else -0.5
+    youth = 0.5 ** (max((now - occurred_at).days, 0) / _HALF_LIFE_DAYS)
+    trust = 0.4 * verified + 0.5 * confirmed + 0.1 * youth
+    return round(score + 4 * _MOST_TRUST_CAN_ADD * trust * score * (1 - score), 4)
+
+
+def _attempts_by_fact(presenter: Presenter) -> dict[UUID, Attempt]:
+    tried = {
+        thread
+        for thread, entries in presenter.entries.items()
+        if any(fact.origin == Origin.ATTEMPT for fact in entries)
+    }
+    return {
+        fact: attempt
+        for attempt in Attempt.objects.filter(symptom__thread__in=tried)
+        for fact in (attempt.symptom_id, attempt.diagnosis_id, attempt.fix_id)
+        if fact
+    }

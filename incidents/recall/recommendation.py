@@ -1,0 +1,90 @@
+"""Decides what the matches amount to: a known fix, something to look at, or nothing."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.conf import settings
+
+from incidents.models import Attempt, Incident, Status
+from incidents.recall.matches import Matches
+from memory.models import Kind, Memory, State
+from memory.search.results import FactHit
+
+# A dead end and a live fact this close in score matched the same words.
+_AS_GOOD = 0.02
+
+
+class Recommendation(StrEnum):
+    APPLY_KNOWN_FIX = "apply_known_fix"
+    REVIEW_SUGGESTIONS = "review_suggestions"
+    NO_MATCH = "no_match"
+
+
+class Advice(StrEnum):
+    APPLY_DIRECTLY = "apply_directly"
+    ASK_FIRST = "ask_first"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    recommendation: Recommendation
+    fix: Memory | None = None
+
+    @property
+    def advice(self) -> Advice | None:
+        if self.recommendation == Recommendation.NO_MATCH:
+            return None
+        fix = self.fix
+        proven = fix and fix.verified_at and fix.worked_count > max(fix.failed_count, 1)
+        return Advice.APPLY_DIRECTLY if proven else Advice.ASK_FIRST
+
+
+def is_weak(score: float) -> bool:
+    return score < settings.WEAK_MATCH
+
+
+def judge(matches: Matches) -> Verdict:
+    for match in matches.incidents:
+        strong = match.hit.score >= settings.STRONG_MATCH and match.source != "graph"
+        if strong and (fix := _fix_of(match.incident, matches)):
+            return Verdict(Recommendation.APPLY_KNOWN_FIX, fix)
+    for hit in matches.facts:
+        loose = hit.fact.thread_id not in matches.presenter.incidents and hit.fact.worked_in
+        if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
+            return Verdict(Recommendation.APPLY_KNOWN_FIX, hit.fact)
+    scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
+    nothing = is_weak(max(scores, default=0))
+    return Verdict(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
+
+
+def _is_sound_fix(fact: Memory, matches: Matches) -> bool:
+    undisputed = fact.pk not in matches.presenter.disputes
+    return fact.kind == Kind.FIX and fact.state == State.CURRENT and undisputed
+
+
+def _is_dead_end(hit: FactHit, matches: Matches) -> bool:
+    attempt = matches.attempts.get(hit.fact.pk)
+    failed = attempt is not None and attempt.outcome != Attempt.RESOLVED
+    return failed or hit.fact.kind == Kind.RULED_OUT or hit.fact.state != State.CURRENT
+
+
+def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
+    """The fix that worked for the part of the incident that matched, if it is still sound."""
+    entries = matches.presenter.in_force(incident.pk)
+    doubted = (Kind.ROOT_CAUSE, Kind.FIX)
+    if any(f.kind in doubted and f.pk in matches.presenter.disputes for f in entries):
+        return None
+    fixes = [
+        fact
+        for fact in entries
+        if _is_sound_fix(fact, matches)
+        and (incident.status == Status.RESOLVED or fact.pk in matches.attempts or fact.worked_in)
+    ]
+    if hits := [hit for hit in matches.facts if hit.fact.thread_id == incident.pk]:
+        close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD]
+        best = next((hit.fact for hit in close if not _is_dead_end(hit, matches)), None)
+        if best is None or best.pk in matches.presenter.disputes:
+            return None
+        if attempt := matches.attempts.get(best.pk):
+            fixes = [fix for fix in fixes if fix.pk == attempt.fix_id]
+    return max(fixes, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)

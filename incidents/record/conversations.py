@@ -1,0 +1,72 @@
+"""Finds or makes the thread that added facts belong to, and lets them move its status."""
+
+from incidents.models import Incident, Status
+from incidents.record.opening import new_incident, set_status
+from incidents.record.reading import incidents_of, surviving_incident
+from memory.models import Kind, Memory, State, Thread
+from memory.store.changes import Change, snapshot
+from memory.store.filters import thread_called
+from memory.store.reading import threads_of
+from memory.store.services import resolve_service
+from memory.store.topics import COMPLETED, IN_PROGRESS, combine
+from memory.text.titles import title_from
+
+FRESH = "NEW"
+
+_STILL_LOOKING = {Kind.HYPOTHESIS, Kind.NEXT_STEP}
+_OF_AN_INCIDENT = {Kind.SYMPTOM, Kind.RULED_OUT, Kind.ROOT_CAUSE, Kind.FIX, Kind.HYPOTHESIS}
+
+
+def thread_for(
+    change: Change, name: str | None, title: str, facts: list[Memory], service: str | None
+) -> Thread | None:
+    """None for loose facts. A thread becomes an incident once its facts are an incident's."""
+    first, kinds = facts[0], {fact.kind for fact in facts}
+    investigates = bool(kinds & _OF_AN_INCIDENT) or IN_PROGRESS in first.topics
+    if not name and not title and not (investigates and len(facts) > 1):
+        return None
+    thread = _existing(change, name) or Thread(conversation_id="" if name == FRESH else name or "")
+    before = snapshot(thread)
+    if not isinstance(thread, Incident) and (investigates or title):
+        thread = new_incident(change, thread)
+        thread.title = title or title_from(first.text) or first.text[:160]
+        thread.assignee = change.actor.name
+        thread.topics = first.topics
+    if not thread.revision:
+        thread.environment, thread.occurred_at = first.environment, first.occurred_at
+    if thread.service is None and isinstance(thread, Incident):
+        words = "\n".join([title, *(fact.text for fact in facts)])
+        thread.service = resolve_service(change.actor.project, service, words)
+    if thread.state == State.DELETED:
+        thread.state, thread.state_reason = State.CURRENT, ""
+    if isinstance(thread, Incident):
+        _move_status(change, thread, kinds, first.topics)
+        if not thread.is_open:
+            for fact in facts:
+                fact.topics = [topic for topic in fact.topics if topic != IN_PROGRESS]
+    if not thread.revision or snapshot(thread) != before:
+        change.save_thread(thread)
+    return thread
+
+
+def _existing(change: Change, name: str | None) -> Thread | None:
+    if not name or name == FRESH:
+        return None
+    if incident := incidents_of(change.actor).filter(thread_called(name)).first():
+        merged = incident.state == State.SUPERSEDED
+        return surviving_incident(change.actor, incident.pk) if merged else incident
+    return threads_of(change.actor).filter(thread_called(name)).first()
+
+
+def _move_status(change: Change, incident: Incident, kinds: set[str], topics: list[str]) -> None:
+    fixed = Kind.FIX in kinds
+    if COMPLETED in topics:
+        fixes = Memory.objects.filter(thread=incident.pk, kind=Kind.FIX, state=State.CURRENT)
+        incident.topics = combine(incident.topics, [COMPLETED])
+        set_status(change, incident, Status.RESOLVED if fixed or fixes.exists() else Status.CLOSED)
+    elif IN_PROGRESS in topics:
+        others = [topic for topic in incident.topics if topic != COMPLETED]
+        incident.topics = combine(others, [IN_PROGRESS])
+        set_status(change, incident, Status.OPEN)
+    elif fixed and IN_PROGRESS not in incident.topics and not kinds & _STILL_LOOKING:
+        set_status(change, incident, Status.RESOLVED)

@@ -1,0 +1,146 @@
+"""Every read of incidents starts here, from the actor's project."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from django.db.models import F, Q, QuerySet
+
+from accounts.actor import Actor
+from foundation.errors import NotFound
+from foundation.paging import Paging
+from foundation.schema import COMMAS, Line, Moment, Name
+from incidents.models import Attempt, Incident, Status
+from memory.models import Memory, State, ThreadRevision
+from memory.store.filters import service_condition, thread_called
+from memory.store.reading import as_facts, fact_rows
+from memory.store.topics import Topics
+from memory.store.undo import apply_snapshot
+from memory.trace.log import log_read
+
+
+class IncidentQuery(Paging):
+    title: Line | None = None
+    service: Name | None = None
+    system: Name | None = None
+    environment: Name | None = None
+    severity: Name | None = None
+    outcome: Name | None = None
+    external_id: Line | None = None
+    status: Annotated[list[Status], COMMAS] = []
+    state: Annotated[list[State], COMMAS] = []
+    topics: Topics = []
+    after: Moment | None = None
+    before: Moment | None = None
+    order: Literal["newest", "oldest"] = "newest"
+
+
+def incidents_of(actor: Actor) -> QuerySet[Incident]:
+    return Incident.objects.filter(project=actor.project).select_related("service", "project")
+
+
+def find_incident(
+    actor: Actor, name: UUID | str | int, *, include_deleted: bool = False
+) -> Incident:
+    """By id, number, label or conversation id."""
+    incidents = incidents_of(actor)
+    if not include_deleted:
+        incidents = incidents.exclude(state=State.DELETED)
+    label = f"INC-{name}" if re.fullmatch(r"[0-9]+", str(name)) else str(name)
+    if (incident := incidents.filter(thread_called(label)).order_by("number").first()) is None:
+        raise NotFound("No such incident.")
+    return incident
+
+
+def surviving_incident(actor: Actor, name: UUID | str | int) -> Incident:
+    """As `find_incident`, but a merged incident leads to the one that it was merged into."""
+    incident = find_incident(actor, name)
+    while incident.state == State.SUPERSEDED and incident.superseded_by_id:
+        incident = find_incident(actor, incident.superseded_by_id)
+    return incident
+
+
+def filter_incidents(actor: Actor, query: IncidentQuery) -> QuerySet[Incident]:
+    conditions = {
+        "title__icontains": query.title,
+        "system__iexact": query.system,
+        "environment__iexact": query.environment,
+        "severity__iexact": query.severity,
+        "outcome__iexact": query.outcome,
+        "external_id": query.external_id,
+        "status__in": query.status,
+        "state__in": query.state or [State.CURRENT],
+        "topics__overlap": query.topics,
+        "occurred_at__gte": query.after,
+        "occurred_at__lt": query.before,
+    }
+    incidents = incidents_of(actor).filter(**{k: v for k, v in conditions.items() if v})
+    if query.service:
+        incidents = incidents.filter(service_condition(query.service))
+    incidents = incidents.defer("filed_text").order_by("occurred_at", "number")
+    return incidents.reverse() if query.order == "newest" else incidents
+
+
+def load_incidents(
+    projects: Iterable[UUID], ids: Collection[UUID], as_of: datetime | None = None
+) -> dict[UUID, Incident]:
+    """Those of the threads that are incidents, as they stand or stood."""
+    if not ids:
+        return {}
+    rows = Incident.objects.filter(project__in=projects, pk__in=ids).defer("filed_text")
+    incidents = {row.pk: row for row in rows.select_related("service", "project")}
+    if as_of:
+        history = ThreadRevision.objects.filter(thread__in=incidents, at__lte=as_of)
+        for revision in history.order_by("number"):
+            apply_snapshot(incidents[revision.thread_id], revision.snapshot)
+            incidents[revision.thread_id].revision = revision.number
+    return incidents
+
+
+def entries_of(
+    incidents: Sequence[Incident], as_of: datetime | None = None
+) -> dict[UUID, list[Memory]]:
+    """Each incident's current facts in order; for a draft or retired one, those that share its state."""
+    entries: dict[UUID, list[Memory]] = defaultdict(list)
+    if not incidents:
+        return entries
+    shown = Q(state=State.CURRENT)
+    if any(incident.state != State.CURRENT for incident in incidents):
+        shown |= Q(state=F("thread__state"))
+    rows = fact_rows(as_of).filter(shown, thread__in=[incident.pk for incident in incidents])
+    for fact in as_facts(rows.order_by("recorded_at", "position")):
+        assert fact.thread_id is not None
+        entries[fact.thread_id].append(fact)
+    return entries
+
+
+def attempts_in(threads: Iterable[UUID]) -> QuerySet[Attempt]:
+    """Attempts in order, archived ones included."""
+    return (
+        Attempt.objects.filter(symptom__thread__in=threads)
+        .exclude(symptom__state=State.DELETED)
+        .exclude(symptom__state=State.SUPERSEDED, symptom__superseded_by=None)
+        .select_related("symptom", "diagnosis", "fix", "reused_fix")
+        .order_by("iteration", "created_at")
+    )
+
+
+def get_incident(
+    actor: Actor,
+    name: UUID | str | int,
+    *,
+    as_of: datetime | None = None,
+    include_deleted: bool = False,
+) -> tuple[Incident, list[Memory]]:
+    """The logged read of one incident with its entries."""
+    incident = find_incident(actor, name, include_deleted=include_deleted or as_of is not None)
+    if as_of:
+        incident = load_incidents([actor.project.pk], [incident.pk], as_of)[incident.pk]
+        if incident.recorded_at > as_of or incident.state == State.DELETED:
+            raise NotFound("No such incident at that time.")
+    entries = entries_of([incident], as_of)[incident.pk]
+    log_read(actor, "get incident", entries, threads=[incident.pk])
+    return incident, entries

@@ -1,0 +1,97 @@
+"""Archives, deletes, supersedes and restores facts. Nothing here erases anything."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+from accounts.actor import Actor, Right
+from foundation.errors import Conflict, Invalid
+from memory.models import Memory, State, Thread
+from memory.store.changes import Change, begin_change
+from memory.store.filters import FactFilter
+from memory.store.reading import facts_of, find_fact, matching, threads_of
+
+
+@dataclass(frozen=True)
+class Deleted:
+    count: int
+    change_id: UUID
+
+
+def set_state(
+    change: Change, facts: Iterable[Memory], state: State, successor: Memory | None = None
+) -> int:
+    """Move facts to a state, with the change's reason. Returns how many were not in it already."""
+    moved = [fact for fact in facts if fact.state != state]
+    for fact in moved:
+        fact.state, fact.superseded_by = state, successor
+        fact.state_reason = "" if state == State.CURRENT else change.reason
+    change.save(*moved)
+    return len(moved)
+
+
+def set_thread_state(change: Change, thread: Thread, state: State) -> int:
+    """Move a thread with the facts that share its state. Returns how many facts moved."""
+    if thread.state == state:
+        return 0
+    facts = facts_of(change.actor).filter(thread=thread, state=thread.state)
+    if thread.state in (State.ARCHIVED, State.DELETED):
+        # Only what went with the thread comes back with it, not what was retired by itself.
+        went = thread.revisions.exclude(snapshot__state=thread.state).order_by("number").last()
+        if going := thread.revisions.filter(number=went.number + 1 if went else 1).first():
+            facts = facts.filter(revisions__change_id=going.change_id).distinct()
+    thread.state = state
+    thread.state_reason = "" if state == State.CURRENT else change.reason
+    change.save_thread(thread)
+    return set_state(change, facts, state)
+
+
+def archive_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Memory:
+    with begin_change(actor, "archive", reason) as change:
+        fact = find_fact(actor, memory_id)
+        set_state(change, [fact], State.ARCHIVED)
+        return fact
+
+
+def delete_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Deleted:
+    with begin_change(actor, "delete", reason) as change:
+        return Deleted(set_state(change, [find_fact(actor, memory_id)], State.DELETED), change.id)
+
+
+def delete_facts(actor: Actor, filters: FactFilter) -> Deleted:
+    """Delete what the filters match. With none, that is the whole project, which needs an admin."""
+    if filters.as_of:
+        raise Invalid("the past cannot be deleted from", field="as_of")
+    if not filters.narrows:
+        actor.require(Right.ADMIN)
+    with begin_change(actor, "delete", bulk=True) as change:
+        facts = matching(actor, filters.model_copy(update={"include_expired": True}))
+        count = set_state(change, facts, State.DELETED)
+        # A thread left with nothing would still be found by its title.
+        threads = threads_of(actor).filter(state=State.CURRENT)
+        if filters.narrows or filters.state:
+            threads = threads.filter(pk__in=change.threads)
+        for thread in threads.exclude(memory_set__state=State.CURRENT):
+            set_thread_state(change, thread, State.DELETED)
+        return Deleted(count, change.id)
+
+
+def restore_fact(actor: Actor, memory_id: UUID | str) -> Memory:
+    """Make a deleted, archived, superseded or draft fact current, and its thread with it."""
+    with begin_change(actor, "restore") as change:
+        fact = find_fact(actor, memory_id, include_deleted=True)
+        if fact.purged:
+            raise Conflict("This fact was purged; its text is gone.", code="purged")
+        if fact.thread and fact.thread.state in (State.DELETED, State.ARCHIVED, State.DRAFT):
+            fact.thread = thread = threads_of(actor).get(pk=fact.thread.pk)
+            thread.state, thread.state_reason = State.CURRENT, ""
+            change.save_thread(thread)
+        set_state(change, [fact], State.CURRENT)
+        return fact
+
+
+def supersede_fact(actor: Actor, memory_id: UUID | str, successor: Memory) -> None:
+    with begin_change(actor, "edit", "Replaced by a newer fact") as change:
+        fact = find_fact(actor, memory_id)
+        if fact != successor:
+            set_state(change, [fact], State.SUPERSEDED, successor)

@@ -1,0 +1,133 @@
+"""A fact as callers see it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+
+from foundation.schema import Reply
+from memory.models import Finding, Kind, Memory, State
+from memory.text.references import Reference, link_for
+
+
+class ReferenceOut(Reply):
+    type: str
+    value: str
+    url: str | None
+
+
+class Dispute(Reply):
+    """The other side of an open contradiction."""
+
+    finding_id: UUID
+    memory_id: UUID
+    memory: str
+    reason: str
+
+
+class FactOut(Reply):
+    id: UUID
+    memory: str
+    kind: Kind
+    evidence: str
+    # For a dead end: "ruled out in INC-7, because …".
+    caution: str | None
+    service: str | None
+    environment: str
+    topics: list[str]
+    references: list[ReferenceOut]
+    metadata: dict[str, Any]
+    conversation_id: str | None
+    thread_id: UUID | None
+    state: State
+    state_reason: str
+    superseded_by: UUID | None
+    disputed: bool
+    disputes: list[Dispute]
+    origin: str
+    author: str
+    revision: int
+    worked_count: int
+    failed_count: int
+    use_count: int
+    verified_by: str
+    verification_asked_by: str
+    user_id: str | None
+    agent_id: str | None
+    app_id: str | None
+    run_id: str | None
+    occurred_at: datetime
+    recorded_at: datetime
+    edited_at: datetime | None
+    verified_at: datetime | None
+    last_used_at: datetime | None
+    expires_at: datetime | None
+
+
+Disputes = dict[UUID, list[Dispute]]
+
+_AS_STORED = (
+    *("id", "kind", "evidence", "environment", "topics", "metadata", "thread_id", "state"),
+    *("state_reason", "origin", "author", "revision", "worked_count", "failed_count", "use_count"),
+    *("verified_by", "verification_asked_by", "occurred_at", "recorded_at", "edited_at"),
+    *("verified_at", "last_used_at", "expires_at"),
+)
+
+
+def disputes_of(facts: Iterable[Memory]) -> Disputes:
+    ids = list({fact.pk for fact in facts})
+    findings = Finding.objects.filter(
+        Q(first__in=ids) | Q(second__in=ids),
+        status="open",
+        type=Finding.Type.CONTRADICTION,
+        # The worker closes a finding whose side has gone, but recall does not wait for it.
+        first__state=State.CURRENT,
+        second__state=State.CURRENT,
+    )
+    now = timezone.now()
+    findings = findings.exclude(first__expires_at__lte=now).exclude(second__expires_at__lte=now)
+    disputes: Disputes = defaultdict(list)
+    rows = findings.values_list("pk", "reason", "first", "first__text", "second", "second__text")
+    for finding, reason, first, first_text, second, second_text in rows:
+        for side, other, text in ((first, second, second_text), (second, first, first_text)):
+            disputes[side].append(
+                Dispute(finding_id=finding, memory_id=other, memory=text, reason=reason)
+            )
+    return dict(disputes)
+
+
+def caution(fact: Memory) -> str | None:
+    if fact.kind != Kind.RULED_OUT:
+        return None
+    where = f" in {fact.thread.label}" if fact.thread and fact.thread.label else ""
+    return f"ruled out{where}" + (f", because {fact.evidence}" if fact.evidence else "")
+
+
+def fact_fields(fact: Memory, disputes: Disputes) -> dict[str, Any]:
+    """The fields of FactOut, for it and for replies that extend it."""
+    return {name: getattr(fact, name) for name in _AS_STORED} | {
+        "memory": fact.text,
+        "caution": caution(fact),
+        "service": fact.service.name if fact.service else None,
+        "references": [
+            {**each, "url": link_for(Reference(**each), fact.project.repository_url)}
+            for each in fact.references
+        ],
+        "conversation_id": fact.thread.conversation_id if fact.thread else None,
+        "superseded_by": fact.superseded_by_id,
+        "disputed": fact.pk in disputes,
+        "disputes": disputes.get(fact.pk, []),
+        "user_id": fact.user_id or None,
+        "agent_id": fact.agent_id or None,
+        "app_id": fact.app_id or None,
+        "run_id": fact.run_id or None,
+    }
+
+
+def present_facts(facts: Sequence[Memory]) -> list[FactOut]:
+    disputes = disputes_of(facts)
+    return [FactOut(**fact_fields(fact, disputes)) for fact in facts]

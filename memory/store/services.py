@@ -1,0 +1,41 @@
+"""Finds or creates the service that a name or a text means."""
+
+import re
+
+from accounts.models import Project
+from memory.models import Service, ServiceAlias
+from memory.text.normalise import service_key
+
+_WORD = re.compile(r"[^\W_]+(?:[./][^\W_]+)*")
+_LONGEST_NAME_IN_WORDS = 5
+_CHARACTERS_READ = 4000
+
+
+def find_service(project: Project, name: str) -> Service | None:
+    return Service.objects.filter(aliases__project=project, aliases__key=service_key(name)).first()
+
+
+def ensure_service(project: Project, name: str) -> Service:
+    """Call it inside a change, whose lock keeps two writers from making twins."""
+    if service := find_service(project, name):
+        return service
+    service = Service.objects.create(project=project, name=name)
+    ServiceAlias.objects.create(project=project, service=service, name=name, key=service_key(name))
+    return service
+
+
+def service_named_in(project: Project, text: str) -> Service | None:
+    """The first known service that the text names; of two that start alike, the longer."""
+    aliases = dict(ServiceAlias.objects.filter(project=project).values_list("key", "service"))
+    if not aliases:
+        return None
+    words = [service_key(word) for word in _WORD.findall(text[:_CHARACTERS_READ])]
+    for start in range(len(words)):
+        for length in range(_LONGEST_NAME_IN_WORDS, 0, -1):
+            if service_id := aliases.get("".join(words[start : start + length])):
+                return Service.objects.get(pk=service_id)
+    return None
+
+
+def resolve_service(project: Project, name: str | None, text: str) -> Service | None:
+    return ensure_service(project, name) if name else service_named_in(project, text)

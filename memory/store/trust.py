@@ -1,0 +1,61 @@
+"""How a fact earns trust: a person verifies it, or a fix works again."""
+
+from uuid import UUID
+
+from accounts.actor import Actor, Right
+from foundation.errors import Conflict, Invalid
+from memory.models import Kind, Memory, State
+from memory.store.changes import Change, begin_change
+from memory.store.reading import find_fact, survivor_of
+
+
+def verify_fact(actor: Actor, memory_id: UUID | str) -> Memory:
+    """A person verifies. An agent can only ask: see `verification_asked_by` on the result."""
+    with begin_change(actor, "verify") as change:
+        fact = find_fact(actor, memory_id)
+        if fact.state != State.CURRENT:
+            raise Conflict(f"Only a current fact can be verified; this one is {fact.state}.")
+        if actor.is_person:
+            mark_verified(change, fact)
+        else:
+            fact.verification_asked_by = actor.name
+        change.save(fact)
+        return fact
+
+
+def verification_notice(actor: Actor) -> str:
+    if actor.is_person:
+        return "Verified."
+    return "An agent's key cannot verify. The request now waits for a lead."
+
+
+def mark_verified(change: Change, fact: Memory) -> None:
+    fact.verified_at, fact.verified_by = change.at, change.actor.name
+    fact.verification_asked_by = ""
+
+
+def decline_verification(actor: Actor, memory_id: UUID | str) -> Memory:
+    actor.require(Right.LEAD)
+    with begin_change(actor, "decline verification") as change:
+        fact = find_fact(actor, memory_id)
+        if fact.verification_asked_by:
+            fact.verification_asked_by = ""
+            change.save(fact)
+        return fact
+
+
+def record_reuse(actor: Actor, fix_id: UUID | str, thread_id: UUID, *, worked: bool) -> Memory:
+    """Count that a fix worked or failed in a thread: once, however often the thread says so."""
+    with begin_change(actor, "reuse", "Worked again" if worked else "Failed on reuse") as change:
+        fix = survivor_of(find_fact(actor, fix_id))
+        if fix.kind != Kind.FIX:
+            raise Invalid(f"Only a fix can be reused; this fact is of the kind {fix.kind}.")
+        if worked and thread_id not in (fix.thread_id, *fix.worked_in):
+            fix.worked_in = [*fix.worked_in, thread_id]
+            fix.worked_count += 1
+            change.save(fix)
+        elif not worked and thread_id not in fix.failed_in:
+            fix.failed_in = [*fix.failed_in, thread_id]
+            fix.failed_count += 1
+            change.save(fix)
+        return fix

@@ -1,0 +1,106 @@
+"""Writes the access log."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+
+from accounts.actor import Actor
+from memory.models import Access, Memory
+from precedent_client.redaction import redact, redact_data
+
+
+def _log(
+    actor: Actor, mode: str, operation: str, served: Mapping[UUID, int], **rest: Any
+) -> Access:
+    return Access.objects.create(
+        project=actor.project,
+        mode=mode,
+        operation=operation,
+        actor_name=actor.name,
+        key=actor.key,
+        channel=actor.channel,
+        session_id=actor.session_id,
+        tool_call_id=actor.tool_call_id,
+        memory_ids=list(served),
+        revisions=list(served.values()),
+        **rest,
+    )
+
+
+def _served(facts: Iterable[Memory]) -> dict[UUID, int]:
+    return {fact.pk: fact.revision for fact in facts}
+
+
+def log_write(
+    actor: Actor, operation: str, facts: Mapping[UUID, int], threads: Collection[UUID] = ()
+) -> Access:
+    return _log(actor, Access.Mode.WRITE, operation, facts, thread_ids=list(threads))
+
+
+def log_read(
+    actor: Actor,
+    operation: str,
+    facts: Iterable[Memory],
+    *,
+    threads: Collection[UUID] = (),
+    query: str = "",
+    filters: dict[str, Any] | None = None,
+) -> Access:
+    return _log(
+        actor,
+        Access.Mode.READ,
+        operation,
+        _served(facts),
+        thread_ids=list(threads),
+        query=redact(query).text,
+        filters=redact_data(filters or {})[0],
+    )
+
+
+def log_search(
+    actor: Actor,
+    operation: str,
+    facts: Iterable[Memory],
+    *,
+    query: str,
+    filters: dict[str, Any],
+    ranked_facts: Sequence[tuple[UUID, float]],
+    ranked_threads: Sequence[tuple[UUID, float]],
+    recommendation: str,
+) -> Access:
+    """`facts` is all that was served, ranked or not. The query must be redacted already."""
+    return _log(
+        actor,
+        Access.Mode.SEARCH,
+        operation,
+        _served(facts),
+        thread_ids=[thread for thread, _ in ranked_threads],
+        query=query,
+        filters=filters,
+        ranking={
+            "facts": [[str(fact), score] for fact, score in ranked_facts],
+            "threads": [[str(thread), score] for thread, score in ranked_threads],
+        },
+        recommendation=recommendation,
+    )
+
+
+def log_delivery(actor: Actor, access_id: UUID, text: str, withheld: Iterable[UUID] = ()) -> None:
+    """Record what a gateway really sent, and which facts its token budget left out."""
+    Access.objects.filter(project=actor.project, pk=access_id).update(
+        delivered_text=text, withheld_ids=list(withheld)
+    )
+
+
+def count_use(fact_ids: Collection[UUID]) -> None:
+    """A search never waits for a row that is being written; it goes uncounted there instead."""
+    if fact_ids:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() "
+                "WHERE id IN (SELECT id FROM memory_memory WHERE id = ANY(%s) "
+                "FOR NO KEY UPDATE SKIP LOCKED)",
+                [list(fact_ids)],
+            )

@@ -1,0 +1,33 @@
+"""The five short routes that agents use with nothing but curl."""
+
+from uuid import UUID
+
+from django.urls import path
+
+from accounts.actor import Actor, Right
+from accounts.gate.api import resource
+from accounts.gate.endpoint import endpoint
+from incidents.recall.api import search
+from incidents.record import facts_api
+from memory.store.inputs import FactEdit
+
+
+class Update(FactEdit):
+    memory_id: UUID
+
+
+@endpoint(Right.WRITE)
+def update(actor: Actor, body: Update) -> facts_api.EditedMemory:
+    """Correct a fact."""
+    edit = FactEdit.model_construct(**body.given(*FactEdit.model_fields))
+    return facts_api.edit(actor, edit, body.memory_id)
+
+
+urlpatterns = [
+    path("add", resource(post=facts_api.add)),
+    path("search", resource(post=search)),
+    path("list", resource(get=facts_api.list_facts)),
+    path("update", resource(put=update)),
+    path("delete/<uuid:memory_id>", resource(delete=facts_api.delete)),
+    path("delete", resource(delete=facts_api.delete_matching)),
+]

@@ -1,0 +1,12 @@
+from django.http import HttpRequest, HttpResponse
+from django.views.defaults import page_not_found
+
+from foundation.api.failures import problem_response
+from foundation.errors import NotFound
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """A page for a browser, and the API's JSON error for everyone else."""
+    if "text/html" in request.headers.get("Accept", "") or request.path.startswith("/p/"):
+        return page_not_found(request, exception)
+    return problem_response(NotFound("No such route or id. Under /api/v1/ routes end in a slash."))
