@@ -29,17 +29,17 @@ def ensure_project(organisation_name: str, project_name: str) -> Project:
         raise Invalid("An organisation and a project each need a name.")
     lock_until_commit("provision")
     organisations = Organisation.objects.all()
-    organisation = organisations.filter(_called(organisation_name)).first() or organisations.create(
+    organisation = organisations.filter(called(organisation_name)).first() or organisations.create(
         name=organisation_name, slug=free_slug(organisations, organisation_name)
     )
-    return organisation.projects.filter(_called(project_name)).first() or Project.objects.create(
+    return organisation.projects.filter(called(project_name)).first() or Project.objects.create(
         organisation=organisation,
         name=project_name,
         slug=free_slug(Project.objects.all(), project_name, f"{organisation.slug}-{project_name}"),
     )
 
 
-def _called(name: str) -> Q:
+def called(name: str) -> Q:
     return Q(name__iexact=name) | Q(slug=name)
 
 

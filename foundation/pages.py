@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
+from functools import wraps
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -57,6 +58,24 @@ def typed_times(request: HttpRequest, *names: str) -> dict[str, datetime]:
                 raise Invalid("is not a date such as 2026-03-31", field=name) from None
             times[name] = moment if moment.tzinfo else moment.replace(tzinfo=reader_zone(request))
     return times
+
+
+def problem_page(request: HttpRequest, problem: Problem) -> HttpResponse:
+    shown = {"status": problem.status, "detail": problem.detail}
+    return render(request, "error.html", shown, status=problem.status)
+
+
+def showing_problems(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a view outside any project: what it does not handle is shown on an error page."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **path: Any) -> HttpResponse:
+        try:
+            return view(request, **path)
+        except Problem as problem:
+            return problem_page(request, problem)
+
+    return guarded
 
 
 def saved(request: HttpRequest, text: str, to: str, undo: str = "") -> HttpResponse:

@@ -47,6 +47,9 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -118,6 +121,21 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(PUBLIC_URL).scheme
+MFA_TOTP_ISSUER = "Precedent"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+SOCIALACCOUNT_ADAPTER = "accounts.signin.adapters.SingleSignOnAdapter"
+OIDC_PROVIDER = {
+    "provider_id": "sso",
+    "name": env.text("PRECEDENT_OIDC_NAME", "single sign-on"),
+    "client_id": env.text("PRECEDENT_OIDC_CLIENT_ID"),
+    "secret": env.text("PRECEDENT_OIDC_CLIENT_SECRET"),
+    "settings": {"server_url": env.text("PRECEDENT_OIDC_ISSUER"), "oauth_pkce_enabled": True},
+}
+SOCIALACCOUNT_PROVIDERS = {
+    "openid_connect": {"APPS": [OIDC_PROVIDER] if env.text("PRECEDENT_OIDC_ISSUER") else []}
+}
 # allauth counts failed sign-ins in this cache. In PostgreSQL the counts are shared by every web
 # process and outlive a flushed Redis.
 CACHES = {

@@ -11,11 +11,17 @@ API_MODULES: list[str] = [
     "incidents.record.api",
     "incidents.record.facts_api",
     "precedent.monitoring.api",
+    "accounts.projects.api",
+    "accounts.members.api",
+    "accounts.keys.api",
 ]
 
 # Modules whose `urlpatterns` are served under /p/<project>/.
 PROJECT_PAGE_MODULES: list[str] = [
     "precedent.monitoring.pages",
+    "accounts.projects.pages",
+    "accounts.members.pages",
+    "accounts.keys.pages",
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -7,13 +7,18 @@ from typing import Any, cast
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from django.urls import reverse
 
-from accounts.actor import Right, actor_for_user
+from accounts.actor import Actor, Right, actor_for_user
 from accounts.models import Project
 from foundation.errors import Problem
+from foundation.pages import problem_page
 
 View = Callable[..., HttpResponseBase]
+
+
+def page_url(actor: Actor, name: str, *args: object) -> str:
+    return reverse(name, args=[actor.project.slug, *args])
 
 
 def project_page(right: Right = Right.READ) -> Callable[[View], View]:
@@ -34,8 +39,7 @@ def project_page(right: Right = Right.READ) -> Callable[[View], View]:
                 actor.require(right)
                 return view(request, actor, **path)
             except Problem as problem:
-                shown = {"status": problem.status, "detail": problem.detail}
-                return render(request, "error.html", shown, status=problem.status)
+                return problem_page(request, problem)
 
         page = login_required(guarded)
         page.right = right  # type: ignore[attr-defined]

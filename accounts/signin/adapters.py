@@ -3,7 +3,16 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialLogin
+from django.contrib.auth.models import User
 from django.http import HttpRequest
+from django.urls import reverse
+
+from accounts.signin.users import user_with_email
+from foundation.errors import Conflict, Forbidden, Problem
+from foundation.pages import problem_page
 
 _NOT_WORTH_SAYING = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
 
@@ -18,6 +27,44 @@ class AccountAdapter(DefaultAccountAdapter):
         if message_template not in _NOT_WORTH_SAYING:
             super().add_message(request, level, message_template, *args, **more)
 
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
+
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         # allauth's own key holds the Host header, whose port a guesser could vary at will.
         return str(credentials.get("email") or credentials.get("username", "")).lower()
+
+
+class SingleSignOnAdapter(DefaultSocialAccountAdapter):
+    """The provider says who someone is. Only an invitation lets them into a project."""
+
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: SocialLogin) -> bool:
+        return True
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        if sociallogin.is_existing or sociallogin.state.get("process") == "connect":
+            return
+        if problem := _reason_to_refuse(sociallogin.user.email):
+            raise ImmediateHttpResponse(problem_page(request, problem))
+
+    def populate_user(
+        self, request: HttpRequest, sociallogin: SocialLogin, data: dict[str, Any]
+    ) -> User:
+        user = super().populate_user(request, sociallogin, data)
+        user.username = user.email = user.email.lower()
+        return user
+
+    def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
+        return reverse("account")
+
+
+def _reason_to_refuse(email: str) -> Problem | None:
+    if not email:
+        return Forbidden("The provider sent no e-mail address. It must grant the email scope.")
+    # Nobody has proved that a local account owns its address, so a match alone joins nothing.
+    if user_with_email(email):
+        return Conflict(
+            "An account with this address exists. Sign in with its password, "
+            "then connect single sign-on under “Your account”."
+        )
+    return None

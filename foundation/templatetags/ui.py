@@ -27,6 +27,8 @@ _WORDS_BY_TONE = {
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
 # Word diffs are quadratic at worst; past this many words, common ones stop anchoring the match.
 EXACT_DIFF_WORDS = 1000
+# A word with the space before it. Chinese and Japanese are compared by character.
+_DIFF_WORD = re.compile(r"\s*(?:[^\W\u3040-\u9fff]+|\S)|\s+")
 
 
 @register.filter
@@ -173,16 +175,16 @@ def pagination(context: template.Context, count: int, offset: int, limit: int) -
 @register.simple_tag
 def diff(old: str, new: str, side: str = "both") -> SafeString:
     """A word diff. For two columns, `side` is "old" in one and "new" in the other."""
-    before, after = (re.findall(r"\w+|\s+|[^\w\s]", text or "") for text in (old, new))
-    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > EXACT_DIFF_WORDS)
+    before, after = (_DIFF_WORD.findall(text or "") for text in (old, new))
+    matcher = SequenceMatcher(autojunk=len(after) > EXACT_DIFF_WORDS)
+    matcher.set_seqs([word.strip() for word in before], [word.strip() for word in after])
     pieces = []
     for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         removed, added = "".join(before[old_start:old_end]), "".join(after[new_start:new_end])
         if operation == "equal":
-            pieces.append(("span", added))
+            pieces.append(("", "span", removed if side == "old" else added))
             continue
-        if removed and side != "new":
-            pieces.append(("del", removed))
-        if added and side != "old":
-            pieces.append(("ins", added))
-    return format_html_join("", "<{0}>{1}</{0}>", pieces)
+        for tag, words, hidden_on in (("del", removed, "new"), ("ins", added, "old")):
+            if words and side != hidden_on:
+                pieces.append((words.removesuffix(words.lstrip()), tag, words.lstrip()))
+    return format_html_join("", "{0}<{1}>{2}</{1}>", pieces)

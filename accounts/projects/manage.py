@@ -1,0 +1,112 @@
+from typing import Annotated
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from pydantic import AfterValidator, Field
+
+from accounts.actor import Actor, Right
+from accounts.models import Organisation, Project, Role
+from accounts.provision import called, ensure_project
+from foundation.errors import Conflict, Forbidden
+from foundation.locks import lock_until_commit
+from foundation.schema import Input, Line, Name, Reply
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if url and (parts.scheme not in ("http", "https") or not parts.hostname):
+        raise ValueError("must be a web address such as https://github.com/acme/shop")
+    if "@" in parts.netloc or parts.query:
+        raise ValueError("must not hold a user name, a password or a query")
+    return url.rstrip("/").removesuffix(".git")
+
+
+class NewProject(Input):
+    name: Name
+    organisation: Name = Field(description="Only the server's owner may name a new one.")
+
+
+class ProjectChange(Input):
+    """What is left out stays as it is."""
+
+    name: Name | None = None
+    organisation_name: Name | None = None
+    repository_url: Annotated[Line, AfterValidator(_web_address)] | None = None
+    shares_patterns: bool | None = None
+
+
+class OrganisationReply(Reply):
+    id: UUID
+    name: str
+    slug: str
+
+
+class ProjectReply(Reply):
+    id: UUID
+    name: str
+    slug: str
+    organisation: OrganisationReply
+    repository_url: str
+    shares_patterns: bool
+
+
+def organisations_open_to(user: User) -> QuerySet[Organisation]:
+    """Where this person may add a project."""
+    organisations = Organisation.objects.order_by("name")
+    if user.is_superuser:
+        return organisations
+    administered = user.memberships.filter(role=Role.ADMIN)
+    return organisations.filter(pk__in=administered.values("project__organisation"))
+
+
+@transaction.atomic
+def create_project(user: User, new: NewProject) -> Project:
+    lock_until_commit("provision")
+    organisation = organisations_open_to(user).filter(called(new.organisation)).first()
+    if organisation is None and not user.is_superuser:
+        raise Forbidden("You can add a project only to an organisation in which you are an admin.")
+    if organisation and organisation.projects.filter(called(new.name)).exists():
+        raise Conflict("the organisation has a project of this name", field="name")
+    project = ensure_project(new.organisation, new.name)
+    project.memberships.create(user=user, role=Role.ADMIN)
+    return project
+
+
+def may_rename_organisation(actor: Actor) -> bool:
+    """It takes an admin of every project in it."""
+    others = actor.project.organisation.projects.exclude(pk=actor.project.pk)
+    if actor.user and not actor.key:
+        if actor.user.is_superuser:
+            return True
+        administered = actor.user.memberships.filter(role=Role.ADMIN)
+        others = others.exclude(pk__in=administered.values("project"))
+    return actor.can_administer and not others.exists()
+
+
+@transaction.atomic
+def change_project(actor: Actor, change: ProjectChange) -> Project:
+    """A new name keeps the slug, so links stay good."""
+    actor.require(Right.ADMIN)
+    lock_until_commit("provision")
+    project = Project.objects.select_related("organisation").get(pk=actor.project.pk)
+    siblings = project.organisation.projects.exclude(pk=project.pk)
+    if change.name and siblings.filter(called(change.name)).exists():
+        raise Conflict("the organisation has a project of this name", field="name")
+    if change.organisation_name and change.organisation_name != project.organisation.name:
+        _rename_organisation(actor, project.organisation, change.organisation_name)
+    for name, value in change.model_dump(exclude={"organisation_name"}, exclude_none=True).items():
+        setattr(project, name, value)
+    project.save()
+    return project
+
+
+def _rename_organisation(actor: Actor, organisation: Organisation, name: str) -> None:
+    if not may_rename_organisation(actor):
+        raise Forbidden("Renaming the organisation needs an admin of all its projects.")
+    if Organisation.objects.exclude(pk=organisation.pk).filter(called(name)).exists():
+        raise Conflict("this name is taken", field="organisation_name")
+    organisation.name = name
+    organisation.save(update_fields=["name"])

@@ -1,0 +1,67 @@
+from typing import cast
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from accounts.actor import Actor, projects_of
+from accounts.gate.pages import page_url, project_page
+from accounts.models import Project
+from accounts.projects import manage
+from foundation.errors import Conflict, Invalid, Problem
+from foundation.pages import refused, saved
+from foundation.schema import parse_form
+
+LAST_PROJECT_COOKIE = "project"
+
+
+def project_home(project: Project) -> str:
+    return f"/p/{project.slug}/"
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    """Opens the project that was used last; for a newcomer, the demo if they belong to it."""
+    projects = {project.slug: project for project in projects_of(cast(User, request.user))}
+    for slug in (request.COOKIES.get(LAST_PROJECT_COOKIE, ""), "demo", *projects):
+        if slug in projects:
+            return redirect(project_home(projects[slug]))
+    return render(request, "accounts/no_project.html")
+
+
+@login_required
+def new_project(request: HttpRequest) -> HttpResponse:
+    user, template = cast(User, request.user), "accounts/new_project.html"
+    context = {"organisations": [(each.name,) * 2 for each in manage.organisations_open_to(user)]}
+    if request.method != "POST":
+        return render(request, template, context)
+    try:
+        project = manage.create_project(user, parse_form(manage.NewProject, request.POST))
+    except Problem as problem:
+        return refused(request, problem, template, context)
+    return saved(request, f"{project.name} is ready.", project_home(project))
+
+
+@project_page()
+def project_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
+    template = "accounts/project.html"
+    context = {
+        "form": vars(actor.project) | {"organisation_name": actor.project.organisation.name},
+        "may_rename_organisation": manage.may_rename_organisation(actor),
+    }
+    if request.method != "POST":
+        return render(request, template, context)
+    emptied = {
+        "repository_url": request.POST.get("repository_url", ""),
+        "shares_patterns": "shares_patterns" in request.POST,
+    }
+    try:
+        manage.change_project(actor, parse_form(manage.ProjectChange, request.POST, **emptied))
+    except (Invalid, Conflict) as problem:
+        return refused(request, problem, template, context)
+    return saved(request, "Settings saved.", page_url(actor, "settings"))
+
+
+urlpatterns = [path("settings/", project_settings, name="settings")]
