@@ -4,7 +4,7 @@ from functools import cache
 
 import wordfreq
 
-from memory.search.ranking.tokens import stem
+from memory.search.ranking.words import stem
 
 # On the Zipf scale "the" is 7.7, "server" 4.4 and "kubernetes" 2. Below 2 many are misspellings.
 _RAREST = 2.0

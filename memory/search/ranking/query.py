@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memory.search.ranking.pastes import clean_lines
 from memory.search.ranking.spelling import repair_spelling
-from memory.search.ranking.tokens import word_terms, words
+from memory.search.ranking.words import word_terms, words
 
 MOST_TERMS = 64
 LONGEST_EMBEDDED = 320  # Characters. The model's time grows with them, and its focus fades.

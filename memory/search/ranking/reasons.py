@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from memory.search.ranking.query import Query
-from memory.search.ranking.tokens import word_terms
+from memory.search.ranking.words import word_terms
 
 MOST_WORDS = 5
 

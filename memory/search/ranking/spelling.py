@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from memory.search.ranking.english import word_commonness
-from memory.search.ranking.tokens import stem
+from memory.search.ranking.words import stem, stems
 
 # A plain word of a sentence: identifiers, paths and codes are meant as they are written.
 _PLAIN_WORD = re.compile(r"(?<![\w./=:@\\])[A-Za-z][a-z]{3,19}(?![\w/=(@]|\.\w)")
@@ -34,9 +34,10 @@ def _is_unknown(word: str, vocabulary: Mapping[str, int]) -> bool:
 def _likeliest(word: str, vocabulary: Mapping[str, int]) -> str:
     english = word_commonness()
     best, best_odds = "", -math.inf
-    for candidate, slip_odds in _slips(word).items():
+    slips = _slips(word)
+    for (candidate, slip_odds), term in zip(slips.items(), stems(list(slips)), strict=True):
         zipf = english.get(candidate, 0.0)
-        uses = vocabulary.get(stem(candidate) if zipf else candidate, 0)
+        uses = vocabulary.get(term, 0)
         if uses or zipf >= 3:
             odds = slip_odds + max(zipf, 2.5) / 2 + (1 + math.log10(uses) if uses else 0)
             if odds > best_odds:
