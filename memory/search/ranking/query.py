@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from memory.search.ranking.glossary import mentions
 from memory.search.ranking.pastes import clean_lines
 from memory.search.ranking.spelling import repair_spelling
 from memory.search.ranking.words import word_terms, words
@@ -38,4 +39,8 @@ def prepare_query(text: str, vocabulary: Mapping[str, int]) -> Query:
             if term not in terms and len(terms) < MOST_TERMS:
                 terms[term] = len(parts) ** -0.5
                 written[term] = word
+    for mention in mentions(cleaned[:LONGEST_EMBEDDED]):
+        if not mention.is_example:
+            terms[mention.idea.term] = 1.0
+            written.setdefault(mention.idea.term, mention.phrase)
     return Query(cleaned[:LONGEST_EMBEDDED], terms, written, repairs)
