@@ -34,15 +34,18 @@ def embed_missing(passage_ids: Sequence[str | int]) -> None:
         _embed(passages.exclude(embeddings__model=model), model, encoder)
 
 
-def _embed(passages: QuerySet[Passage], model: EmbeddingModel, encoder: Encoder) -> None:
-    texts = {
+def texts_to_embed(passages: QuerySet[Passage]) -> dict[int, str]:
+    return {
         passage_id: text if kind == Passage.TITLE else embedding_text(title or "", text)
         for passage_id, kind, title, text in passages.values_list(
             "pk", "kind", "thread__title", "text"
         )
         if text
     }
-    if texts:
+
+
+def _embed(passages: QuerySet[Passage], model: EmbeddingModel, encoder: Encoder) -> None:
+    if texts := texts_to_embed(passages):
         store_vectors(model, list(texts), encoder.encode(list(texts.values())))
 
 
