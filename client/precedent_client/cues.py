@@ -10,6 +10,7 @@ _CHANGED = (
     r"|pinned|pointed|purged|raised|rebuilt|recreated|redeployed|reduced|regenerated|reinstalled"
     r"|removed|renewed|replaced|reset|restarted|restored|reverted|rewrote|rolled back|rotated"
     r"|scaled|set|swapped|switched|turned o(?:n|ff)|updated|upgraded|wrapped|made|fixed"
+    r"|put|gave|ended|terminated|split|enlarged|extended|guarded|unpinned|re-?ran|re-?indexed"
 )
 
 # The first that matches decides, so a denial comes before what it denies.
@@ -23,37 +24,40 @@ _PLAIN = {
     "ruled_out": rf"\brul(?:ed?|es|ing) (?:\w+ ){{0,4}}out\b|\bred herring|\bdead end|\bno luck"
     rf"|\b(?:did|does|has){_NOT} (?:help|fix|solve|change anything|make (?:a|any) difference)"
     rf"|\bmade no difference|\bhad no effect|\b(?:is|was|are|were){_NOT} (?:the (?:root )?(?:cause"
-    r"|problem|issue|culprit)|to blame|at fault)|\btried\b.{0,120}\b(?:still|same|didn't|did not)\b",
+    r"|problem|issue|culprit)|to blame|at fault)|\btried\b.{0,120}\b(?:still|same|didn't"
+    r"|did not)\b",
     "hypothesis": r"\b(?:(?:i|we) (?:\w+ )?suspect|(?:my|our) (?:\w+ )?(?:guess|hunch|theory|bet"
     r"|suspicion)|hypothesis|(?:might|may|could|probably|likely|possibly) (?:be )?(?:caused by"
     r"|due to|the cause|the culprit))",
     "root_cause": r"\broot[ -]cause(?:\W{0,3}:| (?:\w+ ){0,5}(?:is|was|turned)\b)|^\W*cause\W*:"
     r"|\b(?:caused by|culprit|traced (?:\w+ ){0,3}to|stems? from|(?:comes?|came|boils?) down to"
     r"|the (?:real |actual |underlying )?(?:cause|bug) (?:here )?(?:is|was))\b",
-    "fix": r"^\W*(?:fix|solution|workaround)\W*:|\b(?:(?:fix|solution|workaround|remedy) "
-    r"(?:here |for \w+ )?(?:is|was)|(?:fixed|resolved|solved|mitigated|worked around) (?:\w+ ){0,3}"
-    r"(?:by|with)|(?:fixe[sd]|resolve[sd]|solve[sd]|sorted|cured) (?:it|this|that|things|the \w+)"
+    "fix": r"^\W*(?:fix|solution|workaround)\W*:|\b(?:(?:fix|solution|workaround|remedy) (?:here "
+    r"|for \w+ )?(?:is|was)|(?:fixed|resolved|solved|mitigated|worked around) (?:\w+ ){0,3}(?:by"
+    r"|with)|(?:fixe[sd]|resolve[sd]|solve[sd]|sorted|cured) (?:it|this|that|things|the \w+)"
     r"|did the trick|(?:went|go) away)\b",
     "decision": r"\b(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on|opted|standardi[sz]ed)"
     r"|the decision (?:is|was)|from now on|going forward)\b",
     "constraint": r"^(?:never|always|do not|don't)\b(?! (?:mind|worry|know|think))"
-    r"|\b(?:must (?:not|never|always|be \w+ed|run|stay|use|have a)|(?:limit(?:ed)?|capped|quota) "
+    r"|\b(?:must (?:not|never|always|be \w+ed|run|stay|use|have a)|(?:limit(?= is)"
+    r"|limited|capped|quota(?= is)) "
     r"(?:is|to|at|of) \d|only (?:supports|accepts|allows|works (?:with|on|if|when))"
     r"|(?:cannot|can't) (?:exceed|be (?:larger|longer|more)))",
 }
 
 # These say as much only once a problem is on the table.
 _WHILE_DEBUGGING = {
-    "ruled_out": rf"\b(?:it|this|that)(?:'s not| (?:is|was){_NOT}) (?:that\b|(?:an?|the) )|^not the "
+    "ruled_out": rf"\b(?:it|this|that)(?:'s not| (?:is|was){_NOT}) (?:that\b|(?:an?"
+    r"|the) )|^not the "
     r"|\b(?:checked|looked at|verified)\b.{0,80}\b(?:fine|healthy|normal|ok|clean|nothing)\b"
     r"|\b(?:looks?|are|is) (?:all )?(?:fine|healthy|normal)\b.{0,40}\bso\b",
     "hypothesis": r"^(?:maybe|perhaps|could (?:it |this )?be)\b|\b(?:(?:might|may|could) be"
     r"|i (?:think|wonder|bet)|probably|seems like|smells like)\b",
-    "root_cause": r"\b(?:because|due to|turn(?:s|ed) out|found (?:it|the)|(?:that|this|which) "
-    r"(?:explains|is why|causes|caused|means)|that's why|causing|as a result of|the (?:real |actual "
-    r"|underlying )?(?:problem|issue|reason) (?:here )?(?:is|was))\b",
+    "root_cause": r"\b(?:because|due to|turn(?:s|ed) out|found (?:it|the)|(?:that|this"
+    r"|which) (?:explains|is why|causes|caused|means)|that's why|causing|as a result of"
+    r"|the (?:real |actual |underlying )?(?:problem|issue|reason) (?:here )?(?:is|was))\b",
     "fix": rf"(?:^|\b(?:i|we)(?:'ve| have)? (?:just |also |then )?)(?:{_CHANGED})\b"
-    r"|^after \w+ing\b|\bto fix (?:it|this|that)\b",
+    r"|^after \w+ing\b|^with .{3,80} (?:now|instead of)\b|\bto fix (?:it|this|that)\b",
     "next_step": r"\b(?:next step|we (?:still )?need to|as a follow-up|tomorrow (?:i|we))\b",
 }
 
@@ -61,19 +65,21 @@ _TROUBLE = (
     r"\b(?:fail(?:s|ed|ing|ures?)?|error(?:s|ing|ed)?|exceptions?|crash\w*|panic\w*|segfault\w*"
     r"|tim(?:es|ed|ing) out|timeouts|hang(?:s|ing)?|hung|stuck|freez(?:es|ing)|slow(?:er|ly|ness)?"
     r"|broke|broken|breaks|flak(?:y|ing)|flapping|outage|unreachable|unavailable|unresponsive"
-    r"|oom\w*|out of (?:memory|disk|space)|no space left|leak(?:s|ing)|deadlock\w*|spik(?:e[sd]?|ing)"
-    r"|pegged|refused|denied|rejected|corrupt\w*|evicted|throttled|exhausted|dies|dying|blows? up"
-    r"|falls? over|(?:is|are|went|was) (?:down|red)|keeps? \w+ing|stopped \w+ing|not (?:work|respond"
-    r"|load|start)ing|(?:can't|cannot|won't|unable to|doesn't) (?:connect|start|log ?in|load|reach"
-    r"|find|build|boot|work|resolve|open|read|write|reproduce)|wrong \w+|missing from"
-    r"|(?:customers|users) (?:\w+ ){0,3}(?:report|complain)\w*|never (?:finish|return|complet)\w+|intermittent\w*|sporadic\w*|no such file"
-    r"|(?:lag|latency|backlog|memory|queue|count|usage) (?:is |keeps )?(?:grow|climb|ris)\w+"
-    r"|takes? (?:\w+ )?\d+ ?(?:s|sec\w*|min\w*)|[45](?:0\d|1\d|2\d|xx)s?(?! ?(?:ms|[kmg]b|px|%|lines)))\b"
-    r"|(?-i:[a-z](?:Error|Exception)\b|\bE(?:CONN|NO|ACCES|PIPE|TIMED|MFILE|ADDR)[A-Z]*\b|BackOff)"
+    r"|oom\w*|out of (?:memory|disk|space)|no space left|leak(?:s|ing)|deadlock\w*|spik(?:e[sd]?"
+    r"|ing)|pegged|refused|denied|reject(?:s|ed|ing)|dropp(?:ed|ing)|incorrect\w*|off by"
+    r"|unexpected\w*|no longer|regress\w+|corrupt\w*|evicted|throttled|exhausted|dies|dying"
+    r"|blows? up|falls? over|(?:is|are|went|was) (?:down|red)|keeps? \w+ing|stopped \w+ing"
+    r"|not (?:work|respond|load|start)ing|(?:can't|cannot|won't|unable to|doesn't) (?:connect"
+    r"|start|log ?in|load|reach|find|build|boot|work|resolve|open|read|write|reproduce)|wrong \w+"
+    r"|missing from|(?:customers|users) (?:\w+ ){0,3}(?:report|complain)\w*|never (?:finish|return"
+    r"|complet)\w+|intermittent\w*|sporadic\w*|no such file|(?:lag|latency|backlog|memory|queue"
+    r"|count|usage) (?:is |keeps )?(?:grow|climb|ris)\w+|takes? (?:\w+ )?\d+ ?(?:s|sec\w*|min\w*)"
+    r"|[45](?:0\d|1\d|2\d|xx)s?(?! ?(?:ms|[kmg]b|px|%|lines)))\b|(?-i:[a-z](?:Error|Exception)\b"
+    r"|\bE(?:CONN|NO|ACCES|PIPE|TIMED|MFILE|ADDR)[A-Z]*\b|BackOff)"
 )
 _NO_TROUBLE = (
-    r"\b(?:no|zero|without|not any|never) (?:more |new |further )?\w+|error[ -](?:handling|messages?"
-    r"|pages?)|\b(?:if|when(?:ever)?|in case) (?:it|the \w+) fails"
+    r"\b(?:no|zero|without|not any|never) (?:more |new |further )?\w+|error[ -](?:handling"
+    r"|messages?|pages?)|\b(?:if|when(?:ever)?|in case) (?:it|the \w+) fails"
 )
 _KEPT_NEGATIONS = r"no (?:space|such|route|healthy)"
 _REQUEST = (
@@ -81,24 +87,33 @@ _REQUEST = (
     r"|i'm going to\b|(?:can|could|would) you (?:explain|write|add|tell)|(?:add|write|create|draft"
     r"|implement|explain|translate|summari[sz]e|rename|show|describe|generate|make) )"
 )
+_WISH = (
+    r"\b(?:needs? (?:an?|to|some)|(?:i|we)(?: want|'d like| would like)|(?:can|could"
+    r"|should) (?:you|we|i)|would be (?:nice|good|great)|please|let's|thanks?|why do (?:people|we"
+    r"|you))\b|(?:^|[,.;] |\band )(?:add|make|move|change|update|upgrade|bump|remove|rename"
+    r"|refactor|use|write|create|put|give|set|run|commit|push|review|convert|replace|delete"
+    r"|install) "
+)
+_CALL_FOR_HELP = r"\b(?:you|please) (?:take a )?(?:look|check|help|investigate|debug|fix|find out)"
 _TECHNICAL = (
-    r"`|\w[_/=]\w|\w\.[a-z]{2,}\b|(?-i:[a-z][A-Z]|\b[A-Z]{2,}[a-z]?\b(?<!OK)(?<!LOL))|\b[45]\d\ds?\b"
-    r"|\b(?:api|app|alert|auth\w*|backup|branch|broker|bucket|bug|build|cache|cert\w*|client|cluster"
-    r"|code|commit|config\w*|connection|consumer|container|cpu|cron|database|db|dependenc\w+"
-    r"|deploy\w*|disk|dns|docker|endpoint|exception|file|flag|function|gateway|git|header|heap|host"
-    r"|image|index|job|kafka|kernel|kubernetes|latency|library|lock\w*|log|login|memory|migration"
-    r"|module|network|nginx|node|package|page|pipeline|pod|pool|port|postgres\w*|process|prod\w*"
-    r"|proxy|quer(?:y|ie)|queue|redis|release|replica|request|retr(?:y|ie)|rollback|schema|script"
-    r"|server|service|socket|staging|table|test|thread|timeout|token|upgrade|version|webhook"
-    r"|worker)s?\b"
+    r"`|\w[_/=]\w|\w\.[a-z]{2,}\b|(?-i:[a-z][A-Z]|\b[A-Z]{2,}[a-z]?\b(?<!OK)(?<!LOL))"
+    r"|\b[45]\d\ds?\b|\b(?:api|app|alert|auth\w*|backup|branch|broker|bucket|bug|build|cache"
+    r"|cert\w*|client|cluster|code|commit|config\w*|connection|consumer|container|cpu|cron"
+    r"|database|db|dependenc\w+|deploy\w*|disk|dns|docker|endpoint|exception|file|flag|function"
+    r"|gateway|git|header|heap|host|image|index|job|kafka|kernel|kubernetes|latency|library"
+    r"|lock\w*|log|login|memory|migration|module|network|nginx|node|package|page|pipeline|pod|pool"
+    r"|port|postgres\w*|process|prod\w*|proxy|quer(?:y|ie)|queue|redis|release|replica|request"
+    r"|retr(?:y|ie)|rollback|schema|script|server|service|socket|staging|table|test|thread|timeout"
+    r"|token|upgrade|version|webhook|worker|workflow|packet|user|customer|invoice|order|email"
+    r"|button|report|dashboard|data|record|row)s?\b"
 )
 _RECOVERY = (
     r"\b(?:(?:works?|working|pass(?:es|ing)?|green|stable|succeeds|healthy|fine) (?:now|again)"
     r"|now (?:works|pass\w*|succeeds|returns)|(?:is|are) (?:back|green|stable|gone|fixed|resolved)"
-    r"|back to normal|that (?:worked|did it|fixed it)|went through|recovered|all (?:\d+ )?tests pass"
-    r"|(?:no|zero) (?:more )?\w+ (?:since|overnight|for \w+ (?:min|hour|day|week)\w*)"
-    r"|(?:completed|finished|started|ran|runs) (?:normally|cleanly|successfully|fine))\b"
-    r"|^(?:resolved|fixed|solved)\W*$"
+    r"|back to normal|(?:and|then) the \w+ (?:stopped|disappeared|cleared)|that (?:worked|did it"
+    r"|fixed it)|went through|recovered|all (?:\d+ )?tests pass|(?:no|zero) (?:more )?\w+ (?:since"
+    r"|overnight|for \w+ (?:min|hour|day|week)\w*)|(?:completed|finished|started|ran"
+    r"|runs) (?:normally|cleanly|successfully|fine))\b|^(?:resolved|fixed|solved)\W*$"
 )
 _RELAPSE = (
     r"\bstill (?:fail|broken|crash|see|get|happen|the same|hang|slow|time|red|not|error)"
@@ -123,7 +138,7 @@ def kind_of_sentence(sentence: str, *, debugging: bool = False) -> str | None:
     tables = (_PLAIN, _WHILE_DEBUGGING) if debugging else (_PLAIN,)
     kinds = (kind for table in tables for kind, cue in table.items() if _says(cue, sentence))
     kind = next(kinds, None)
-    if sentence.endswith("?") and kind != "hypothesis":
+    if _says(r"\?$|^(?:why|who|how) (?:do|does|is|are|did)\b", sentence) and kind != "hypothesis":
         kind = None
     return kind or ("symptom" if tells_of_trouble(sentence) else None)
 
@@ -140,8 +155,18 @@ def is_request(sentence: str) -> bool:
     return _says(_REQUEST, sentence)
 
 
+def is_wish(text: str) -> bool:
+    """Whether a message wants something built or explained, rather than reporting what is amiss."""
+    return _says(_WISH, text) and not _says(_CALL_FOR_HELP, text)
+
+
 def is_technical(text: str) -> bool:
     return _says(_TECHNICAL, text)
+
+
+def points_back_at_cause(sentence: str) -> bool:
+    """Whether a sentence says that the one before it told the cause."""
+    return _says(r"^(?:that|this|there)(?:'s| is| was) (?:the|your|our) \w+\W*$", sentence)
 
 
 def tells_of_recovery(sentence: str) -> bool:

@@ -9,6 +9,8 @@ from . import cues
 from .sentences import is_machine_line, shorten, split_sentences
 
 MOST_LESSON = 1000  # characters
+MOST_LESSONS = 100
+_ABOUT_A_PROBLEM = ("root_cause", "fix", "hypothesis", "ruled_out")
 _FEWEST_WORDS = 4
 _MOST_SYMPTOMS = 3
 _FENCED = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
@@ -31,31 +33,47 @@ class Listener:
     recovered: bool = False
     # The latest plain statement. Causes and fixes are often told with no telltale word at all.
     _remark: Lesson | None = None
+    # The user's first plain statement. Most symptoms have no telltale word either.
     _opening: Lesson | None = None
+    _is_technical: bool = False
 
     @property
     def debugging(self) -> bool:
         return self.has("symptom")
 
+    @property
+    def is_engaged(self) -> bool:
+        """Whether anything has been said that is, or may turn out to be, a problem."""
+        return self.debugging or self._opening is not None
+
     def has(self, *kinds: str) -> bool:
         return any(lesson.kind in kinds for lesson in self.lessons)
 
     def hear(self, role: str, text: str, at: datetime | None = None) -> None:
-        technical = self.debugging or cues.is_technical(text)
+        self._is_technical = self._is_technical or self.debugging or cues.is_technical(text)
+        may_open = role == "user" and not cues.is_wish(text)
         for sentence in _sentences(text):
             said = Lesson("note", shorten(sentence, MOST_LESSON), occurred_at=at)
             if self.debugging and cues.tells_of_relapse(sentence) and self.relapse(said.text):
                 continue
-            if technical or self._opening:
-                self._weigh(role, said)
+            if self._remark and self._is_technical and cues.points_back_at_cause(said.text):
+                self.keep(replace(self._remark, kind="root_cause"))
+            elif self._is_technical and (kind := self._kind_of(role, said.text)):
+                self.keep(replace(said, kind=kind))
+            elif _is_statement(said.text):
+                if may_open:
+                    self._opening = self._opening or said
+                elif role != "user" and len(sentence.split()) >= 2 * _FEWEST_WORDS:
+                    self._remark = said
 
     def keep(self, lesson: Lesson) -> None:
-        if any(lesson.text == kept.text for kept in self.lessons):
+        if self._count("symptom") >= _MOST_SYMPTOMS and lesson.kind == "symptom":
             return
-        if lesson.kind == "symptom" and self._count("symptom") >= _MOST_SYMPTOMS:
+        if len(self.lessons) >= MOST_LESSONS or any(lesson.text == k.text for k in self.lessons):
             return
-        if lesson.kind in ("root_cause", "fix", "hypothesis", "ruled_out"):
-            self._take_opening_as_symptom()
+        # Talk of a cause or a cure shows that what the user first said was a complaint.
+        if self._opening and not self.debugging and lesson.kind in _ABOUT_A_PROBLEM:
+            self.lessons.append(replace(self._opening, kind="symptom"))
         if lesson.kind == "fix" and self._remark and self.debugging and not self.has("root_cause"):
             self.lessons.append(replace(self._remark, kind="root_cause"))
         if lesson.kind in ("root_cause", "fix"):
@@ -70,36 +88,32 @@ class Listener:
             self.lessons[i] = replace(self.lessons[i], kind="ruled_out", evidence=evidence)
         return bool(failed)
 
-    def _take_opening_as_symptom(self) -> None:
-        """Talk of causes or recovery shows that what the user first said was a complaint."""
-        if self._opening and not self.debugging:
-            self.lessons.append(replace(self._opening, kind="symptom"))
-
     def _count(self, kind: str) -> int:
         return sum(lesson.kind == kind for lesson in self.lessons)
 
-    def _weigh(self, role: str, said: Lesson) -> None:
-        recovery = cues.tells_of_recovery(said.text)
-        if recovery and self._remark:
-            self._take_opening_as_symptom()
-        recovery = recovery and self.debugging
-        kind = cues.kind_of_sentence(said.text, debugging=self.debugging)
+    def _kind_of(self, role: str, sentence: str) -> str | None:
+        kind = cues.kind_of_sentence(sentence, debugging=self.is_engaged)
+        recovery = self.is_engaged and cues.tells_of_recovery(sentence)
         self.recovered = self.recovered or recovery
-        words = len(said.text.split())
-        if words < _FEWEST_WORDS and not (kind == "symptom" and cues.is_technical(said.text)):
-            return
+        words = len(sentence.split())
+        if words < _FEWEST_WORDS and not (
+            kind in ("symptom", "fix") and cues.is_technical(sentence)
+        ):
+            return None
         if recovery and kind in (None, "symptom"):
             # "With the index the query is fine again" tells the fix; "tests pass now" does not.
             kind = "fix" if words >= 2 * _FEWEST_WORDS and not self.has("fix") else None
-        elif kind == "symptom" and role != "user":
-            kind = None  # an assistant that speaks of errors is mostly explaining them
-        if kind:
-            self.keep(replace(said, kind=kind))
-        elif not (recovery or said.text.endswith("?") or cues.is_request(said.text)):
-            if role != "user" and words >= 2 * _FEWEST_WORDS:
-                self._remark = said
-            elif role == "user" and self._opening is None:
-                self._opening = said
+        if kind == "symptom" and role != "user":
+            return None  # an assistant that speaks of errors is mostly explaining them
+        is_plain_work = kind == "fix" and not (self.debugging or self._remark)
+        return cues.kind_of_sentence(sentence) if is_plain_work else kind
+
+
+def _is_statement(sentence: str) -> bool:
+    is_question = sentence.endswith("?") and not sentence.lower().startswith("why")
+    if is_question or len(sentence.split()) < _FEWEST_WORDS:
+        return False
+    return not (cues.is_request(sentence) or cues.tells_of_recovery(sentence))
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -12,8 +12,9 @@ _SENTENCE_END = re.compile(
 )
 _MACHINE_LINE = re.compile(
     r"""(?x)\s{0,40}(?:
-        at\ [\w$.<>/]+\ ?\( | at\ \S+:\d+ | File\ ".*",\ line\ \d | Traceback\ \( | Caused\ by:\ [\w$]+\.
-      | \.\.\.\ \d+\ more | goroutine\ \d+\ \[ | panic:\  | \#\d+\ +0x | \$\ \S | npm\ (?:ERR!|error)
+        at\ [\w$.<>/]+\ ?\( | at\ \S+\.\w+:\d+ | File\ ".*",\ line\ \d | Traceback\ \(
+      | Caused\ by:\ [\w$]+\. | \.\.\.\ \d+\ more | goroutine\ \d+\ \[ | panic:\  | \#\d+\ +0x
+      | \$\ \S | npm\ (?:ERR!|error)
       | (?:[\w$]+\.)*[A-Z]\w*(?:Error|Exception)(?::|$) | Exception\ in\ thread
       | \[?(?:\d{4}-\d\d-\d\d[T\ ][\d:.,+Z]+\]?\ +\[?)?(?:ERROR|FATAL|WARN|INFO|DEBUG)\b
     )"""

@@ -12,7 +12,7 @@ from precedent_client.sentences import is_machine_line
 
 from .vocabulary import kind_of_heading, kind_of_label
 
-BULLET = re.compile(r"[ \t]{0,40}(?:[-*+•–]|(?P<number>\d{1,3})[.)])[ \t]+(?:\[[ xX]\] )?")
+BULLET = re.compile(r"[ \t]{0,40}(?:[-*+•–]|(?P<number>\d{1,3})[.)])[ \t]+(?:\[ \] )?")
 _FENCE = re.compile(r"[ \t]{0,40}(`{3,}+|~{3,}+)[^`]*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+\S")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,}|~{3,}|\^{3,})\s*$")
@@ -94,8 +94,14 @@ def _is_labelled(line: str) -> bool:
     return bool(field and kind_of_label(field[1]))
 
 
+def is_other_field(block: Block) -> bool:
+    """Whether a block opens with a bold label that is none of ours, such as "**Status**:"."""
+    text = BULLET.sub("", block.lines[0][:120], count=1)
+    return _indent(block.lines[0]) == 0 and text.startswith("**") and _is_field(text)
+
+
 def _is_field(line: str) -> bool:
-    """ "Owner: payments" ends the entry above it; "Error: timeout" belongs to it."""
+    """A line like "Owner: payments" ends the entry above it; "Error: timeout" belongs to it."""
     field = _FIELD.match(line)
     if not field or field[1].lower() in ("error", "evidence", "example", "log", "commit", "pr"):
         return False

@@ -10,7 +10,8 @@ from .vocabulary import LABELS, kind_of_label
 _WORDS = "|".join(LABELS.values())
 _LABEL = re.compile(
     rf"(?<![A-Za-z0-9_/.:-])(?P<bold>\*\*|__|\*|_)?(?P<words>{_WORDS})(?:\(s\))?"
-    r"(?:(?P<colon>(?P=bold)? ?(?::(?![:/\d])|：)(?P=bold)?)|(?P=bold)(?: [-–—])? |(?P<dash> [-–—=] ))",
+    r"(?:(?P<colon>(?P=bold)? ?(?::(?![:/\d])|：)(?P=bold)?)"
+    r"|(?P=bold)(?: [-–—])? |(?P<dash> [-–—=] ))",
     re.I,
 )
 # Other labels need a sentence or line to start; these count after any word, as in a hurried note.

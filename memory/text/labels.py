@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from precedent_client.cues import kind_of_sentence
 from precedent_client.sentences import cut, shorten, split_sentences
 
-from .blocks import BULLET, Block, read_blocks
+from .blocks import BULLET, Block, is_other_field, read_blocks
 from .inline import split_labelled
 from .ruled_out import split_evidence, split_items
-from .vocabulary import PROBLEM, TITLE, kind_of_heading
+from .vocabulary import PROBLEM, TITLE, is_neutral_heading, kind_of_heading
 
 MOST_TITLE = 160
 MOST_PROSE = 1500
@@ -83,8 +83,8 @@ class _Reader:
         title = self._take_title()
         entries, prose = [], []
         for piece in self.pieces:
-            if piece.kind is None:
-                prose.append(piece.text)
+            if piece.kind is None or not any(character.isalnum() for character in piece.text):
+                prose.append(f"{piece.text} {piece.evidence}".strip())
                 continue
             if len(piece.evidence) > MOST_PROSE:
                 piece.parts.append(f": {piece.evidence}")
@@ -93,7 +93,10 @@ class _Reader:
         return Notes(title, entries, list(cut("\n\n".join(filter(None, prose)), MOST_PROSE)))
 
     def _kind(self) -> str | None:
-        return self.list_kind or (self.sections[-1][1] if self.sections else None)
+        return self.list_kind or self._section_kind()
+
+    def _section_kind(self) -> str | None:
+        return self.sections[-1][1] if self.sections else None
 
     def _add(self, kind: str | None, text: str, evidence: str = "") -> None:
         self.growing = _Piece(kind, [text], evidence)
@@ -134,7 +137,7 @@ class _Reader:
             self._add(TITLE, words)
             self.growing = None
         else:
-            kind = inherited
+            kind = None if is_neutral_heading(words) else inherited
             self._add(kind, words if kind else block.text)
             self.introduces = True
         self.sections.append((block.level, kind))
@@ -145,7 +148,9 @@ class _Reader:
         if any(kind for kind, _, _ in split_labelled(text)):
             self._read_labelled(text)
             return
-        if not bullet and not self.unused_label:
+        if is_other_field(block) and not self._section_kind():
+            self._drop_label()
+        elif not bullet and not self.unused_label:
             self.list_kind = None
         kind = self._kind()
         if bullet and self.growing and self.introduces and self.growing.kind != "ruled_out":
@@ -176,7 +181,7 @@ class _Reader:
                 self._add(kind, body)
 
     def _add_unlabelled(self, text: str) -> None:
-        """Sentences beside labels: the note's first is its title, and others go by their wording."""
+        """Sentences beside labels: the note's first is its title; others go by their wording."""
         if kind := self._kind():
             self._add(kind, text)
             return

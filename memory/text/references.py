@@ -16,8 +16,9 @@ _REFERENCE = re.compile(
   | (?i:\b(?:commits?|sha|rev(?:ision)?|revert(?:ed|ing|s)?(?:\ of)?|cherry-pick(?:ed)?
         |(?:fixed|introduced|reverted|landed|merged|shipped)\ (?:in|by|as)|bisected\ to)
     ):?\ `?(?P<commit>{_SHA})(?P<more>(?:`?(?:,|\ and|,\ and)\ `?{_SHA}){{0,10}})
-  | (?:\b(?:PR|MR|(?i:pull[ -]request|merge[ -]request))s?[ :-]{{0,2}}[\#!]?|\b(?i:pr|mr|pull)\ ?[\#!]
-      |\bpr\ )(?P<pr>\d{{1,7}})\b(?P<others>(?:(?:,|\ and|,\ and)\ \#\d{{1,7}}\b){{0,10}})
+  | (?:\b(?:PR|MR|(?i:pull[ -]request|merge[ -]request))s?[ :-]{{0,2}}[\#!]?
+      |\b(?i:pr|mr|pull)\ ?[\#!]|\bpr\ )
+    (?P<pr>\d{{1,7}})\b(?P<others>(?:(?:,|\ and|,\ and)\ \#\d{{1,7}}\b){{0,10}})
   | (?i:\b(?:issue|ticket|bug|closes|fixes|resolves))\ (?P<issue>\#\d{{1,7}})\b
   | (?<![\w/.-])(?P<foreign>[\w.-]{{1,60}}/[\w.-]{{1,60}}\#\d{{1,7}})\b
   | (?:\(|\b(?:in|by|see|via)\ )\#(?P<bare>[1-9]\d{{1,5}})\b
@@ -25,8 +26,9 @@ _REFERENCE = re.compile(
     """
 )
 # Standards, algorithms and error codes are written like tickets. INC-7 is one of our own incidents.
-_NOT_A_TICKET = frozenset(
-    ["INC", "UTF", "SHA", "AES", "RSA", "ISO", "RFC", "CVE", "CWE", "TLS", "SSL", "HTTP", "GPT", "MD", "CRC", "UTC", "GMT", "ORA", "PEP", "IEEE", "ECMA", "SEV", "COVID", "TOP", "BASE", "X86", "ARM", "US", "EU", "AZ", "IPV", "PKCS", "FIPS", "SOC", "PCI", "ERR", "TNS", "JDK", "JEP", "WIN", "CP", "GPL", "BSD", "P"]
+_NOT_A_TICKET = re.compile(
+    "INC|UTF|SHA|AES|RSA|ISO|RFC|CVE|CWE|TLS|SSL|HTTP|GPT|MD|CRC|UTC|GMT|ORA|PEP|IEEE|ECMA|SEV"
+    "|COVID|TOP|BASE|X86|ARM|US|EU|AZ|IPV|PKCS|FIPS|SOC|PCI|ERR|TNS|JDK|JEP|WIN|CP|GPL|BSD"
 )
 
 
@@ -83,7 +85,7 @@ def _read(match: re.Match[str]) -> list[Reference]:
         return [Reference("pr", number) for number in numbers]
     if value := match["bare"] or match["foreign"]:
         return [Reference("pr", value)]
-    if match["key"] in _NOT_A_TICKET:
+    if _NOT_A_TICKET.fullmatch(match["key"] or ""):
         return []
     return [Reference("ticket", match["issue"] or match["ticket"])]
 

@@ -8,7 +8,7 @@ PROBLEM = "problem"  # "Bug: X" names it, and is its symptom if there is no othe
 _CAUSE = r"(?:root[ -]?)?causes?"
 _FIX = r"(?:fix(?:es)?|solutions?|resolutions?|mitigations?|remediations?|work-?arounds?)"
 
-# Labels may stand in the middle of a line, so these are words that rarely precede a colon otherwise.
+# Labels may stand in the middle of a line, so these words rarely precede a colon otherwise.
 LABELS: dict[str, str] = {
     TITLE: r"title",
     PROBLEM: r"bug|incident|issue|problem",
@@ -39,15 +39,21 @@ _HEADINGS: dict[str, str] = {
     r"|(?:the )?(?:problem|issue)(?: description| statement| summary)?|error identified"
     r"|(?:business |service |incident )?impact(?: \w+){0,3}|symptoms?(?: \w+){1,3}",
     "ruled_out": r"what we tried that did(?: not|n['’]?t) (?:work|help)|false (?:leads|starts)",
-    "root_cause": rf"{_CAUSE} (?:analysis|and \w+|of .*)|(?:contributing|causal) (?:factors?|causes?)"
+    "root_cause": rf"{_CAUSE} (?:analysis|and \w+|of .*)"
+    r"|(?:contributing|causal) (?:factors?|causes?)"
     r"|triggers?|why (?:did )?(?:it|this) happen(?:ed)?|what caused (?:it|this).*|(?:five|5) whys",
-    "fix": rf"recovery|{_FIX} (?:and|&) \w+|{_FIX} steps|how (?:we|it was) (?:fixed|resolved)(?: it)?"
+    "fix": rf"recovery|{_FIX} (?:and|&) \w+|{_FIX} steps"
+    r"|how (?:we|it was) (?:fixed|resolved)(?: it)?"
     r"|how (?:was it|did we) (?:fix|resolve)d?(?:ed)?(?: it)?|(?:steps|actions) taken(?: \w+){0,3}",
     "next_step": r"(?:corrective|preventive|preventative|follow[ -]?up|future) (?:actions?|measures"
     r"|work|tasks|items)|prevention|recommendations?|(?:proposed )?actions",
     "warning_sign": r"how to (?:spot|recogni[sz]e|detect) (?:it|this).*",
     "gotcha": r"(?:key )?(?:learnings|takeaways)|what (?:we|did we) learn(?:ed|t)?",
 }
+
+
+# Parts of a write-up that hold no lesson, even under a heading that does.
+_NEUTRAL = re.compile(r"(?i)timeline|went (?:well|right)|got lucky|references|appendix|links")
 
 
 def _any_of(patterns: dict[str, str]) -> re.Pattern[str]:
@@ -73,3 +79,7 @@ def kind_of_heading(heading: str) -> str | None:
     if kind == PROBLEM:
         return "symptom" if words.lower() == "bug" else None
     return None if kind == TITLE else kind
+
+
+def is_neutral_heading(heading: str) -> bool:
+    return bool(_NEUTRAL.search(heading[:200]))

@@ -7,9 +7,7 @@ from .names import Secrecy, secrecy_of
 from .rules import Span, compiled
 from .values import is_password, is_secret, is_token
 
-_MENTION = (
-    r"pass|pw|key|token|secret|cred|auth|pat|psk|sig|salt|pepper|jwt|sess|sid|cookie|otp|bearer"
-)
+_MENTION = r"pass|pw|key|token|secret|cred|auth|pat|psk|sig|salt|pepper|jwt|sess|sid|otp|bearer"
 _QUOTE = r"""\\{0,3}["']"""
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
 _ASSIGNMENT = rf"""(?x){_NAME}(?:
@@ -22,11 +20,11 @@ _ASSIGNMENT = rf"""(?x){_NAME}(?:
   | (?P<call>(?:["'],\ ?|\()(?=["']))
   | (?P<space>[ \t]{{1,40}})
 )"""
-_QUOTED = r"""[bru]?(?P<quote>\\{0,3}["'`])(?P<value>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}+)(?P=quote)"""
+_QUOTED = r"""(?x)[bru]?(?P<quote>\\{0,3}["'`])
+    (?P<value>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}+)(?P=quote)"""
 # An unquoted value ends at a space, a quote, markup, or the separator before the next assignment.
-_BARE_CHARACTER = (
-    r"""(?:(?![&;,][\w.-]{1,40}(?: \w{1,20})?[=:]|\\[nr"]|</|\]\]>|%26)[!#-&(-_a-~])"""
-)
+_VALUE_END = r"""[&;,][\w.-]{1,40}(?: \w{1,20})?[=:]|\\[nr"]|</|\]\]>|\]\(|%26"""
+_BARE_CHARACTER = rf"(?:(?!{_VALUE_END})[!#-&(-_a-~])"
 _JUDGED = 256  # characters; reading further before the verdict would make time quadratic
 
 
@@ -48,7 +46,7 @@ def _secret_after(match: re.Match[str], secrecy: Secrecy) -> Span | None:
         return None
     if match["call"] and not (name.startswith(("set", "with")) or ".set" in name or "_" in name):
         return None
-    if text.endswith(":", 0, match.start()) and match["colon"]:  # a part of an ARN or a Redis key
+    if match["colon"] and text.endswith(":", 0, match.start()):  # part of an ARN or a Redis key
         return None
     if quoted := compiled(_QUOTED).match(text, match.end()):
         start, end = quoted.span("value")
@@ -82,7 +80,7 @@ def _bare_value(text: str, start: int, most: int | None) -> tuple[int, int]:
 
 
 def _is_plain_assignment(match: re.Match[str], end: int) -> bool:
-    """Whether even an ordinary word must be the value, unlike in "Forgot password: mail is late"."""
+    """Whether even an ordinary word is the value, unlike in "Forgot password: mail is late"."""
     text, name = match.string, match["name"]
     if match["pair"] or match["element"] or match["block"]:
         return True

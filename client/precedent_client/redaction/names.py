@@ -50,7 +50,7 @@ _PUBLIC_KEYS = words(
 )
 _POSSIBLE = words(
     "token secret credential credentials creds auth pat psk pass pw sig pepper salt bearer jwt "
-    "cookie session sessionid jsessionid phpsessid sid authorization otp totp"
+    "session sessionid jsessionid phpsessid sid authorization otp totp"
 )
 
 

@@ -96,7 +96,8 @@ _RULES = (
     _shape(
         "password_hash",
         "$2 $1$ $5$ $6$ $y$ $argon2 $apr1$ sha256$",
-        r"(?P<secret>(?:\$(?:2[abxy]|[156y]|apr1|argon2i?d?)|pbkdf2_sha256)\$[\w./+=,$]{20,})",
+        r"(?<![\w$])(?P<secret>(?:\$(?:2[abxy]|[156y]|apr1|argon2i?d?)|pbkdf2_sha256)"
+        r"\$[\w./+=,$]{20,})",
     ),
     _webhook("hooks.slack.com", r"/(?:services|workflows|triggers)/(?:[A-Z0-9]{1,24}/){0,3}"),
     _webhook("discord.com", r"/api/(?:v\d+/)?webhooks/\d{1,24}/"),

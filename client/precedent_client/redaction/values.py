@@ -30,7 +30,8 @@ _PLACEHOLDER = r"""(?xs)
   | ![A-Za-z]+ | ENC[\[(].* | (?:vault|op|arn|env|file|ssm|secretref|ref\+\w+):.*
 """
 _CODE = r"""(?xs)
-    (?:await\ )?[A-Za-z_][a-z_]*(?:[A-Z][a-z]+)*(?:(?:\.|::|->)[A-Za-z_]+)*[(\[](?:$|['"\w)$:][^!@\#%^]*)
+    (?:await\ )?[A-Za-z_][a-z_]*(?:[A-Z][a-z]+)*(?:(?:\.|::|->)[A-Za-z_]+)*
+    [(\[](?:$|['"\w)$:][^!@\#%^]*)
   | (?:self|this|os|process|env|settings|config|conf|cfg|var|local|data|module|secrets|args|opts
       |options|params|props|req|request|user|creds|credentials|ctx|System|random_password)
     (?:\.[A-Za-z_]\w*)+
@@ -72,10 +73,12 @@ def is_token(value: str) -> bool:
 def is_wordy(value: str) -> bool:
     """Whether a value reads as words, a number or a resource name such as db-creds-7f9c8b6d5k."""
     value = value[:256]
-    if compiled(r"[a-z]{2,12}(?:-[a-z0-9]{1,12})+").fullmatch(value):
+    if compiled(r"[a-z]{2,12}\d?(?:-[a-z0-9]{1,12})+").fullmatch(value):
         return any(_is_word(part) for part in value.split("-") if len(part) > 1)
     parts = compiled(r"[-_./:,'’ ]+").split(value)
     if not value.isascii() and not compiled(r"[!-~]{6}").search(value):
+        return True
+    if compiled(r"(?:[A-Z][a-z]{3,12}){3,}(?:V?\d)?").fullmatch(value):
         return True
     most_digits, most_odd = (10, 4) if len(parts) > 1 else (5, 0)
     return all(

@@ -75,7 +75,7 @@ class _Investigation:
         if not isinstance(event, Said) or event.role != "user":
             return False
         if not self.listener.debugging:
-            return not cues.is_technical(event.text) or cues.is_request(event.text)
+            return cues.is_wish(event.text) or cues.is_request(event.text) or self.length > 8
         if cues.tells_of_relapse(event.text) or cues.tells_of_recovery(event.text):
             return False
         kind = cues.kind_of_sentence(event.text, debugging=True)
@@ -92,8 +92,9 @@ class _Investigation:
         elif not _OWN_COMMAND.search(event.command) and not _LOOKS_AROUND.match(event.command):
             self._follow_command(event)
         self.length += 1
-        if before != (len(self.listener.lessons), self.listener.recovered):
+        if self.listener.is_engaged:
             self.first = self.first or event
+        if before != (len(self.listener.lessons), self.listener.recovered):
             self.ended_at = event.at or self.ended_at
 
     def conclude(self, session: Session) -> Iterator[Episode]:
