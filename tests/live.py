@@ -138,7 +138,7 @@ class LiveServer:
             self._django = ProcessPoolExecutor(
                 1, multiprocessing.get_context("spawn"), _set_up_django, (self.shared_settings(),)
             )
-        return self._django.submit(function, *args, **kwargs).result()
+        return self._django.submit(_call_and_disconnect, function, args, kwargs).result()
 
     def new_project(self, scope="write", organisation=None):
         """An empty project, in an organisation of its own unless one is named, with a key."""
@@ -164,6 +164,15 @@ def _set_up_django(environment):
     os.environ.clear()
     os.environ.update(environment, DJANGO_SETTINGS_MODULE="precedent.settings")
     django.setup()
+
+
+def _call_and_disconnect(function, args, kwargs):
+    from django.db import connection
+
+    try:
+        return function(*args, **kwargs)
+    finally:
+        connection.close()  # The database may be restarted before the next call.
 
 
 def _provision(organisation, project, scope):

@@ -11,6 +11,7 @@ from precedent.stack.console import plain_failures
 
 def prepare(demo: bool) -> None:
     django.setup()
+    from accounts.setup import setup_path
     from precedent.keeping.upgrade import upgrade_database
 
     with redirect_stdout(sys.stderr):
@@ -18,10 +19,6 @@ def prepare(demo: bool) -> None:
         call_command("prepare_models")
         if demo:
             call_command("load_demo")
-    try:  # TEMPORARY
-        from accounts.setup import setup_path
-    except ImportError:
-        return
     print(setup_path() or "")
 
 

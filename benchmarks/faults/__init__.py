@@ -1,0 +1,1 @@
+"""Breaks a running server under traffic, and checks that nothing was lost."""
