@@ -166,9 +166,11 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_IMPORTS = [
     "foundation.work.pulse",
     "foundation.work.tasks",
+    "memory.trace.retention",
     "memory.search.tasks",
 ]
 CELERY_BEAT_SCHEDULE = {
+    "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
     "vectors": {"task": "memory.search.tend_vectors", "schedule": 20, "options": {"expires": 20}},
 }
@@ -247,6 +249,7 @@ EMBEDDING_MODEL = env.text(
 EXACT_SEARCH_BELOW = env.integer("PRECEDENT_EXACT_SEARCH_BELOW", 20_000)
 STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
 WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)
+ACCESS_LOG_DAYS = env.integer("PRECEDENT_ACCESS_LOG_DAYS", 180)
 
 # Review and audit
 

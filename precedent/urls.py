@@ -7,7 +7,9 @@ from precedent.monitoring.metrics import metrics
 
 # Modules whose `urlpatterns` are served under /api/v1/.
 API_MODULES: list[str] = [
+    "incidents.investigations.api",
     "incidents.recall.api",
+    "memory.trace.api",
     "incidents.record.api",
     "incidents.record.facts_api",
     "precedent.monitoring.api",

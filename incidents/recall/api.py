@@ -6,6 +6,7 @@ from accounts.gate.endpoint import endpoint
 from incidents.recall import answering
 from incidents.recall.answering import RecallReply, SearchReply
 from incidents.recall.matches import RecallRequest
+from incidents.recall.misses import Diagnosis, MissQuestion, diagnose
 
 
 @endpoint(Right.READ, replayable=False)
@@ -23,7 +24,14 @@ def search(actor: Actor, body: RecallRequest) -> SearchReply:
     return answering.search(actor, body)
 
 
+@endpoint(Right.READ, replayable=False)
+def why_missed(actor: Actor, body: MissQuestion) -> Diagnosis:
+    """Why did a session or a recall miss the fact that was expected?"""
+    return diagnose(actor, body)
+
+
 urlpatterns = [
+    path("misses/", resource(post=why_missed)),
     path("recall/", resource(post=recall)),
     path("search/", resource(post=search)),
 ]

@@ -44,10 +44,16 @@ def is_weak(score: float) -> bool:
 
 
 def judge(matches: Matches) -> Verdict:
-    for match in matches.incidents:
-        strong = match.hit.score >= settings.STRONG_MATCH and match.source != "graph"
-        if strong and (fix := _fix_of(match.incident, matches)):
-            return Verdict(Recommendation.APPLY_KNOWN_FIX, fix)
+    fixes = {
+        fix.pk: fix
+        for match in matches.incidents
+        if match.hit.score >= settings.STRONG_MATCH and match.source != "graph"
+        if (fix := _fix_of(match.incident, matches))
+    }
+    if best := next(iter(fixes.values()), None):
+        # The track record is kept on the fix that was reused, not on its repeats.
+        originals = (fix for fix in fixes.values() if best.thread_id in fix.worked_in)
+        return Verdict(Recommendation.APPLY_KNOWN_FIX, next(originals, best))
     for hit in matches.facts:
         loose = hit.fact.thread_id not in matches.presenter.incidents and hit.fact.worked_in
         if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):

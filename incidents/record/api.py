@@ -15,7 +15,15 @@ from incidents.record.entries import add_entries
 from incidents.record.facts_api import DeletedOut, When
 from incidents.record.filing import file_incident
 from incidents.record.inputs import IncidentEdit, Lessons, NewIncident
-from incidents.record.presenting import IncidentOut, Presenter, present_incident, present_incidents
+from incidents.record.opening import open_alongside
+from incidents.record.presenting import (
+    IncidentBrief,
+    IncidentOut,
+    Presenter,
+    present_briefs,
+    present_incident,
+    present_incidents,
+)
 from incidents.record.reading import IncidentQuery, filter_incidents, get_incident
 from memory.store.inputs import Reason
 from memory.trace.log import log_read
@@ -30,6 +38,8 @@ class FiledIncident(SavedIncident):
     # False when an earlier filing with this external id was updated.
     created: bool
     change_id: UUID
+    # Other open incidents on the service: if one is the same outage, merge this into it.
+    open_on_service: list[IncidentBrief]
 
 
 class Relation(Input):
@@ -51,7 +61,12 @@ def file(actor: Actor, body: NewIncident) -> FiledIncident:
     """File an incident. A title is enough; a repeated `external_id` updates."""
     filed = file_incident(actor, body)
     saved = _saved(filed.incident, filed.redacted)
-    return FiledIncident(**dict(saved), created=filed.created, change_id=filed.change_id)
+    return FiledIncident(
+        **dict(saved),
+        created=filed.created,
+        change_id=filed.change_id,
+        open_on_service=present_briefs(open_alongside(actor, filed.incident)),
+    )
 
 
 @endpoint(Right.READ)

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 
 from accounts.actor import Actor
+from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident
@@ -17,7 +18,7 @@ from memory.store.adding import add_facts
 from memory.store.changes import Change, begin_change
 from memory.store.lifecycle import set_state
 from memory.store.reading import facts_of
-from memory.store.trust import record_reuse, verify_fact
+from memory.store.trust import record_reuse, reusable_fix, verify_fact
 from memory.text.normalise import fingerprint
 
 _COLUMNS = (
@@ -66,8 +67,10 @@ def _facts(new: NewAttempt) -> dict[str, Memory]:
 def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
     outcome, reused = new.outcome.lower(), None
     if new.reused_fix:
-        worked = outcome == Attempt.RESOLVED
-        reused = record_reuse(change.actor, new.reused_fix, incident.pk, worked=worked)
+        reused = reusable_fix(change.actor, new.reused_fix)
+        if outcome in (Attempt.RESOLVED, Attempt.FAILED):
+            record_reuse(change.actor, reused.pk, incident.pk, worked=outcome == Attempt.RESOLVED)
+        new = new.model_copy(update={"fix": new.fix or reused.text})
     iteration = new.iteration
     if iteration is None:
         iteration = (attempts_in([incident.pk]).aggregate(last=Max("iteration"))["last"] or 0) + 1
@@ -121,6 +124,23 @@ def archive_attempt(actor: Actor, attempt_id: UUID | str, reason: str = "") -> A
     with begin_change(actor, "archive", reason) as change:
         set_state(change, _parts(change, find_attempt(actor, attempt_id)), State.ARCHIVED)
         return find_attempt(actor, attempt_id)
+
+
+def mark_resolving(change: Change, attempt: Attempt) -> None:
+    """An attempt whose outcome was undecided turns out to be the one that worked."""
+    if attempt.outcome == Attempt.FAILED or attempt.symptom.state != State.CURRENT:
+        raise Invalid("a failed or archived attempt resolves nothing", field="resolving_attempt")
+    if attempt.outcome == Attempt.RESOLVED:
+        return
+    attempt.outcome = Attempt.RESOLVED
+    attempt.save(update_fields=["outcome"])
+    kinds = {attempt.diagnosis_id: Kind.ROOT_CAUSE, attempt.fix_id: Kind.FIX}
+    promoted = list(_parts(change, attempt).exclude(pk=attempt.symptom_id))
+    for fact in promoted:
+        fact.kind, fact.evidence, fact.lapsed = kinds[fact.pk], "", False
+    change.save(*promoted)
+    if attempt.reused_fix_id and attempt.symptom.thread_id:
+        record_reuse(change.actor, attempt.reused_fix_id, attempt.symptom.thread_id, worked=True)
 
 
 def verify_attempt(actor: Actor, attempt_id: UUID | str) -> Attempt:

@@ -2,9 +2,10 @@
 
 from django.db.models import Max
 
+from accounts.actor import Actor
 from incidents.models import Incident, Status
 from incidents.record.reading import incidents_of
-from memory.models import Kind, Thread
+from memory.models import Kind, Service, State, Thread
 from memory.store.changes import Change
 from memory.store.reading import facts_of
 from memory.store.topics import IN_PROGRESS
@@ -51,3 +52,16 @@ def _settle_entries(change: Change, incident: Incident) -> None:
         if before != (fact.lapsed, fact.topics):
             changed.append(fact)
     change.save(*changed)
+
+
+def open_on_service(actor: Actor, service: Service | None) -> list[Incident]:
+    if service is None:
+        return []
+    still_open = incidents_of(actor).filter(service=service, is_open=True, state=State.CURRENT)
+    return list(still_open.order_by("-occurred_at")[:10])
+
+
+def open_alongside(actor: Actor, incident: Incident) -> list[Incident]:
+    """The other open incidents on an open incident's service, which may be the same outage."""
+    others = open_on_service(actor, incident.service) if incident.is_open else []
+    return [other for other in others if other.pk != incident.pk]

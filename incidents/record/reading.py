@@ -103,7 +103,7 @@ def load_incidents(
 def entries_of(
     incidents: Sequence[Incident], as_of: datetime | None = None
 ) -> dict[UUID, list[Memory]]:
-    """Each incident's current facts in order; for a draft or retired one, those that share its state."""
+    """Each incident's current facts in order, and those that share a retired or draft state."""
     entries: dict[UUID, list[Memory]] = defaultdict(list)
     if not incidents:
         return entries

@@ -16,7 +16,8 @@ class Link(PublicModel):
         CONTRADICTS = "contradicts", "contradicts"
         RESOLVES = "resolves", "resolves"
         SAME_ERROR = "same_error", "same error as"
-        SAME_FIX = "same_fix", "same fix as"
+        SAME_FIX = "same_fix", "same kind of fix as"
+        SAME_SERVICE = "same_service", "same service as"
 
     class Level(models.TextChoices):
         FACT = "fact"

@@ -9,6 +9,8 @@ class Service(PublicModel):
     project = models.ForeignKey(Project, models.CASCADE, related_name="services")
     name = models.TextField()
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # What a merge moved, so that it can be undone: {"change": id, "aliases": [id, …]}.
+    merge_record = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

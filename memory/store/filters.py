@@ -35,6 +35,7 @@ class FactFilter(Input):
         validation_alias=AliasChoices("conversation_id", "thread"),
         description="A thread's conversation id, its id, or a label such as INC-42.",
     )
+    exclude_thread: UUID | None = None
     user_id: Name | None = None
     agent_id: Name | None = None
     app_id: Name | None = None
@@ -97,6 +98,8 @@ class FactFilter(Input):
         found = {"state": Q(state__in=self.state or [State.CURRENT])}
         if self.service:
             found["service"] = service_condition(self.service)
+            if self.as_of:
+                found["service"] |= service_condition(self.service, "service__merged_into")
         if self.environment:
             found["environment"] = Q(environment__iexact=self.environment)
         if self.topics:
@@ -111,13 +114,15 @@ class FactFilter(Input):
             found["recent"] = Q(occurred_at__gte=now - parse_duration(self.recent))
         if self.conversation_id:
             found["conversation_id"] = thread_called(self.conversation_id, thread)
+        if self.exclude_thread:
+            found["exclude_thread"] = ~Q(**{f"{thread}id": self.exclude_thread})
         return found
 
 
-def service_condition(name: str) -> Q:
+def service_condition(name: str, column: str = "service") -> Q:
     """Rows of the service with this name or alias. The caller's queryset sets the project."""
     aliases = ServiceAlias.objects.filter(key=service_key(name))
-    return Q(service__in=aliases.values("service"))
+    return Q(**{f"{column}__in": aliases.values("service")})
 
 
 def thread_called(name: str | UUID, prefix: str = "") -> Q:

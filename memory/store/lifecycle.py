@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import Q
+
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
 from memory.models import Memory, State, Thread
@@ -23,11 +25,22 @@ def set_state(
 ) -> int:
     """Move facts to a state, with the change's reason. Returns how many were not in it already."""
     moved = [fact for fact in facts if fact.state != state]
+    if state == State.ARCHIVED:
+        moved += _copies_of(change, moved)
     for fact in moved:
         fact.state, fact.superseded_by = state, successor
         fact.state_reason = "" if state == State.CURRENT else change.reason
     change.save(*moved)
     return len(moved)
+
+
+def _copies_of(change: Change, fixes: list[Memory]) -> list[Memory]:
+    """A reused fix is repeated in the incidents where it worked, and must not live on there."""
+    copies = [Q(thread__in=f.worked_in, fingerprint=f.fingerprint) for f in fixes if f.worked_in]
+    if not copies:
+        return []
+    current = facts_of(change.actor).filter(Q(*copies, _connector=Q.OR), state=State.CURRENT)
+    return list(current.exclude(pk__in=[fix.pk for fix in fixes]))
 
 
 def set_thread_state(change: Change, thread: Thread, state: State) -> int:

@@ -44,12 +44,19 @@ def decline_verification(actor: Actor, memory_id: UUID | str) -> Memory:
         return fact
 
 
+def reusable_fix(actor: Actor, fix_id: UUID | str) -> Memory:
+    fix = survivor_of(find_fact(actor, fix_id))
+    if fix.kind != Kind.FIX:
+        raise Invalid(f"Only a fix can be reused; this fact is of the kind {fix.kind}.")
+    if fix.state != State.CURRENT:
+        raise Conflict(f"This fix is {fix.state}; restore it before counting a reuse.")
+    return fix
+
+
 def record_reuse(actor: Actor, fix_id: UUID | str, thread_id: UUID, *, worked: bool) -> Memory:
     """Count that a fix worked or failed in a thread: once, however often the thread says so."""
     with begin_change(actor, "reuse", "Worked again" if worked else "Failed on reuse") as change:
-        fix = survivor_of(find_fact(actor, fix_id))
-        if fix.kind != Kind.FIX:
-            raise Invalid(f"Only a fix can be reused; this fact is of the kind {fix.kind}.")
+        fix = reusable_fix(actor, fix_id)
         if worked and thread_id not in (fix.thread_id, *fix.worked_in):
             fix.worked_in = [*fix.worked_in, thread_id]
             fix.worked_count += 1

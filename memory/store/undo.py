@@ -87,7 +87,7 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[list[Memory], int]
     reverted = []
     for before, after in _spans(history.iterator(), "memory_id", change_id):
         fact = now[after.memory_id]
-        if _columns(fact) == _columns(after):
+        if _columns(fact) == _columns(after) and not fact.purged:
             for column, value in (_columns(before) if before else _UNMADE).items():
                 setattr(fact, column, value)
             reverted.append(fact)

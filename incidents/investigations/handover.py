@@ -1,0 +1,72 @@
+"""Where an investigation stands: what the next person needs in order to carry on."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from accounts.actor import Actor
+from incidents.investigations.attempts import AttemptOut, present_attempt
+from incidents.models import Incident
+from incidents.record.opening import open_alongside
+from incidents.record.presenting import IncidentBrief, Presenter, present_briefs
+from incidents.record.reading import attempts_in, surviving_incident
+from memory.models import Kind, Memory, State
+from memory.store.presenting import FactOut, fact_fields
+from memory.trace.log import log_read
+
+
+class Handover(IncidentBrief):
+    assignee: str
+    outcome: str
+    active_at: datetime
+    symptoms: list[FactOut]
+    # The latest of each; earlier hypotheses that still stand are in `other_hypotheses`.
+    hypothesis: FactOut | None
+    other_hypotheses: list[FactOut]
+    next_step: FactOut | None
+    ruled_out: list[FactOut]
+    attempts: list[AttemptOut]
+
+
+class Investigation(Handover):
+    # Other open incidents on the service: one of them may be this same outage.
+    open_on_service: list[IncidentBrief]
+
+
+def handovers(incidents: Sequence[Incident], presenter: Presenter) -> list[Handover]:
+    tried = attempts_in([incident.pk for incident in incidents]).filter(
+        symptom__state=State.CURRENT
+    )
+    attempts = [present_attempt(attempt) for attempt in tried]
+    return [_handover(incident, presenter, attempts) for incident in incidents]
+
+
+def _handover(incident: Incident, presenter: Presenter, attempts: list[AttemptOut]) -> Handover:
+    entries: list[Memory] = presenter.in_force(incident.pk)
+
+    def of(kind: Kind) -> list[FactOut]:
+        return [FactOut(**fact_fields(f, presenter.disputes)) for f in entries if f.kind == kind]
+
+    hypotheses, next_steps = of(Kind.HYPOTHESIS), of(Kind.NEXT_STEP)
+    return Handover(
+        **presenter.brief_fields(incident),
+        assignee=incident.assignee,
+        outcome=incident.outcome,
+        active_at=incident.active_at,
+        symptoms=of(Kind.SYMPTOM),
+        hypothesis=hypotheses[-1] if hypotheses else None,
+        other_hypotheses=hypotheses[:-1],
+        next_step=next_steps[-1] if next_steps else None,
+        ruled_out=of(Kind.RULED_OUT),
+        attempts=[attempt for attempt in attempts if attempt.incident_id == incident.pk],
+    )
+
+
+def get_investigation(actor: Actor, incident_id: UUID | str | int) -> Investigation:
+    incident = surviving_incident(actor, incident_id)
+    presenter = Presenter.of(incidents=[incident])
+    log_read(actor, "investigation", presenter.in_force(incident.pk), threads=[incident.pk])
+    return Investigation(
+        **dict(handovers([incident], presenter)[0]),
+        open_on_service=present_briefs(open_alongside(actor, incident)),
+    )

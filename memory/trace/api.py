@@ -1,0 +1,75 @@
+from uuid import UUID
+
+from django.urls import path
+
+from accounts.actor import Actor, Right
+from accounts.gate.api import resource
+from accounts.gate.endpoint import endpoint
+from foundation.paging import Page, Paging, paginate
+from memory.store.inputs import Reason
+from memory.store.presenting import FactOut, present_facts
+from memory.trace import accesses
+from memory.trace.accesses import AccessDetail, AccessOut, AccessQuery, SessionOut
+from memory.trace.feedback import FeedbackOut, NewFeedback, give_feedback
+from memory.trace.history import RevisionOut, history_of, restore_revision
+from memory.trace.purge import Purged, purge_fact
+
+
+@endpoint(Right.READ)
+def history(actor: Actor, query: Paging, memory_id: UUID) -> Page[RevisionOut]:
+    """A fact's revisions, oldest first, with what each changed."""
+    return paginate(history_of(actor, memory_id), query, list)
+
+
+@endpoint(Right.WRITE)
+def restore(actor: Actor, memory_id: UUID, number: int) -> FactOut:
+    """Put a fact back as it was in one revision."""
+    return present_facts([restore_revision(actor, memory_id, number)])[0]
+
+
+@endpoint(Right.ADMIN)
+def purge(actor: Actor, body: Reason, memory_id: UUID) -> Purged:
+    """Erase a fact's text from history, indexes, logs and the filed original. There is no undo."""
+    return purge_fact(actor, memory_id, body.reason)
+
+
+@endpoint(Right.READ, status=201)
+def feedback(actor: Actor, body: NewFeedback) -> FeedbackOut:
+    """Report a result as used, helpful or wrong."""
+    return FeedbackOut.model_validate(give_feedback(actor, body))
+
+
+@endpoint(Right.READ)
+def list_accesses(actor: Actor, query: AccessQuery) -> Page[AccessOut]:
+    """The access log."""
+    return accesses.list_accesses(actor, query)
+
+
+@endpoint(Right.READ)
+def get_access(actor: Actor, access_id: UUID) -> AccessDetail:
+    """One read or write with the facts as they were served. A `recall_id` is such an id."""
+    return accesses.get_access(actor, access_id)
+
+
+@endpoint(Right.READ)
+def list_sessions(actor: Actor, query: Paging) -> Page[SessionOut]:
+    """Agent sessions, latest first."""
+    return accesses.list_sessions(actor, query)
+
+
+@endpoint(Right.READ)
+def get_session(actor: Actor, query: Paging, session_id: str) -> Page[AccessDetail]:
+    """A session's reads and writes in order."""
+    return accesses.get_session(actor, session_id, query)
+
+
+urlpatterns = [
+    path("memories/<uuid:memory_id>/history/", resource(get=history)),
+    path("memories/<uuid:memory_id>/history/<int:number>/restore/", resource(post=restore)),
+    path("memories/<uuid:memory_id>/purge/", resource(post=purge)),
+    path("feedback/", resource(post=feedback)),
+    path("accesses/", resource(get=list_accesses)),
+    path("accesses/<uuid:access_id>/", resource(get=get_access)),
+    path("sessions/", resource(get=list_sessions)),
+    path("sessions/<path:session_id>/", resource(get=get_session)),
+]
