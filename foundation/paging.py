@@ -24,6 +24,10 @@ class Page(Reply, Generic[T]):
     previous: str | None = None
     results: list[T]
 
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        return f"{params[0].__name__}Page"  # OpenAPI allows no brackets in a name.
+
 
 def paginate(
     rows: QuerySet[Any] | Sequence[Any], paging: Paging, present: Callable[[list[Any]], list[T]]

@@ -34,6 +34,7 @@ def clean_environment(**extra):
     """This checkout's code, and none of the caller's own server settings."""
     own = re.compile(r"DATABASE_URL|REDIS_URL|DJANGO_|CELERY_|PRECEDENT_(?!(CACHE|PROGRAMS)_DIR)")
     kept = {name: value for name, value in os.environ.items() if not own.match(name)}
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process would compile the project again.
     return {**kept, "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "client")]), **extra}
 
 

@@ -1,10 +1,12 @@
 """Describes an endpoint to drf-spectacular from its annotations."""
 
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpResponseBase
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel
@@ -13,6 +15,12 @@ from accounts.gate.endpoint import Endpoint
 from foundation.api.failures import Error
 
 _REFUSALS = (400, 401, 403, 404, 409, 413, 429)
+
+
+class Schema(AutoSchema):
+    def get_operation_id(self) -> str:
+        """From the whole path, since a list and its items would otherwise share an id."""
+        return "_".join([self.method.lower(), *re.findall(r"\w+", self.path)])
 
 
 def documented(method: Callable[..., Any], endpoint: Endpoint) -> Callable[..., Any]:
