@@ -177,6 +177,7 @@ CELERY_BEAT_SCHEDULE = {
 
 # Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
 WORK_HANDLERS: dict[str, tuple[str, int]] = {
+    "compare": ("memory.review.comparing.compare_facts", 4),
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
 }

@@ -12,6 +12,7 @@ API_MODULES: list[str] = [
     "memory.trace.api",
     "incidents.record.api",
     "incidents.record.facts_api",
+    "memory.review.api",
     "precedent.monitoring.api",
     "accounts.projects.api",
     "accounts.members.api",

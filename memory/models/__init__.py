@@ -1,6 +1,7 @@
 from memory.models.access import Access, Feedback, Verdict
+from memory.models.audits import Audit, AuditItem
 from memory.models.facts import FactFields, Memory, Revision
-from memory.models.findings import Finding
+from memory.models.findings import Compared, Decision, Finding
 from memory.models.links import Link
 from memory.models.passages import Embedding, EmbeddingModel, Passage
 from memory.models.services import Service, ServiceAlias
@@ -9,6 +10,10 @@ from memory.models.vocabulary import Kind, Origin, State
 
 __all__ = [
     "Access",
+    "Audit",
+    "AuditItem",
+    "Compared",
+    "Decision",
     "Embedding",
     "EmbeddingModel",
     "FactFields",

@@ -1,24 +1,31 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
+from memory.review.judge import inference
 from memory.search.encoders import ModelUnavailable, load_encoder
 
 
 class Command(BaseCommand):
-    help = "Download the embedding model and export it to ONNX, unless that has been done."
+    help = "Download the models and export them to ONNX, unless that has been done."
     requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        name = settings.EMBEDDING_MODEL
         try:
-            load_encoder(name, prepare=False)
+            load_encoder(settings.EMBEDDING_MODEL, prepare=False)
         except ModelUnavailable:
-            self.stdout.write(f"Preparing the search model {name} (once, about a minute)")
-            self.stdout.flush()
-            try:
-                load_encoder(name)
-            except ModelUnavailable as reason:
-                # Not an error: the server must start, and the worker keeps trying.
-                self.stderr.write(f"{reason}\nSearch goes on without it until it is available.")
+            self.prepare("search", settings.EMBEDDING_MODEL, load_encoder)
+        if not inference.is_prepared(settings.INFERENCE_MODEL):
+            self.prepare("review", settings.INFERENCE_MODEL, inference.prepare_model)
+
+    def prepare(self, purpose: str, name: str, fetch: Callable[[str], object]) -> None:
+        self.stdout.write(f"Preparing the {purpose} model {name} (once, about a minute)")
+        self.stdout.flush()
+        try:
+            fetch(name)
+        except ModelUnavailable as reason:
+            # Not an error: the server must start, and the worker keeps trying.
+            going_on = f"{purpose.capitalize()} goes on without it until it is available."
+            self.stderr.write(f"{reason}\n{going_on}")

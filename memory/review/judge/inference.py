@@ -51,6 +51,10 @@ class ExportedModel:
         return Inference(chances["entailment"], chances["contradiction"])
 
 
+def is_prepared(name: str) -> bool:
+    return export_folder(name, EXPORT_VERSION).is_dir()
+
+
 def prepare_model(name: str) -> Path:
     """Download and export the model, the first time only."""
     folder = export_folder(name, EXPORT_VERSION)

@@ -2,7 +2,7 @@
 
 import re
 
-from memory.search.ranking.tokens import STOP_WORDS, stem
+from memory.search.ranking.words import STOP_WORDS, stem
 
 
 def stems(words: str) -> frozenset[str]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from memory.review.judge import lexicon
 from memory.review.judge.circumstances import Circumstances, find_circumstances
 from memory.review.judge.quantities import Quantity, find_quantities
-from memory.search.ranking.tokens import STOP_WORDS, stem
+from memory.search.ranking.words import STOP_WORDS, stem
 
 _TOKEN = re.compile(r"[#@/~]?\w(?:[\w./:@+-]*[\w/])?(?:'s)?|[;:,.!?()—]")
 _CLAUSE_ENDS = frozenset({*";:.!?(—", "so", "because", "since", "but", "otherwise", "which"})

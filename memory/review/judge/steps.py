@@ -37,8 +37,11 @@ class Step:
         return len(self.terms & other.terms) / min(len(self.terms), len(other.terms))
 
 
-def find_steps(statement: Statement) -> tuple[Step, Step] | None:
-    """The earlier step and the later one."""
+# The earlier step and the later one.
+Steps = tuple[Step, Step]
+
+
+def find_steps(statement: Statement) -> Steps | None:
     rule = _CONSEQUENCE.split(statement.text)[0]
     # A denial gives an order only as "not B until A".
     for pattern in _ORDERS[:1] if _DENIAL.search(rule) else _ORDERS:

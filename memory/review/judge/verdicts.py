@@ -23,7 +23,7 @@ from memory.review.judge.differences import (
 )
 from memory.review.judge.inference import Infer
 from memory.review.judge.statement import Statement, read
-from memory.review.judge.steps import Step, find_steps
+from memory.review.judge.steps import Step, Steps, find_steps
 
 LIKELY = 0.5
 SURE = 0.85
@@ -56,9 +56,26 @@ class Verdict:
     reason: str
 
 
-def judge(first: tuple[str, str], second: tuple[str, str], infer: Infer) -> Verdict | None:
-    """Compare two facts, each a text and a kind. None means that both can stay as they are."""
-    return _Comparison(read(*first), read(*second), infer).verdict()
+def judge(
+    first: tuple[str, str],
+    second: tuple[str, str],
+    infer: Infer,
+    *,
+    duplicates: bool = True,
+    loosely: bool = True,
+) -> Verdict | None:
+    """Compare two facts, each a text and a kind. None means that both can stay as they are.
+
+    To save inference, a caller can ask for no `duplicates`, or none that are `loosely` worded.
+    """
+    comparison = _Comparison(read(*first), read(*second), infer)
+    if not comparison.about_one_thing():
+        return None
+    if found := comparison.conflict():
+        return found
+    if duplicates and (loosely or comparison.overlap >= LIKELY):
+        return comparison.duplicate()
+    return None
 
 
 class _Comparison:
@@ -69,31 +86,33 @@ class _Comparison:
         self.swaps = find_swaps(first, second)
         self.overlap = overlap(first, second)
         self.opposed = is_denied(first, second) != is_denied(second, first)
+        self.values = differing_values(first, second)
+        ours, theirs = find_steps(first), find_steps(second)
+        self.steps = (ours, theirs) if ours and theirs else None
+        self.rules_out_a_claim = "ruled_out" in self.kinds and self.kinds & (_PROBLEMS | _REMEDIES)
         # The second text, in the first one's units.
         self.texts = first.text, with_values_of(second, first)
 
-    def verdict(self) -> Verdict | None:
-        if set_apart(self.first.circumstances, self.second.circumstances):
-            return None
-        if self.kinds & _PROBLEMS and self.kinds & _REMEDIES:
-            return None
-        if "ruled_out" in self.kinds and self.kinds & (_PROBLEMS | _REMEDIES):
-            return self._ruled_out_yet_held()
-        if differing_values(self.first, self.second):
-            return self._other_value() or self._lifted()
-        ours, theirs = find_steps(self.first), find_steps(self.second)
-        if ours and theirs:
-            return self._order(ours, theirs) or self._denial() or self._duplicate()
-        return self._lifted() or self._denial() or self._other_thing() or self._duplicate()
+    def about_one_thing(self) -> bool:
+        cause_and_cure = self.kinds & _PROBLEMS and self.kinds & _REMEDIES
+        return not (
+            cause_and_cure or set_apart(self.first.circumstances, self.second.circumstances)
+        )
 
-    def _order(self, ours: tuple[Step, Step], theirs: tuple[Step, Step]) -> Verdict | None:
-        straight = sum(map(Step.share, ours, theirs))
-        crossed = sum(map(Step.share, ours, theirs[::-1]))
-        if crossed > straight and all(map(self._same_step, ours, theirs[::-1])):
+    def conflict(self) -> Verdict | None:
+        if self.rules_out_a_claim:
+            return self._ruled_out_yet_held()
+        if self.values:
+            return self._other_value() or self._lifted()
+        if self.steps:
+            return self._opposite_order(*self.steps) or self._denial()
+        return self._lifted() or self._denial() or self._other_thing()
+
+    def _opposite_order(self, ours: Steps, theirs: Steps) -> Verdict | None:
+        crossed = sum(map(Step.share, ours, theirs[::-1])) > sum(map(Step.share, ours, theirs))
+        if crossed and all(map(self._same_step, ours, theirs[::-1])):
             steps = _against(ours[0].text, theirs[0].text)
             return Verdict("contradiction", f"Opposite order. What comes first: {steps}")
-        if straight == 2 and not self.swaps and self.overlap >= 0.8:
-            return Verdict("duplicate", "The same steps in the same order")
         return None
 
     def _same_step(self, ours: Step, theirs: Step) -> bool:
@@ -129,7 +148,7 @@ class _Comparison:
         )
 
     def _other_value(self) -> Verdict | None:
-        pairs = differing_values(self.first, self.second)
+        pairs = self.values
         # In "daily snapshots are kept for 14 days" the first value says which ones are meant.
         names_subject = len(pairs) > 1 and pairs[0][0].written.isalpha() and not pairs[0][0].start
         if self._are_events() or self.overlap < 0.2 or names_subject:
@@ -232,7 +251,12 @@ class _Comparison:
         ways = [self.infer(*texts).entailment for texts in (self.texts, self.texts[::-1])]
         return min(ways) >= 0.04 and sum(ways) >= 0.55
 
-    def _duplicate(self) -> Verdict | None:
+    def duplicate(self) -> Verdict | None:
+        if self.values or self.rules_out_a_claim:
+            return None
+        same_order = self.steps and sum(map(Step.share, *self.steps)) == 2
+        if same_order and not self.swaps and self.overlap >= 0.8:
+            return Verdict("duplicate", "The same steps in the same order")
         ours, theirs = self.first.terms, self.second.terms
         fewest, most = sorted((len(ours), len(theirs)))
         if not fewest or (fewest < 2 and most > 2):

@@ -1,0 +1,65 @@
+from functools import partial
+from uuid import UUID
+
+from django.urls import path
+
+from accounts.actor import Actor, Right
+from accounts.gate.api import resource
+from accounts.gate.endpoint import endpoint
+from foundation.paging import Page, Paging, paginate
+from memory.review import deciding, queue
+from memory.review.presenting import (
+    ClusterOut,
+    DecisionMade,
+    DecisionOut,
+    FindingOut,
+    present_clusters,
+    present_findings,
+)
+
+
+@endpoint(Right.READ)
+def list_findings(actor: Actor, query: queue.FindingQuery) -> Page[FindingOut]:
+    """Suspected duplicates and contradictions, the most used first; open ones by default."""
+    return paginate(queue.list_findings(actor, query), query, partial(present_findings, actor))
+
+
+@endpoint(Right.READ)
+def get_finding(actor: Actor, finding_id: UUID) -> FindingOut:
+    """One finding, with both facts."""
+    return present_findings(actor, [queue.find_finding(actor, finding_id)])[0]
+
+
+@endpoint(Right.READ)
+def list_clusters(actor: Actor, query: Paging) -> Page[ClusterOut]:
+    """The review queue: open findings, gathered by the facts that they share."""
+    return paginate(queue.review_queue(actor), query, partial(present_clusters, actor))
+
+
+@endpoint(Right.READ)
+def list_decisions(actor: Actor, query: Paging) -> Page[DecisionOut]:
+    """Review decisions, newest first."""
+    decisions = queue.decisions_of(actor)
+    return paginate(decisions, query, lambda rows: list(map(DecisionOut.model_validate, rows)))
+
+
+@endpoint(Right.LEAD, status=201)
+def decide(actor: Actor, body: deciding.NewDecision) -> DecisionMade:
+    """Settle a finding or a cluster, all or nothing: keep one, merge, both true, or defer."""
+    decision, redacted = deciding.decide(actor, body)
+    return DecisionMade.model_validate(vars(decision) | {"redacted": redacted})
+
+
+@endpoint(Right.LEAD)
+def undo_decision(actor: Actor, decision_id: UUID) -> DecisionOut:
+    """Put the facts back as they were, and their findings back in the queue."""
+    return DecisionOut.model_validate(deciding.undo_decision(actor, decision_id))
+
+
+urlpatterns = [
+    path("findings/", resource(get=list_findings)),
+    path("findings/clusters/", resource(get=list_clusters)),
+    path("findings/<uuid:finding_id>/", resource(get=get_finding)),
+    path("decisions/", resource(get=list_decisions, post=decide)),
+    path("decisions/<uuid:decision_id>/undo/", resource(post=undo_decision)),
+]
