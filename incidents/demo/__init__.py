@@ -1,0 +1,1 @@
+"""A project of invented incidents, to try Precedent on."""

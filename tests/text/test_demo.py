@@ -1,0 +1,26 @@
+from io import StringIO
+
+from django.core.management import call_command
+
+from accounts.models import Project
+from tests.callers import Caller
+
+
+def test_the_demo_loads_once_into_a_project_of_its_own(project, api):
+    call_command("load_demo", stdout=StringIO())
+    demo = Caller.agent(Project.objects.get(slug="demo"))
+    facts = demo.get("/list")["count"]
+    call_command("load_demo", stdout=StringIO())
+
+    assert demo.get("/list")["count"] == facts
+    assert api.get("/list")["count"] == 0
+    assert demo.project.organisation != project.organisation
+    incidents = demo.get("/api/v1/incidents/", limit=100)["results"]
+    assert len(incidents) == 29
+    assert all(incident["metadata"] == {"invented": True} for incident in incidents)
+    assert {incident["status"] for incident in incidents} == {"open", "paused", "resolved"}
+
+    first = demo.recall("ERR_PNPM_OUTDATED_LOCKFILE")["incidents"][0]
+    [fix] = [entry for entry in first["entries"] if entry["kind"] == "fix"]
+    assert (fix["worked_count"], fix["verified_by"]) == (4, "team lead")
+    assert not any("freeze for" in hit["memory"] for hit in demo.search("deploy freeze")["results"])
