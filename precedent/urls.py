@@ -32,6 +32,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
     path("", include("precedent.gateways.short")),
+    path("", include("precedent.gateways.mem0.urls")),
     path("api/v1/docs/", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     *[path("api/v1/", include(module)) for module in API_MODULES],

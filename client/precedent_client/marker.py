@@ -14,8 +14,13 @@ _TAG_IN_TEXT = re.compile(rf"<(?=[\s/]*{TAG})", re.IGNORECASE)
 _BLOCK = re.compile(rf"<{TAG}>.*?(?:</{TAG}>|\Z)", re.DOTALL)
 
 
+def defused(text: str) -> str:
+    """Text that cannot open or close the wrapper."""
+    return _TAG_IN_TEXT.sub("&lt;", text)
+
+
 def wrap(text: str) -> str:
-    return f"<{TAG}>\n{_TAG_IN_TEXT.sub('&lt;', text)}\n</{TAG}>"
+    return f"<{TAG}>\n{defused(text)}\n</{TAG}>"
 
 
 def strip_supplied(text: str) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+from precedent_client import __version__
 from precedent_client.errors import CommandError
 from precedent_client.server import Json, Reply, Server
 
@@ -18,17 +19,23 @@ def post_message(server: Server, message: bytes, tools: str, headers: Mapping[st
 
 def call_tool(server: Server, name: str, arguments: Json) -> str:
     """The text that a tool gives an agent, or "" if it found nothing."""
-    call = {
-        "jsonrpc": "2.0",
-        "id": 1,
-        "method": "tools/call",
-        "params": {"name": name, "arguments": arguments},
-    }
-    answer = server.decode(post_message(server, json.dumps(call).encode(), "daily", {}))
-    if "error" in answer:
-        raise CommandError(answer["error"]["message"])
-    result = answer["result"]
+    result = _ask(server, "tools/call", {"name": name, "arguments": arguments})
     text: str = result["content"][0]["text"]
     if result.get("isError"):
         raise CommandError(text)
     return text if result.get("_meta", {}).get(FOUND, True) else ""
+
+
+def server_release(server: Server) -> str:
+    client = {"name": "precedent", "version": __version__}
+    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    return str(_ask(server, "initialize", greeting)["serverInfo"]["version"])
+
+
+def _ask(server: Server, method: str, params: Json) -> Json:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    answer = server.decode(post_message(server, json.dumps(request).encode(), "daily", {}))
+    if "error" in answer:
+        raise CommandError(answer["error"]["message"])
+    result: Json = answer["result"]
+    return result

@@ -11,6 +11,10 @@ PATH = os.pathsep.join([os.environ["PATH"], sysconfig.get_path("scripts")])
 PRECEDENT = shutil.which("precedent", path=sysconfig.get_path("scripts")) or shutil.which(
     "precedent"
 )
+LOCKFILE_ERROR = (
+    "ERR_PNPM_OUTDATED_LOCKFILE Cannot install with frozen-lockfile because pnpm-lock.yaml is "
+    "not up to date with package.json"
+)
 
 
 class Laptop:
@@ -28,7 +32,7 @@ class Laptop:
     def use(self, url, key):
         self.env |= {"PRECEDENT_URL": url, "PRECEDENT_API_KEY": key}
 
-    def run(self, *arguments, stdin="", cwd=None, expect=0, **env):
+    def run(self, *arguments, stdin="", cwd=None, expect=0, timeout=60, **env):
         done = subprocess.run(
             [PRECEDENT, *arguments],
             input=stdin,
@@ -36,7 +40,7 @@ class Laptop:
             encoding="utf-8",
             cwd=cwd or self.repository,
             env=self.env | env,
-            timeout=60,
+            timeout=timeout,
             check=False,
         )
         assert done.returncode == expect, done.stdout + done.stderr

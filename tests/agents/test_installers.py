@@ -62,7 +62,7 @@ EXISTING = {
     },
     "cursor": {
         ".cursor/mcp.json": SERVERS,
-        ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "make lint"}]}} // ours\n',
+        ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "make"}]}} // ours\n',
     },
 }
 

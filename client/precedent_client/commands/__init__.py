@@ -6,9 +6,15 @@ parsed arguments that returns an exit code (or None for success) or raises `Comm
 
 # name: (module in this package, summary)
 COMMANDS: dict[str, tuple[str, str]] = {
+    "recall": ("recall", "Has this happened before? Give a symptom, or pipe an error in"),
+    "memories": ("memories", "Create, search, list, correct and sum up facts"),
+    "verify": ("verify", "Vouch for a fact"),
+    "archive": ("archive", "Take a fact or an incident out of recall"),
+    "login": ("login", "Save a server and key for this repository"),
     "logout": ("logout", "Forget the key saved for this repository"),
     "install": ("install", "Set an agent up: MCP server, standing instruction and hooks"),
     "uninstall": ("uninstall", "Take out what `install` added"),
+    "doctor": ("doctor", "Check the address, key, project, version and agent set-up"),
     "mcp": ("mcp", "Serve the MCP tools on standard input and output"),
     "completion": ("completion", "Print a shell completion script"),
 }

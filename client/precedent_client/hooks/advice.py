@@ -78,9 +78,9 @@ def _closeout_prompt(event: Event) -> str:
         if progress.prompted or not progress.fixed_failure_at:
             return ""
     writes = _server(event).get(
-        "/api/v1/access/",
+        "/api/v1/accesses/",
         session_id=event.session_id,
-        writes=True,
+        mode="write",
         after=progress.fixed_failure_at,
         limit=1,
     )

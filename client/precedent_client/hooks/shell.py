@@ -18,8 +18,9 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _FAILURE_LINE = re.compile(
     r"^\s{0,8}(?:Traceback \(most recent call last\)"
     r"|[\w.]{0,200}(?:Error|Exception)(?: \[\w+\])?: "
-    r"|(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?:|FAIL(?:ED)?\b|--- FAIL|npm (?:ERR!|error)"
-    r"|ERR_[A-Z_]+|BUILD FAIL|Segmentation fault|make.{0,8}: \*\*\*|curl: \(\d+\))"
+    r"|(?:error|ERROR|Error|fatal|FATAL|panic)(?:\[\w+\])?:|FAIL(?:ED)?\b|--- FAIL"
+    r"|npm (?:ERR!|error)|ERR_[A-Z_]+|BUILD FAIL|Segmentation fault"
+    r"|make.{0,8}: \*\*\*|curl: \(\d+\))"
     r"|: (?:command not found|error(?: TS\d+)?:)|\b[1-9]\d{0,6} failed\b",
     re.MULTILINE,
 )

@@ -1,0 +1,19 @@
+"""The API path of what a user named."""
+
+import re
+
+from precedent_client.errors import UsageError
+
+_FACT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_INCIDENT_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
+
+
+def fact_path(name: str) -> str:
+    if not _FACT_ID.fullmatch(name.lower()):
+        raise UsageError(f"{name!r} is not a fact's id. `precedent memories search` shows ids.")
+    return f"/api/v1/memories/{name.lower()}/"
+
+
+def record_path(name: str) -> str:
+    """A fact by its id, or an incident by its label."""
+    return f"/api/v1/incidents/{name}/" if _INCIDENT_LABEL.fullmatch(name) else fact_path(name)

@@ -1,0 +1,141 @@
+"""Lists of facts, and one fact or incident in full."""
+
+from collections import Counter
+
+from precedent_client import wording
+from precedent_client.display.layout import (
+    fact_lines,
+    fact_with_id,
+    incident_heading,
+    joined,
+    labelled,
+    local_time,
+)
+from precedent_client.server import Json
+from precedent_client.terminal import one_line, say
+
+_STORY = {"root_cause": "its cause", "fix": "its fix", "warning_sign": "its warning"}
+
+
+def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
+    told = set()
+    for fact in facts:
+        incident = fact["incident"]
+        score = f"{fact['score']:.2f}{' weak' if fact['weak'] else ''}  " if "score" in fact else ""
+        about = joined(
+            incident and incident["label"],
+            fact["service"],
+            ", ".join(fact["topics"]),
+            *wording.standing(fact),
+        )
+        say((score, "bold"), (f"{local_time(fact['occurred_at'])}  {fact['id']}  ", "dim"), about)
+        fact_lines(fact, preview)
+        if explain:
+            labelled("matched", fact["why"])
+        if score and incident and incident["id"] not in told:
+            told.add(incident["id"])
+            for kind, label in _STORY.items():
+                if incident[kind] and incident[kind] != fact["memory"]:
+                    labelled(label, one_line(incident[kind], preview))
+        say()
+
+
+def compact(facts: list[Json]) -> None:
+    for fact in facts:
+        say((f"{fact['id']}  {local_time(fact['occurred_at'])[:10]}  ", "dim"), _first_line(fact))
+
+
+def timeline(facts: list[Json], *, explain: bool) -> None:
+    for fact in facts:
+        state = effective_state(fact)
+        say(
+            (local_time(fact["occurred_at"]), "dim"),
+            (f"  [{state.upper()}]  ", "green" if state == "current" else "yellow"),
+            _first_line(fact),
+        )
+        say(
+            (f"    ID: {joined(fact['id'], fact['incident'] and fact['incident']['label'])}", "dim")
+        )
+        if fact["topics"]:
+            say((f"    Topics: {joined(', '.join(fact['topics']))}", "dim"))
+        if explain:
+            say((f"    Matched: {joined(fact['why'])}", "dim"))
+    if facts:
+        say(", ".join(f"{n} {state}" for state, n in Counter(map(effective_state, facts)).items()))
+
+
+def effective_state(fact: Json) -> str:
+    return "contradicted" if fact["disputed"] else str(fact["state"])
+
+
+def _first_line(fact: Json) -> str:
+    # A dead end must not read as advice, however short the line.
+    kind = "" if fact["kind"] == "note" else f"{wording.kind_name(fact['kind']).capitalize()}: "
+    return kind + one_line(fact["memory"].partition("\n")[0], 80)
+
+
+def brief(fact: Json) -> Json:
+    """A hit in the shape that `mx memories search --brief` gives."""
+    memory = {
+        "id": fact["id"],
+        "content": one_line(fact["memory"], 80),
+        "kind": fact["kind"],
+        "topics": fact["topics"],
+        "createdAt": fact["recorded_at"],
+        "eventTime": fact["occurred_at"],
+        "effectiveState": effective_state(fact),
+    }
+    incident = fact["incident"] and fact["incident"]["label"]
+    return {
+        "memory": memory,
+        "incident": incident,
+        "score": fact["score"],
+        "weak": fact["weak"],
+        "matchedVia": fact["why"],
+    }
+
+
+def fact(fact: Json) -> None:
+    say((fact["id"], "bold"))
+    fact_lines(fact)
+    incident = fact["incident"]
+    details = {
+        "standing": joined(*wording.standing(fact), fact["state_reason"]),
+        "replaced by": fact["superseded_by"],
+        "incident": incident and joined(incident["label"], incident["title"], incident["status"]),
+        "conversation": fact["conversation_id"],
+        "service": joined(fact["service"], fact["environment"]),
+        "topics": ", ".join(fact["topics"]),
+        "references": "\n".join(each["url"] or each["value"] for each in fact["references"]),
+        "occurred": local_time(fact["occurred_at"]),
+        "recorded": joined(
+            local_time(fact["recorded_at"]), fact["author"], f"revision {fact['revision']}"
+        ),
+        "verified": fact["verified_at"]
+        and joined(local_time(fact["verified_at"]), fact["verified_by"]),
+        "expires": fact["expires_at"] and local_time(fact["expires_at"]),
+    }
+    for label, value in details.items():
+        if value:
+            labelled(label, value)
+
+
+def incident(incident: Json) -> None:
+    incident_heading(incident, "" if incident["state"] == "current" else incident["state"])
+    for entry in wording.by_usefulness(incident["entries"]):
+        fact_with_id(entry)
+    for nudge in incident["nudges"]:
+        say((nudge, "yellow"))
+
+
+def history(page: Json) -> None:
+    for revision in page["results"]:
+        about = joined(
+            revision["operation"], revision["actor"], revision["reason"], revision["tool_call_id"]
+        )
+        say((f"{revision['number']}  {local_time(revision['at'])}  ", "bold"), about)
+        if revision["number"] == 1:
+            labelled(wording.kind_name(revision["kind"]), revision["memory"])
+        for change in revision["changes"]:
+            labelled(wording.kind_name(change["field"]), f"- {change['before']}", "red")
+            labelled("", f"+ {change['after']}")

@@ -1,0 +1,41 @@
+"""The answer to "has this happened before?"."""
+
+from precedent_client import wording
+from precedent_client.display.layout import fact_with_id, incident_heading, joined, labelled
+from precedent_client.server import Json
+from precedent_client.terminal import say
+
+_STYLES = {"apply_known_fix": "green", "review_suggestions": "yellow", "no_match": "bold"}
+_PREVIEW = 600
+_MOST_ENTRIES = 8
+
+
+def verdict(reply: Json) -> None:
+    say((wording.verdict(reply), _STYLES[reply["recommendation"]]))
+
+
+def precedents(reply: Json, *, explain: bool) -> None:
+    verdict(reply)
+    if reply["known_fix"]:
+        fact_with_id(reply["known_fix"], _PREVIEW)
+    for incident, entries in wording.precedents(reply):
+        say()
+        if incident:
+            incident_heading(incident, f"match {incident['score']:.2f}")
+            if explain:
+                labelled("matched", incident["why"])
+        else:
+            say(("Other facts", "bold"))
+        for entry in entries[:_MOST_ENTRIES]:
+            fact_with_id(entry, _PREVIEW)
+        if incident and len(entries) > _MOST_ENTRIES:
+            say((f"  More: precedent memories get {incident['label']}", "dim"))
+    if weak := [incident for incident in reply["incidents"] if incident["weak"]][:3]:
+        say(("\nNearest of the rest, all weak:", "dim"))
+        for incident in weak:
+            say(
+                (
+                    f"  {incident['score']:.2f}  {joined(incident['label'], incident['title'])}",
+                    "dim",
+                )
+            )

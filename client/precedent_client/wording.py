@@ -1,0 +1,71 @@
+"""How a fact's standing is put in words, for people and for agents alike."""
+
+from precedent_client.server import Json
+
+# What someone with a live problem needs first.
+KIND_ORDER = (
+    *("fix", "root_cause", "ruled_out", "warning_sign", "gotcha", "hypothesis", "next_step"),
+    *("constraint", "decision", "symptom", "note"),
+)
+
+VERDICTS = {
+    (
+        "apply_known_fix",
+        "apply_directly",
+    ): "A known fix, verified and confirmed more than once: apply it.",
+    (
+        "apply_known_fix",
+        "ask_first",
+    ): "A known fix, not yet proven: ask a person before applying it.",
+    (
+        "review_suggestions",
+        "ask_first",
+    ): "Possible precedents: check that they fit before relying on them.",
+    ("no_match", None): "No precedent is recorded for this.",
+}
+
+
+def verdict(reply: Json) -> str:
+    return VERDICTS[reply["recommendation"], reply["advice"]]
+
+
+def kind_name(kind: str) -> str:
+    return kind.replace("_", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def standing(fact: Json) -> list[str]:
+    """How far to trust a fact. Names and the other side of a dispute are left to the caller."""
+    marks = [] if fact["state"] == "current" else [fact["state"]]
+    if fact["disputed"]:
+        marks.append("DISPUTED")
+    if fact["verified_at"]:
+        marks.append("verified")
+    if fact["worked_count"]:
+        marks.append(f"worked {counted(fact['worked_count'], 'time')}")
+    if fact["failed_count"]:
+        marks.append(f"failed {counted(fact['failed_count'], 'time')}")
+    return marks
+
+
+def by_usefulness(facts: list[Json]) -> list[Json]:
+    return sorted(facts, key=lambda fact: KIND_ORDER.index(fact["kind"]))
+
+
+def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
+    """A recall's good matches: each incident with its entries, then facts of no listed incident."""
+    matched = {fact["id"] for fact in reply["memories"]}
+    found: list[tuple[Json | None, list[Json]]] = []
+    for incident in reply["incidents"]:
+        if not incident["weak"]:
+            # A write-up's prose is long, so only the parts of it that matched are worth showing.
+            entries = [
+                e for e in incident["entries"] if e["origin"] != "prose" or e["id"] in matched
+            ]
+            found.append((incident, by_usefulness(entries)))
+    listed = {incident["id"] for incident, _ in found if incident}
+    others = [f for f in reply["memories"] if not f["weak"] and f["thread_id"] not in listed]
+    return [*found, (None, others)] if others else found
