@@ -180,6 +180,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "compare": ("memory.review.comparing.compare_facts", 4),
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
+    "link": ("incidents.graph.linking.link_threads", 4),
 }
 
 # Monitoring

@@ -7,8 +7,11 @@ from precedent.monitoring.metrics import metrics
 
 # Modules whose `urlpatterns` are served under /api/v1/.
 API_MODULES: list[str] = [
+    "incidents.graph.api",
     "incidents.investigations.api",
+    "incidents.synthesis.api",
     "incidents.recall.api",
+    "memory.store.services_api",
     "memory.trace.api",
     "incidents.record.api",
     "incidents.record.facts_api",

@@ -10,7 +10,7 @@ _MOST_CHARACTERS = 4000
 
 
 def precedents_for(actor: Actor, incident_id: UUID | str | int, limit: int = 5) -> RecallReply:
-    """Recall with an incident's title and symptoms as the query, leaving the incident itself out."""
+    """Recall by an incident's title and symptoms, leaving the incident itself out."""
     incident = surviving_incident(actor, incident_id)
     symptoms = [f.text for f in entries_of([incident])[incident.pk] if f.kind == Kind.SYMPTOM]
     query = "\n".join(dict.fromkeys([incident.title, *symptoms]))[:_MOST_CHARACTERS]

@@ -40,3 +40,15 @@ class Attempt(PublicModel):
     @property
     def facts(self) -> list[Memory]:
         return [fact for fact in (self.symptom, self.diagnosis, self.fix) if fact]
+
+    @property
+    def worked(self) -> bool:
+        return self.outcome == self.RESOLVED
+
+    @property
+    def error_pattern(self) -> str:
+        return f"ErrorPattern({self.error_category}/{self.response_code or '*'})"
+
+    @property
+    def fix_pattern(self) -> str:
+        return f"FixPattern({self.fix_type}/{self.component_type or '*'})"

@@ -14,6 +14,7 @@ from foundation.work.health import degraded_parts
 from incidents.recall.matches import Matches, RecallRequest, find_matches
 from incidents.recall.recommendation import Advice, Recommendation, is_weak, judge
 from incidents.record.presenting import IncidentOut, MemoryOut
+from incidents.synthesis.briefing import Briefing, brief, statements_for
 from memory.models import Memory
 from memory.trace.log import count_use, log_search
 
@@ -53,6 +54,8 @@ class SearchReply(Answer):
 
 
 class RecallReply(Answer):
+    # What the incidents that are not weak add up to.
+    briefing: Briefing | None
     incidents: list[IncidentHit]
     memories: list[MemoryHit]
 
@@ -86,8 +89,13 @@ def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -
         )
         for match in matches.incidents
     ]
+    close = [match.incident for match in matches.incidents if not is_weak(match.hit.score)]
     return RecallReply(
-        **answer, redacted=redacted, incidents=incidents, memories=_memory_hits(matches)
+        briefing=brief(close, presenter, statements_for(close, presenter)) if close else None,
+        **answer,
+        redacted=redacted,
+        incidents=incidents,
+        memories=_memory_hits(matches),
     )
 
 
@@ -96,10 +104,13 @@ def _match_fields(score: float, why: str, words: list[str]) -> dict[str, Any]:
 
 
 def _memory_hits(matches: Matches) -> list[MemoryHit]:
+    paths: dict[UUID | None, list[str]] = {m.incident.pk: m.path for m in matches.incidents}
     return [
         MemoryHit(
             **matches.presenter.memory_fields(hit.fact),
             **_match_fields(hit.score, hit.why, hit.words),
+            source="both" if paths.get(hit.fact.thread_id) else "vector",
+            path=paths.get(hit.fact.thread_id, []),
         )
         for hit in matches.facts
     ]

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Self
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Q
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from accounts.models import Project
 from foundation.paging import MAX_LIMIT
 from foundation.schema import Name, Text, within
+from incidents.graph.expansion import Lead, leads_by_error, leads_from
 from incidents.models import Attempt, Incident
+from incidents.record.inputs import Code
 from incidents.record.presenting import Presenter
 from incidents.record.reading import load_incidents
 from memory.models import Kind, Memory, Origin
@@ -30,6 +33,16 @@ class RecallRequest(FactFilter):
     query: Annotated[Text, within("MAX_QUERY_BYTES")]
     limit: int = Field(10, ge=1, le=MAX_LIMIT)
     system: Name | None = None
+    error_category: Name | None = Field(
+        None, description="Not a filter: also lists incidents whose attempts fixed such an error."
+    )
+    response_code: Code | None = Field(None, description="Narrows error_category.")
+
+    @model_validator(mode="after")
+    def _code_has_category(self) -> Self:
+        if self.response_code and not self.error_category:
+            raise ValueError("response_code needs error_category")
+        return self
 
     def as_filter(self) -> FactFilter:
         return (
@@ -59,7 +72,8 @@ class Matches:
 
 def find_matches(projects: Sequence[Project], request: RecallRequest) -> Matches:
     ranking = rank(projects, request.query, request.as_filter(), request.limit + _SPARE)
-    threads = {hit.thread_id for hit in ranking.threads}
+    leads = _leads(projects, request, ranking.threads)
+    threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
     incidents = load_incidents([project.pk for project in projects], threads, request.as_of)
     presenter = Presenter.of(
@@ -77,6 +91,7 @@ def find_matches(projects: Sequence[Project], request: RecallRequest) -> Matches
         match.hit.score = _with_trust(
             match.hit.score, entries, match.incident.occurred_at, presenter.now
         )
+    _follow(leads, found, incidents)
     return Matches(
         sorted(ranking.facts, key=lambda hit: -hit.score),
         sorted(found, key=lambda match: -match.hit.score),
@@ -84,6 +99,41 @@ def find_matches(projects: Sequence[Project], request: RecallRequest) -> Matches
         _attempts_by_fact(presenter),
         ranking.degraded,
     )
+
+
+def _leads(
+    projects: Sequence[Project], request: RecallRequest, hits: Sequence[ThreadHit]
+) -> dict[UUID, Lead]:
+    """Where links lead from the best matches, within the filters. Links have no past."""
+    if request.as_of:
+        return {}
+    leads = leads_from(hits)
+    if request.error_category:
+        leads = leads_by_error(projects, request.error_category, request.response_code) | leads
+    matched = {hit.thread_id for hit in hits}
+    new = [thread for thread, lead in leads.items() if thread not in matched and lead.score]
+    if new and (wanted := request.thread_condition()) is not None:
+        wanted &= Q(system__iexact=request.system) if request.system else Q()
+        matched |= set(Incident.objects.filter(wanted, pk__in=new).values_list("pk", flat=True))
+    return {thread: lead for thread, lead in leads.items() if thread in matched}
+
+
+def _follow(
+    leads: dict[UUID, Lead], found: list[IncidentMatch], incidents: dict[UUID, Incident]
+) -> None:
+    """A link confirms a match, or brings in an incident that the words alone did not."""
+    matches = {match.incident.pk: match for match in found}
+    for thread in leads.keys() & incidents.keys():
+        lead, incident, match = leads[thread], incidents[thread], matches.get(thread)
+        start = [incidents[lead.seed].label] if lead.seed in incidents else []
+        path = [*start, lead.step, incident.label]
+        if match and match.hit.score >= min(lead.score or 1, settings.WEAK_MATCH):
+            match.source, match.path = "both", path
+        elif lead.score:
+            why = f"Linked to {start[0]}" if start else f"Shares {lead.step}"
+            if match:
+                found.remove(match)
+            found.append(IncidentMatch(incident, ThreadHit(thread, lead.score, why), "graph", path))
 
 
 def _with_trust(

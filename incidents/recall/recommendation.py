@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from django.conf import settings
 
-from incidents.models import Attempt, Incident, Status
+from incidents.models import Incident
 from incidents.recall.matches import Matches
 from memory.models import Kind, Memory, State
 from memory.search.results import FactHit
@@ -55,7 +55,7 @@ def judge(matches: Matches) -> Verdict:
         originals = (fix for fix in fixes.values() if best.thread_id in fix.worked_in)
         return Verdict(Recommendation.APPLY_KNOWN_FIX, next(originals, best))
     for hit in matches.facts:
-        loose = hit.fact.thread_id not in matches.presenter.incidents and hit.fact.worked_in
+        loose = hit.fact.thread_id not in matches.presenter.incidents
         if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
             return Verdict(Recommendation.APPLY_KNOWN_FIX, hit.fact)
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
@@ -64,13 +64,14 @@ def judge(matches: Matches) -> Verdict:
 
 
 def _is_sound_fix(fact: Memory, matches: Matches) -> bool:
-    undisputed = fact.pk not in matches.presenter.disputes
-    return fact.kind == Kind.FIX and fact.state == State.CURRENT and undisputed
+    if fact.kind != Kind.FIX or fact.state != State.CURRENT:
+        return False
+    return matches.presenter.has_worked(fact) and fact.pk not in matches.presenter.disputes
 
 
 def _is_dead_end(hit: FactHit, matches: Matches) -> bool:
     attempt = matches.attempts.get(hit.fact.pk)
-    failed = attempt is not None and attempt.outcome != Attempt.RESOLVED
+    failed = attempt is not None and not attempt.worked
     return failed or hit.fact.kind == Kind.RULED_OUT or hit.fact.state != State.CURRENT
 
 
@@ -80,12 +81,7 @@ def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
     doubted = (Kind.ROOT_CAUSE, Kind.FIX)
     if any(f.kind in doubted and f.pk in matches.presenter.disputes for f in entries):
         return None
-    fixes = [
-        fact
-        for fact in entries
-        if _is_sound_fix(fact, matches)
-        and (incident.status == Status.RESOLVED or fact.pk in matches.attempts or fact.worked_in)
-    ]
+    fixes = [fact for fact in entries if _is_sound_fix(fact, matches)]
     if hits := [hit for hit in matches.facts if hit.fact.thread_id == incident.pk]:
         close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD]
         best = next((hit.fact for hit in close if not _is_dead_end(hit, matches)), None)

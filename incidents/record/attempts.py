@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.models import Project
 from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.scrubbing import scrub
@@ -30,6 +32,14 @@ _COLUMNS = (
 def attempts_of(actor: Actor) -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(project=actor.project).exclude(symptom__state=State.DELETED)
     return attempts.select_related("symptom", "diagnosis", "fix", "reused_fix")
+
+
+def live_attempts(projects: Sequence[Project]) -> QuerySet[Attempt]:
+    """Those that recall and the graph may show."""
+    unexpired = Q(symptom__expires_at=None) | Q(symptom__expires_at__gt=timezone.now())
+    return Attempt.objects.filter(
+        unexpired, project__in=projects, symptom__state=State.CURRENT
+    ).select_related("project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix")
 
 
 def find_attempt(actor: Actor, attempt_id: UUID | str) -> Attempt:

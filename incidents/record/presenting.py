@@ -11,7 +11,7 @@ from django.utils import timezone
 from foundation.schema import Reply
 from incidents.models import Incident, Status
 from incidents.record.reading import entries_of, load_incidents
-from memory.models import Kind, Memory, State
+from memory.models import Kind, Memory, Origin, State
 from memory.store.presenting import Disputes, FactOut, disputes_of, fact_fields
 
 _NUDGES = {
@@ -112,6 +112,12 @@ class Presenter:
             for fact in self.entries[incident_id]
             if not fact.lapsed and not (fact.expires_at and fact.expires_at <= self.now)
         ]
+
+    def has_worked(self, fix: Memory) -> bool:
+        """Whether a fix worked: in an attempt, in a resolved closeout, or on reuse."""
+        incident = self.incidents.get(fix.thread_id) if fix.thread_id else None
+        resolved = incident is not None and incident.status == Status.RESOLVED
+        return resolved or fix.origin == Origin.ATTEMPT or bool(fix.worked_in)
 
     def brief_fields(self, incident: Incident) -> dict[str, Any]:
         entries = self.in_force(incident.pk)

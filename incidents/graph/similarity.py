@@ -1,0 +1,104 @@
+"""Finds the incidents that resemble one, and which of their statements say the same thing."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from uuid import UUID
+
+from foundation.errors import Unavailable
+from incidents.graph.likeness import Rarity, likeness, overlap
+from incidents.models import Incident
+from memory.models import Kind, Memory, Passage, State
+from memory.search.encoders import Encoder, ModelUnavailable, Vectors
+from memory.search.keywords.mirror import current_corpus
+from memory.search.neighbours import nearest_threads, thread_vectors
+from memory.search.vectors.serving import serving_model
+
+SIMILAR = 0.45
+SAME_STATEMENT = 0.5
+MOST_SIMILAR = 10
+
+# What happened, as against what was done about it.
+_STORY = (Kind.SYMPTOM, Kind.ROOT_CAUSE)
+_COMPARED = (Kind.ROOT_CAUSE, Kind.FIX, Kind.WARNING_SIGN, Kind.RULED_OUT)
+_STORY_CHARACTERS = 2000
+_STATEMENT_CHARACTERS = 300
+_STATEMENTS_PER_KIND = 4
+_INCIDENTS_WITH_STATEMENTS_COMPARED = 5
+
+
+class Comparison:
+    """One incident beside its nearest neighbours and the `also` incidents."""
+
+    def __init__(self, incident: Incident, also: Collection[UUID]) -> None:
+        self.incident = incident
+        near = [thread for thread, _ in nearest_threads(incident, 0.0, MOST_SIMILAR * 2)]
+        others = Incident.objects.filter(pk__in={*near, *also}, state=State.CURRENT)
+        self.others = {other.pk: other for other in others.defer("filed_text")}
+        self.facts: dict[UUID | None, list[Memory]] = defaultdict(list)
+        current = Memory.objects.filter(thread__in=[incident.pk, *self.others], state=State.CURRENT)
+        for fact in current.only("thread", "kind", "text").order_by("recorded_at", "position"):
+            self.facts[fact.thread_id].append(fact)
+        corpus = current_corpus(incident.project_id)
+        self.rarity = Rarity(corpus, corpus.group_count)
+
+    def similar_incidents(self) -> list[tuple[Incident, float]]:
+        """Most alike first."""
+        everyone = [self.incident.pk, *self.others]
+        told = [pk for pk in everyone if any(fact.kind in _STORY for fact in self.facts[pk])]
+        vectors = thread_vectors(told, [Passage.TITLE, *_STORY])
+        vectors |= thread_vectors(set(everyone) - set(told))
+        if self.incident.pk not in vectors:
+            return []
+        vector, words = vectors[self.incident.pk], self._story(self.incident)
+        scored = [
+            (other, likeness(float(vector @ vectors[pk]), overlap(words, self._story(other))))
+            for pk, other in self.others.items()
+            if pk in vectors
+        ]
+        return sorted((pair for pair in scored if pair[1] >= SIMILAR), key=lambda pair: -pair[1])
+
+    def same_statements(self, others: Sequence[Incident]) -> Iterator[tuple[UUID, UUID, float]]:
+        """Pairs of facts, this incident's first, that give the same cause, fix or lesson."""
+        for other in others[:_INCIDENTS_WITH_STATEMENTS_COMPARED]:
+            for kind in _COMPARED:
+                for mine in self._statements(self.incident, kind):
+                    for theirs in self._statements(other, kind):
+                        if (score := self._statement_likeness(mine, theirs)) >= SAME_STATEMENT:
+                            yield mine.pk, theirs.pk, score
+
+    def _story(self, incident: Incident) -> dict[str, float]:
+        facts = self.facts[incident.pk]
+        story = [fact for fact in facts if fact.kind in _STORY] or facts
+        text = "\n".join([incident.title, incident.title, *(fact.text for fact in story)])
+        return self.rarity.profile(text[:_STORY_CHARACTERS])
+
+    def _statements(self, incident: Incident, kind: str) -> list[Memory]:
+        return [fact for fact in self.facts[incident.pk] if fact.kind == kind][
+            :_STATEMENTS_PER_KIND
+        ]
+
+    def _statement_likeness(self, one: Memory, other: Memory) -> float:
+        first, second = one.text[:_STATEMENT_CHARACTERS], other.text[:_STATEMENT_CHARACTERS]
+        shared = overlap(self.rarity.profile(first), self.rarity.profile(second))
+        if likeness(1.0, shared) < SAME_STATEMENT:
+            return 0.0
+        # Stored vectors include the incident's title, which would make all its facts look alike.
+        encoder = _encoder()
+        return likeness(float(_vector(encoder, first) @ _vector(encoder, second)), shared)
+
+
+def _encoder() -> Encoder:
+    try:
+        serving = serving_model()
+    except ModelUnavailable as reason:
+        raise Unavailable(str(reason)) from reason
+    if serving is None:
+        raise Unavailable("Nothing has been embedded yet.")
+    return serving[1]
+
+
+@lru_cache(maxsize=4096)
+def _vector(encoder: Encoder, text: str) -> Vectors:
+    vector: Vectors = encoder.encode([text])[0]
+    return vector

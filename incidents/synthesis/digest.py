@@ -1,0 +1,153 @@
+"""What an experienced teammate would tell you about a service or a subject."""
+
+from collections import Counter
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from django.db.models import Case, Q, QuerySet, When
+from pydantic import AliasChoices, Field, model_validator
+
+from accounts.actor import Actor
+from foundation.durations import Duration
+from foundation.schema import Input, Name, Reply, Text, within
+from foundation.scrubbing import scrub
+from incidents.recall.recommendation import is_weak
+from incidents.record.presenting import IncidentBrief, Presenter
+from incidents.record.reading import incidents_of
+from incidents.synthesis import digest_text
+from incidents.synthesis.digest_text import Section
+from incidents.synthesis.statements import Statements
+from memory.models import Kind, Memory, Origin, Service
+from memory.search.engine import rank
+from memory.store.filters import FactFilter
+from memory.store.reading import facts_of, threads_of
+from memory.store.services import find_service, service_named_in
+from memory.store.topics import Topics
+from memory.trace.log import log_read
+
+_HITS_READ = 30
+_MOST_INCIDENTS = 50
+_SECTIONS: dict[str, tuple[Kind, ...]] = {
+    "Root causes": (Kind.ROOT_CAUSE,),
+    "Fixes": (Kind.FIX,),
+    "Warning signs": (Kind.WARNING_SIGN,),
+    "Gotchas": (Kind.GOTCHA,),
+    "Decisions": (Kind.DECISION,),
+    "Constraints": (Kind.CONSTRAINT,),
+    "Dead ends": (Kind.RULED_OUT,),
+    "Open questions": (Kind.HYPOTHESIS, Kind.NEXT_STEP),
+    "Notes": (Kind.NOTE,),
+}
+
+
+class DigestRequest(Input):
+    query: Annotated[Text, within("MAX_QUERY_BYTES")] | None = None
+    service: Name | None = None
+    format: Literal["structured", "narrative", "timeline", "status-report"] = Field(
+        "structured", validation_alias=AliasChoices("format", "digest_format")
+    )
+    recent: Duration | None = None
+    topics: Topics = []
+    exclude_topics: Topics = []
+    max_sources: int = Field(100, ge=1, le=1000)
+
+    @model_validator(mode="after")
+    def _has_subject(self) -> Self:
+        if not (self.query or self.service):
+            raise ValueError("send a query or a service")
+        return self
+
+
+class Digest(Reply):
+    # For reporting what was delivered or used.
+    recall_id: UUID
+    subject: str
+    service: str | None
+    format: str
+    text: str
+    sections: list[Section]
+    # Oldest first.
+    incidents: list[IncidentBrief]
+    source_count: int
+    # Facts that belong here but are beyond `max_sources`.
+    left_out: int
+
+
+def digest(actor: Actor, request: DigestRequest) -> Digest:
+    request, _ = scrub(request)
+    filters = FactFilter(**request.model_dump(include={"recent", "topics", "exclude_topics"}))
+    service, in_scope, threads, relevant = _scope(actor, request, filters)
+    matching = facts_of(actor).filter(in_scope, filters.condition(recall=True))
+    facts, total = _sources(matching, relevant, request.max_sources)
+    incidents = incidents_of(actor).filter(threads, filters.thread_condition() or Q())
+    shown = list(incidents.defer("filed_text").order_by("-occurred_at")[:_MOST_INCIDENTS])[::-1]
+    presenter = Presenter.of(facts, shown)
+    statements = Statements(facts, presenter.disputes, presenter.has_worked)
+    sections = [
+        Section(title=title, statements=stated)
+        for title, kinds in _SECTIONS.items()
+        if (stated := statements.about(facts, *kinds))
+    ]
+    briefs = [IncidentBrief(**presenter.brief_fields(incident)) for incident in shown]
+    subject = service.name if service else request.service or request.query or ""
+    access = log_read(
+        actor,
+        "digest",
+        facts,
+        threads=[incident.pk for incident in shown],
+        query=request.query or "",
+        filters=request.model_dump(exclude={"query"}, exclude_defaults=True),
+    )
+    return Digest(
+        recall_id=access.pk,
+        subject=subject,
+        service=service.name if service else None,
+        format=request.format,
+        text=digest_text.write(request.format, subject, sections, briefs),
+        sections=sections,
+        incidents=briefs,
+        source_count=len(facts),
+        left_out=total - len(facts),
+    )
+
+
+def _scope(
+    actor: Actor, request: DigestRequest, filters: FactFilter
+) -> tuple[Service | None, Q, Q, list[UUID]]:
+    """The service, conditions for its facts and its incidents, and the facts that match best."""
+    if request.service:
+        service = find_service(actor.project, request.service)
+        if service is None:
+            return None, Q(pk=None), Q(pk=None), []
+    else:
+        service = service_named_in(actor.project, request.query or "")
+    if not request.query:
+        return service, Q(service=service), Q(service=service), []
+    within_service = filters.model_copy(update={"service": service and service.name})
+    ranking = rank([actor.project], request.query, within_service, _HITS_READ)
+    facts = [hit for hit in ranking.facts if service or not is_weak(hit.score)]
+    threads = {hit.thread_id: hit.score for hit in ranking.threads if not is_weak(hit.score)}
+    relevant = [hit.fact.pk for hit in facts]
+    if service is None:
+        votes: Counter[Service | None] = Counter()
+        for thread in threads_of(actor).filter(pk__in=threads).defer("filed_text"):
+            votes[thread.service] += round(threads[thread.pk] ** 4 * 1000)
+        for hit in (hit for hit in facts if hit.fact.thread_id is None):
+            votes[hit.fact.service] += round(hit.score**4 * 1000)
+        service = votes.most_common(1)[0][0] if votes else None
+    if service:
+        return service, Q(service=service), Q(service=service), relevant
+    about_it = Q(pk__in=relevant) | Q(thread__in=threads)
+    return None, about_it & Q(service=None), Q(pk__in=threads, service=None), relevant
+
+
+def _sources(facts: QuerySet[Memory], relevant: list[UUID], most: int) -> tuple[list[Memory], int]:
+    """The best matches, then standing advice, then the latest. Filed prose only where it matches."""
+    facts = facts.exclude(kind=Kind.SYMPTOM).exclude(kind=Kind.NEXT_STEP, thread__is_open=False)
+    facts = facts.filter(~Q(origin=Origin.PROSE) | Q(pk__in=relevant[:3]))
+    precedence = Case(
+        *(When(pk=pk, then=place) for place, pk in enumerate(relevant)),
+        When(kind__in=[Kind.DECISION, Kind.GOTCHA, Kind.CONSTRAINT], then=_HITS_READ),
+        default=_HITS_READ + 1,
+    )
+    return list(facts.order_by(precedence, "-occurred_at", "position")[:most]), facts.count()

@@ -1,0 +1,131 @@
+"""What happened lately, by investigation, with enough to pick an open one up."""
+
+from collections import defaultdict
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import Field
+
+from accounts.actor import Actor
+from foundation.durations import Duration, parse_duration
+from foundation.schema import Input, Name, Reply
+from incidents.investigations.handover import Handover, handovers
+from incidents.record.presenting import Presenter
+from incidents.record.reading import incidents_of
+from incidents.synthesis.digest_text import one_line
+from memory.models import Kind, Memory, Origin
+from memory.store.filters import FactFilter
+from memory.store.presenting import FactOut, fact_fields
+from memory.store.reading import facts_of
+from memory.store.topics import Topics
+from memory.trace.log import log_read
+
+_MOST_INVESTIGATIONS = 50
+
+
+class RecapRequest(Input):
+    recent: Duration = "24h"
+    service: Name | None = None
+    topics: Topics = []
+    exclude_topics: Topics = []
+    open_only: bool = Field(
+        False, description="Every open investigation, however old, and no more."
+    )
+    limit: int = Field(200, ge=1, le=1000, description="The most facts to list.")
+
+
+class RecapItem(Handover):
+    # What was learnt within the period.
+    recent: list[FactOut]
+
+
+class Recap(Reply):
+    recall_id: UUID
+    since: datetime
+    text: str
+    # Open ones first, then by their last change.
+    investigations: list[RecapItem]
+    other_facts: list[FactOut]
+    # Open investigations that nobody touched in the period.
+    quiet_open_count: int
+    truncated: bool
+
+
+def recap(actor: Actor, request: RecapRequest) -> Recap:
+    since = timezone.now() - parse_duration(request.recent)
+    filters = FactFilter(**request.model_dump(include={"service", "topics", "exclude_topics"}))
+    # By when things occurred, so that importing old write-ups does not flood a recap.
+    lately = facts_of(actor).filter(filters.condition(recall=True), occurred_at__gte=since)
+    if request.open_only:
+        lately = lately.filter(thread__is_open=True, thread__incident__isnull=False)
+    facts = list(lately.order_by("-occurred_at", "-position")[: request.limit + 1])
+    truncated, facts = len(facts) > request.limit, facts[: request.limit][::-1]
+    by_thread: dict[UUID | None, list[Memory]] = defaultdict(list)
+    for fact in facts:
+        by_thread[fact.thread_id].append(fact)
+
+    candidates = incidents_of(actor).filter(filters.thread_condition() or Q())
+    active = Q(is_open=True, active_at__gte=since) | Q(ended_at__gte=since)
+    active |= Q(occurred_at__gte=since)
+    chosen = candidates.filter(Q(is_open=True) if request.open_only else active)
+    chosen |= incidents_of(actor).filter(pk__in=by_thread.keys() - {None})
+    incidents = list(chosen.order_by("-is_open", "-active_at")[: _MOST_INVESTIGATIONS + 1])
+    truncated |= len(incidents) > _MOST_INVESTIGATIONS
+    del incidents[_MOST_INVESTIGATIONS:]
+
+    presenter = Presenter.of(facts, incidents)
+
+    def shown(some: list[Memory]) -> list[FactOut]:
+        return [FactOut(**fact_fields(fact, presenter.disputes)) for fact in some]
+
+    items = [
+        RecapItem(**dict(handover), recent=shown(by_thread[handover.id]))
+        for handover in handovers(incidents, presenter)
+    ]
+    others = shown([fact for fact in facts if fact.thread_id not in presenter.incidents])
+    ids = [incident.pk for incident in incidents]
+    served = [*facts, *(fact for pk in ids for fact in presenter.in_force(pk))]
+    access = log_read(
+        actor, "recap", served, threads=ids, filters=request.model_dump(exclude_defaults=True)
+    )
+    return Recap(
+        recall_id=access.pk,
+        since=since,
+        text=_text(request, items, others),
+        investigations=items,
+        other_facts=others,
+        quiet_open_count=candidates.filter(is_open=True).exclude(pk__in=ids).count(),
+        truncated=truncated,
+    )
+
+
+def _text(request: RecapRequest, items: list[RecapItem], others: list[FactOut]) -> str:
+    blocks = [_block(item) for item in items]
+    if others:
+        blocks.append("\n".join(["Other facts", *map(_line, others)]))
+    nothing = f"Nothing was recorded in the last {request.recent}."
+    return "\n\n".join(blocks) or ("No investigation is open." if request.open_only else nothing)
+
+
+def _line(fact: FactOut) -> str:
+    because = f" ({one_line(fact.evidence)})" if fact.evidence else ""
+    disputed = " [disputed]" if fact.disputed else ""
+    return f"  {Kind(fact.kind).label}: {one_line(fact.memory)}{because}{disputed}"
+
+
+def _block(item: RecapItem) -> str:
+    about = [item.status, item.service, item.assignee and f"with {item.assignee}"]
+    heading = f"{item.label} {one_line(item.title)} [{', '.join(filter(None, about))}]"
+    facts = [fact for fact in item.recent if fact.origin != Origin.PROSE]
+    if item.status in ("open", "paused"):
+        told = (Kind.SYMPTOM, Kind.RULED_OUT, Kind.HYPOTHESIS, Kind.NEXT_STEP)
+        latest = filter(None, (item.hypothesis, item.next_step))
+        facts = [
+            *item.symptoms,
+            *item.ruled_out,
+            *(f for f in facts if f.kind not in told),
+            *latest,
+        ]
+    return "\n".join([heading, *map(_line, facts)])
