@@ -1,0 +1,134 @@
+"""Tell a file's format from its content, with its name only as a hint, and read it."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import Any
+
+from incidents.imports.readers import own_formats
+from incidents.imports.readers.decoding import open_text, tidy
+from incidents.imports.readers.documents import debugging
+from incidents.imports.readers.documents.blocks import Document
+from incidents.imports.readers.documents.postmortem import read_postmortem
+from incidents.imports.readers.limits import Limits, Unreadable, check_size
+from incidents.imports.readers.records import Reading
+from incidents.imports.readers.tables import delimited, objects
+
+_HEAD = 200_000
+_PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
+_HTML = re.compile(r"(?i)(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*+<(?:!doctype html|html|head|body)\b", re.S)
+_HTML_PART = re.compile(r"(?i)\s*<(?:h[1-6]|p|div|article|section|main|meta|title|table)\b")
+_MARKDOWN = re.compile(r"(?m)^#{1,6} \S|\A\s*(?:---|\+\+\+) *$|^```|\*\*\w|\]\(https?:")
+_RST = re.compile(r"(?m)^\.\. [\w-]+::|^\.\. _|>`__?|(?<!`)``\w[^`\n]{0,80}``(?!`)|^:[A-Z][\w ]{1,30}: ")
+_TRANSCRIPT_KEYS = ({"sessionId", "type"}, {"timestamp", "type", "payload"})
+_USE_THE_COMMAND = (
+    "This is a coding agent's transcript. Run `precedent import FILE` where it lies: "
+    "that sends its debugging episodes, and keeps the rest on your machine."
+)
+
+
+def read_file(
+    data: bytes, name: str, office: str | None, limits: Limits, redact: Callable[[str], str]
+) -> Iterator[Reading]:
+    """`redact` sees a document whole, while its lines still show what is a credential."""
+    # Parsers are imported when they are needed: most of a small upload's time is start-up.
+    if office == "xlsx":
+        from incidents.imports.readers.tables.workbook import read_workbook
+
+        yield from read_workbook(data)
+    elif office == "docx":
+        from incidents.imports.readers.documents.word import read_word
+
+        check_size(len(data), limits.document_bytes, "The document")
+        yield _document("docx", read_word(data), name)
+    elif data[:1024].lstrip().startswith(b"%PDF-"):
+        from incidents.imports.readers.documents.pdf import read_pdf
+
+        check_size(len(data), limits.document_bytes, "The document")
+        yield _document("pdf", read_pdf(data, limits), name)
+    elif data.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
+        raise Unreadable("This is an old or password-protected Office file. Save it as .docx or .xlsx.")
+    else:
+        yield _text(data, name, limits, redact)
+
+
+def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) -> Reading:
+    stream = open_text(data)
+    head = stream.read(_HEAD).lstrip("\ufeff")
+    if not head.strip():
+        raise Unreadable("The file is empty.")
+    suffixes = set(PurePosixPath(name.lower()).suffixes)
+    if re.match(r"\s*(?:\{\s*[\"}]|(?:\[\s*)+(?:\{|\]\s*$|$))", head) or (
+        suffixes & {".json", ".jsonl", ".ndjson"} and head.lstrip()[0] in "[{"
+    ):
+        return _json(data, limits)
+    if not _HTML.match(head) and not suffixes & _PROSE:
+        if separator := delimited.find_separator(head, sure=bool(suffixes & {".csv", ".tsv"})):
+            rows = delimited.read_delimited(data, separator, limits)
+            return Reading("tsv" if separator == "\t" else "csv", rows=rows)
+    check_size(len(data), limits.document_bytes, "The document")
+    text = redact(tidy(head + stream.read()))
+    if record := own_formats.read_exported_incident(text):
+        return Reading("markdown", records=iter([record]))
+    markup = _markup(text[:_HEAD], suffixes)
+    return _document(markup, _parse(markup, text), name)
+
+
+def _markup(head: str, suffixes: set[str]) -> str:
+    if _HTML.match(head) or (_HTML_PART.match(head) and not _MARKDOWN.search(head)):
+        return "html"
+    if ".rst" in suffixes and not re.match(r"\s*#+ ", head):
+        return "rst"
+    if suffixes & _PROSE:
+        return "markdown"
+    if _RST.search(head) and not re.search(r"(?m)^(?:##+ |```)", head):
+        return "rst"
+    if _MARKDOWN.search(head) and ("**" in head or re.search(r"(?m)^##+ |\A\s*[#+-]", head)):
+        return "markdown"
+    return "html" if suffixes & {".html", ".htm"} and "</" in head else "text"
+
+
+def _parse(markup: str, text: str) -> Document:
+    from incidents.imports.readers.documents import html, markdown, plain
+
+    if markup == "rst":
+        from incidents.imports.readers.documents.rst import read_rst
+
+        return read_rst(text)
+    readers = {"html": html.read_html, "markdown": markdown.read_markdown, "text": plain.read_plain}
+    return readers[markup](text)
+
+
+def _document(markup: str, document: Document, name: str) -> Reading:
+    if debugging.is_manifest(document):
+        return Reading("manifest", records=iter([debugging.read_manifest(document)]))
+    if debugging.is_lessons(document, name):
+        return Reading("lessons", records=iter([debugging.read_lessons(document, name)]))
+    return Reading(markup, records=iter([read_postmortem(document, name)]))
+
+
+def _json(data: bytes, limits: Limits) -> Reading:
+    lines = list(islice(filter(str.strip, open_text(data)), 10))
+    leading = [_object_in(line) for line in lines] if len(lines) > 1 else []
+    if any(keys <= found.keys() for found in leading for keys in _TRANSCRIPT_KEYS):
+        raise Unreadable(_USE_THE_COMMAND)
+    if f'"{own_formats.EXPORT}"' in lines[0][:200]:
+        return Reading("export", export=own_formats.export_lines(open_text(data), limits))
+    if any(leading[:2]) and lines[0].lstrip("\ufeff \t").startswith("{") and len(lines[0]) > 3:
+        return Reading("jsonl", rows=objects.json_lines_rows(open_text(data), limits))
+    value = objects.load_json(open_text(data).read().lstrip("\ufeff"), limits)
+    if isinstance(value, dict) and {"info", "messages"} <= value.keys():
+        raise Unreadable(_USE_THE_COMMAND)
+    if isinstance(value, dict) and value.get("format") == own_formats.EPISODES:
+        return Reading("transcript", records=own_formats.read_episodes(value))
+    return Reading("json", rows=objects.json_rows(value))
+
+
+def _object_in(line: str) -> dict[str, Any]:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

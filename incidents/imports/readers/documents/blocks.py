@@ -1,0 +1,58 @@
+"""The one shape that every document format is reduced to before its sections are read."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+# Control characters, which decoding removes from the text itself, mark what was bold.
+BOLD, UNBOLD = "\x02", "\x03"
+_UNMARK = str.maketrans("", "", BOLD + UNBOLD)
+
+Shape = Literal["heading", "paragraph", "item", "code", "row"]
+CELL_BREAK = " | "
+
+
+@dataclass(frozen=True)
+class Block:
+    shape: Shape
+    marked: str
+    level: int = 0  # a heading's rank, or how many lists enclose the block
+    links: tuple[str, ...] = ()
+    italic: bool = False  # wholly so, as the prompts of a template are
+
+    @property
+    def text(self) -> str:
+        return unmark(self.marked)
+
+
+@dataclass
+class Document:
+    blocks: list[Block]
+    properties: dict[str, str] = field(default_factory=dict)  # front matter and the like
+
+
+def unmark(text: str) -> str:
+    return text.translate(_UNMARK)
+
+
+def render(blocks: list[Block]) -> str:
+    """Blocks as readable text: wrapped lines joined, lists and code kept in shape."""
+    if len(blocks) == 1 and blocks[0].shape == "item":
+        return _unwrap(blocks[0].text)
+    outer = min((block.level for block in blocks if block.shape == "item"), default=0)
+    text, previous = "", None
+    for block in blocks:
+        tight = block.shape in ("item", "row") and previous is not None
+        text += "\n" if tight else "\n\n"
+        if block.shape == "code":
+            text += f"```\n{block.text}\n```"
+        elif block.shape == "item":
+            text += f"{'  ' * (block.level - outer)}- {_unwrap(block.text)}"
+        else:
+            text += _unwrap(block.text)
+        previous = block
+    return text.strip()
+
+
+def _unwrap(text: str) -> str:
+    return re.sub(r"\s+", " ", text).strip()

@@ -1,0 +1,195 @@
+"""Sections to typed entries. What fits no field becomes notes, so that it stays searchable."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from precedent_client.cues import kind_of_sentence
+from precedent_client.redaction import redact
+from precedent_client.sentences import split_sentences
+
+from incidents.imports.readers.documents import headings
+from incidents.imports.readers.documents.blocks import Block, render
+from incidents.imports.readers.documents.headings import CORRECTIVE, STORY, SUMMARY, WENT_WRONG
+from incidents.imports.readers.documents.sections import Section
+from incidents.imports.readers.records import RecordEntry, entries_of
+from memory.text.labels import MOST_PROSE, split_notes
+from memory.text.ruled_out import split_evidence
+
+NOTE = "note"
+_ONE_PER_ITEM = {"ruled_out", "gotcha", "warning_sign", "hypothesis", "constraint", "decision"}
+_KINDS = {"symptom", "root_cause", "fix", "next_step", *_ONE_PER_ITEM}
+_NOTHING = re.compile(
+    r"(?i)\W*(?:n/?a|none|tb[dc]|todo|unknown|nothing|no comments added|<[^<>]*>|\[[^\[\]]*\])?\W*"
+)
+_PROMPT = re.compile(r"(?:List|Describe|Report|Run|Note|Explain|Write|Include|Who|How|What|Why)\b")
+_PREAMBLE = re.compile(r"(?i)\(|\W*(?:this (?:document|page|template)|all times|note:)")
+# A summary that is nearly the whole document tells the story, and only its start the symptom.
+_MOST_SYMPTOM_SHARE = 0.7
+
+
+def read_entries(sections: list[Section]) -> list[RecordEntry]:
+    sections = [_without_prompts(section) for section in _with_opening(sections)]
+    roles = {section.role for section in sections if _says_something(section.blocks)}
+    room = _MOST_SYMPTOM_SHARE * sum(_length(section.blocks) for section in sections)
+    room -= sum(_length(section.blocks) for section in sections if section.role == "symptom")
+    entries: list[RecordEntry] = []
+    notes: list[Block] = []
+    for section in _joined(sections):
+        kind, blocks = _kind(section, roles), section.blocks
+        if kind == "symptom" and section.role != "symptom":
+            told, blocks = _divide(blocks, room, at_least_one=not entries)
+            room -= _length(told)
+            entries += _entries(kind, told)
+        elif kind != NOTE and _says_something(blocks):
+            entries += _entries(kind, blocks)
+            continue
+        if blocks or (kind == NOTE and not headings.is_known(section.name)):
+            notes += _with_name(replace(section, blocks=blocks))
+    return entries + _read_between_the_lines(sections, entries) + _entries(NOTE, notes)
+
+
+def opening_of(sections: list[Section]) -> str:
+    """The text that first tells what happened."""
+    for role in (SUMMARY, STORY, "symptom"):
+        blocks = [b for s in _with_opening(sections) if s.role == role for b in s.blocks]
+        if blocks:
+            return render(blocks[:3])[:1500]
+    return ""
+
+
+def _with_opening(sections: list[Section]) -> list[Section]:
+    """Paragraphs before any named part are a summary in all but name."""
+    for index, section in enumerate(sections):
+        if section.role not in (None, headings.OTHER) or (section.role and not section.is_label):
+            break
+        blocks = section.blocks
+        found = [i for i, block in enumerate(blocks) if _is_narrative(block)][:2]
+        if found and section.role is None:
+            opening = [blocks[i] for i in found]
+            rest = [block for i, block in enumerate(blocks) if i not in found]
+            parts = [Section(role=SUMMARY, named=True, blocks=opening), replace(section, blocks=rest)]
+            return [*sections[:index], *parts, *sections[index + 1 :]]
+    return sections
+
+
+def _is_narrative(block: Block) -> bool:
+    text = block.text
+    is_sentence = len(text.split()) >= 6 and re.search(r"[.:!](?:\s|$)", text[20:]) or "。" in text
+    return block.shape == "paragraph" and bool(is_sentence) and not _PREAMBLE.match(text)
+
+
+def _without_prompts(section: Section) -> Section:
+    kept = [block for block in section.blocks if not (block.italic and _PROMPT.match(block.text))]
+    return replace(section, blocks=kept)
+
+
+def _says_something(blocks: list[Block]) -> bool:
+    return any(not _NOTHING.fullmatch(block.text[:300]) for block in blocks)
+
+
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
+
+
+def _joined(sections: list[Section]) -> list[Section]:
+    """A subsection with no role of its own continues its parent, heading and all."""
+    joined: list[Section] = []
+    for section in sections:
+        if joined and section.role and not section.named and joined[-1].role == section.role:
+            joined[-1].blocks += _with_name(section)
+        else:
+            joined.append(replace(section, blocks=list(section.blocks)))
+    return joined
+
+
+def _with_name(section: Section) -> list[Block]:
+    if not section.name:
+        return section.blocks
+    name = re.sub(r"^:[a-z_]+: ", "", section.name)
+    if section.blocks and section.blocks[0].shape == "paragraph":
+        first, *others = section.blocks
+        return [replace(first, marked=f"{name}: {first.marked}"), *others]
+    return [Block("paragraph", f"{name}:"), *section.blocks]
+
+
+def _kind(section: Section, roles: set[str | None]) -> str:
+    role = section.role
+    if role == SUMMARY or (role == STORY and not roles & {SUMMARY, "symptom"}):
+        return "symptom"
+    if role == WENT_WRONG:
+        return "gotcha" if "root_cause" in roles else "root_cause"
+    if role == CORRECTIVE or (role == "next_step" and section.parent_role == "fix"):
+        return "next_step" if "fix" in roles else "fix"
+    return role if role in _KINDS else NOTE
+
+
+def _divide(blocks: list[Block], room: float, *, at_least_one: bool) -> tuple[list[Block], list[Block]]:
+    """As many whole sentences as fit in `room` characters, and the rest."""
+    for index, block in enumerate(blocks):
+        if len(block.text) > room:
+            sentences, count = split_sentences(block.text), 0
+            while (room := room - len(sentences[count])) > 0 and count + 1 < len(sentences):
+                count += 1
+            count = max(count, at_least_one and not index)
+            head, tail = (
+                [replace(block, marked=" ".join(part))] if part else []
+                for part in (sentences[:count], sentences[count:])
+            )
+            return blocks[:index] + head, tail + blocks[index + 1 :]
+        room -= len(block.text)
+    return blocks, []
+
+
+def _entries(kind: str, blocks: list[Block]) -> list[RecordEntry]:
+    entries: list[RecordEntry] = []
+    for group in _items(blocks) if kind in _ONE_PER_ITEM else [blocks]:
+        if not _says_something(group):
+            continue
+        # Before it is cut, for a cut could part a secret from the words that give it away.
+        text = redact(render(group)).text
+        links = list(dict.fromkeys(link for block in group for link in block.links))
+        if kind == "ruled_out" and len(text) < MOST_PROSE:
+            entries += _ruled_out(text, is_item=group[0].shape != "paragraph")
+        else:
+            entries += entries_of(kind, text, [] if kind == NOTE else links)
+    return entries
+
+
+def _items(blocks: list[Block]) -> Iterator[list[Block]]:
+    """Each outermost list item with what is nested in it, and each run of paragraphs."""
+    outer = min((block.level for block in blocks if block.shape == "item"), default=0)
+    group: list[Block] = []
+    for block in blocks:
+        in_item = bool(group) and any(member.shape == "item" for member in group[:2])
+        opens = block.shape == "item" and block.level == outer
+        introduced = opens and not in_item and bool(group) and group[-1].text.endswith(":")
+        if group and not introduced and (opens or (in_item and block.level < outer)):
+            yield group
+            group = []
+        group.append(block)
+    if group:
+        yield group
+
+
+def _ruled_out(text: str, *, is_item: bool) -> list[RecordEntry]:
+    if is_item:
+        subject, evidence = split_evidence(text)
+        return [RecordEntry(kind="ruled_out", text=subject, evidence=evidence)]
+    notes = split_notes(f"Ruled out: {text}", titled=True)
+    found = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
+    return found + [RecordEntry(kind=NOTE, text=prose) for prose in notes.prose]
+
+
+def _read_between_the_lines(sections: list[Section], entries: list[RecordEntry]) -> list[RecordEntry]:
+    """Where no section gives the cause or the fix, a sentence such as "Fixed by …" may."""
+    missing = {"root_cause", "fix", "ruled_out"} - {entry.kind for entry in entries}
+    telling = [s for s in sections if s.role in (SUMMARY, STORY, None) and s.blocks]
+    found: dict[str, list[str]] = {}
+    for block in [block for section in telling for block in section.blocks][:60]:
+        if block.shape not in ("paragraph", "item"):
+            continue
+        for sentence in split_sentences(render([block])[:3000]):
+            if (kind := kind_of_sentence(sentence)) in missing and kind:
+                found.setdefault(kind, []).append(sentence)
+    return [entry for kind, told in found.items() for entry in entries_of(kind, " ".join(told[:2]))]

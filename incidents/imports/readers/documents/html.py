@@ -1,0 +1,170 @@
+"""HTML to blocks. Markdown and reStructuredText are rendered to HTML and come this way too."""
+
+import re
+from dataclasses import dataclass, field
+
+from lxml import etree, html
+
+from incidents.imports.readers.decoding import tidy
+from incidents.imports.readers.documents.blocks import (
+    BOLD,
+    CELL_BREAK,
+    UNBOLD,
+    Block,
+    Document,
+    Shape,
+    unmark,
+)
+from incidents.imports.readers.limits import OverLimit, Unreadable
+
+_UNSEEN = set("head script style template noscript svg button select iframe nav footer".split())
+_FURNITURE = re.compile(
+    r"(?:^| )(?:headerlink|anchorjs-link|toc|toc-macro|sidebar|sphinxsidebar|breadcrumbs?|navbar"
+    r"|md-sidebar|skip-link|visually-hidden|sr-only|system-message|footnote-ref(?:erence)?)(?: |$)"
+)
+_BOXES = set(
+    "p div section article main header aside blockquote figure figcaption details summary"
+    " dl dd ul ol table thead tbody tr td th caption hr body address".split()
+)
+_HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
+_BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
+_PROPERTIES = {
+    "title": "//meta[@property='og:title']/@content | //head/title/text()",
+    "date": "//meta[@property='article:published_time' or @name='date' or @name='dcterms.date']"
+    "/@content | //time/@datetime",
+    "url": "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content",
+}
+
+
+def read_html(text: str) -> Document:
+    """A whole page: only its article, without the site around it."""
+    root = _parse(text)
+    properties = {}
+    for name, path in _PROPERTIES.items():
+        if values := root.xpath(path):
+            properties[name] = " ".join(tidy(str(values[0])).split())
+    if title := properties.pop("title", ""):
+        properties["page title"] = re.split(r" [|·—] ", title)[0]
+    return Document(_Walker().read(_article(root)), properties)
+
+
+def html_blocks(text: str) -> list[Block]:
+    return _Walker().read(_parse(f"<html><body>{text}"))
+
+
+def _parse(text: str) -> html.HtmlElement:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    try:
+        root = html.document_fromstring(text.encode(), parser)
+    except etree.LxmlError as error:
+        raise Unreadable("The page has no text.") from error
+    # libxml2 stops at 256 levels and returns what it has, which would lose the rest unseen.
+    if any("depth" in problem.message for problem in parser.error_log):
+        raise OverLimit("The markup is nested more than 256 levels deep.")
+    return root
+
+
+def _article(root: html.HtmlElement) -> html.HtmlElement:
+    for path in ("//article", "//main | //*[@role='main']"):
+        found = root.xpath(path)
+        if len(found) == 1 and len(found[0].text_content()) > 200:
+            if found[0].xpath(".//h1") or not root.xpath("//h1[not(ancestor::nav)]"):
+                return found[0]
+    return root
+
+
+@dataclass
+class _Walker:
+    blocks: list[Block] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    shape: Shape = "paragraph"
+    lists: int = 0
+    emphasis: int = 0
+    upright: bool = False
+    inline: bool = False  # within a heading or a table row, which stay one block
+
+    def read(self, root: html.HtmlElement) -> list[Block]:
+        self._children(root)
+        self._flush()
+        return self.blocks
+
+    def _children(self, element: html.HtmlElement) -> None:
+        self._write(element.text)
+        for child in element:
+            if isinstance(child.tag, str) and not _is_furniture(child):
+                self._element(child, child.tag)
+            self._write(child.tail)
+
+    def _element(self, element: html.HtmlElement, tag: str) -> None:
+        if tag in _BOXES or tag in _HEADINGS or tag in ("li", "dt", "pre"):
+            self._box(element, tag)
+        elif tag == "br":
+            self.pieces.append("\n")
+        elif tag in ("code", "tt") or "literal" in element.classes:
+            self._write(f"`{element.text_content()}`")
+        elif tag in ("strong", "b") or _BOLD_STYLE.search(element.get("style", "")):
+            self._between(BOLD, element, UNBOLD)
+        else:
+            if tag == "a" and element.get("href", "").startswith(("http://", "https://")):
+                self.links.append(tidy(element.get("href")))
+            self.emphasis += tag in ("em", "i")
+            self._children(element)
+            self.emphasis -= tag in ("em", "i")
+
+    def _box(self, element: html.HtmlElement, tag: str) -> None:
+        if self.inline:
+            self._between(" ", element, CELL_BREAK if tag in ("td", "th") else " ")
+            return
+        self._flush()
+        if tag == "pre":
+            if code := tidy(element.text_content()).strip("\n").rstrip():
+                self.blocks.append(Block("code", code, self.lists))
+        elif tag in _HEADINGS or "title" in element.classes and tag == "p":
+            self._line(element, "heading", _HEADINGS.get(tag, 1))
+        elif tag == "tr" and not element.xpath(".//table | .//h1 | .//h2 | .//h3"):
+            self._line(element, "row", self.lists)
+        elif tag == "li":
+            self.lists += 1
+            self.shape = "item"
+            self._children(element)
+            self._flush()
+            self.lists -= 1
+            self.shape = "paragraph"
+        else:
+            self._between(*((BOLD, element, UNBOLD) if tag == "dt" else ("", element, "")))
+            self._flush()
+
+    def _line(self, element: html.HtmlElement, shape: Shape, level: int) -> None:
+        self.inline, self.shape = True, shape
+        self._children(element)
+        self.pieces = [" ".join("".join(self.pieces).split()).strip("| ")]
+        self._flush(level)
+        self.inline, self.shape = False, "paragraph"
+
+    def _between(self, before: str, element: html.HtmlElement, after: str) -> None:
+        self.pieces.append(before)
+        self._children(element)
+        self.pieces.append(after)
+
+    def _write(self, text: str | None) -> None:
+        if text:
+            self.pieces.append(tidy(text))
+            self.upright |= not self.emphasis and bool(text.strip())
+
+    def _flush(self, level: int | None = None) -> None:
+        lines = (" ".join(line.split()) for line in "".join(self.pieces).split("\n"))
+        text = "\n".join(line for line in lines if line)
+        if unmark(text).strip():
+            level = self.lists if level is None else level
+            self.blocks.append(Block(self.shape, text, level, tuple(self.links), not self.upright))
+            self.shape = "paragraph"
+        self.pieces, self.links, self.upright = [], [], False
+
+
+def _is_furniture(element: html.HtmlElement) -> bool:
+    return (
+        element.tag in _UNSEEN
+        or element.get("role") in ("navigation", "doc-toc", "search", "contentinfo")
+        or bool(_FURNITURE.search(element.get("class", "")))
+    )

@@ -1,0 +1,76 @@
+"""The day of the incident, which is often not the day on which it was written up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+from precedent_client.sentences import split_sentences
+
+from incidents.imports.readers.dates import DateOrder, Mention, find_dates, order_shown
+
+
+
+@dataclass
+class Clues:
+    """Each place that may name the day, as text."""
+
+    began: str = ""  # "Incident date: …"
+    title: str = ""
+    labelled: str = ""  # "Date: …" in the body
+    opening: str = ""
+    published: list[str] = field(default_factory=list)  # front matter, byline, file name
+    timeline: list[str] = field(default_factory=list)
+    everything: str = ""
+
+
+def incident_day(clues: Clues) -> tuple[str, list[date]]:
+    """The words that name the day, and its reading; two, month first then day first, if unsure."""
+    mentions = find_dates(" ; ".join([clues.title, clues.everything[:200_000], *clues.published]))
+    order = order_shown([clues.title, clues.everything[:200_000]])
+    published = [m for text in clues.published for m in find_dates(text) if m.year]
+    anchor = next((m for m in [*published, *mentions] if m.year), None)
+    if anchor is None:
+        return "", []
+    written = next((m.on(0) for m in published if not m.swappable), None)
+    for mention in _candidates(clues, published, mentions):
+        year = mention.year or _year_of(mention, anchor, mentions)
+        if days := _readings(mention, year, order, mentions, written):
+            return mention.text, days
+    return "", []
+
+
+def _candidates(clues: Clues, published: list[Mention], mentions: list[Mention]) -> Iterator[Mention]:
+    for text in (clues.began, clues.title, clues.labelled):
+        yield from find_dates(text)
+    for sentence in split_sentences(clues.opening)[:4]:
+        found = find_dates(sentence)
+        # "From the 22nd to the 23rd", in a report dated the 23rd.
+        yield from (m for m in found if any(_same_day(m, other) for other in published))
+        yield from found
+    events = [mention for line in clues.timeline[:2000] for mention in find_dates(line[:60])]
+    # A timeline often opens with the lead-up, so a day that the report is filed under goes first.
+    yield from (m for m in published if any(_same_day(m, event) for event in events))
+    yield from events
+    yield from published
+    yield from mentions
+
+
+def _same_day(one: Mention, other: Mention) -> bool:
+    return (one.month, one.day) == (other.month, other.day)
+
+
+def _year_of(mention: Mention, anchor: Mention, mentions: list[Mention]) -> int:
+    year = next((m.year for m in mentions if m.year and _same_day(m, mention)), None)
+    # "December 30", written up in January.
+    return year or (anchor.year or 0) - (mention.month - anchor.month > 6)
+
+
+def _readings(
+    mention: Mention, year: int, order: DateOrder | None, mentions: list[Mention], written: date | None
+) -> list[date]:
+    if order or not mention.swappable:
+        return [day] if (day := mention.on(year, order)) else []
+    both = [day for day in (mention.on(year), mention.on(year, "day_first")) if day]
+    clear = {(other.month, other.day) for other in mentions if not other.swappable}
+    named = [day for day in both if (day.month, day.day) in clear]
+    return named[:1] or [day for day in both if written is None or day <= written] or both

@@ -1,0 +1,53 @@
+"""Plain text: underlined or capitalised headings, bullets and paragraphs."""
+
+import re
+
+from incidents.imports.readers.documents.blocks import Block, Document, Shape
+
+_RULE = re.compile(r"([=\-~^*_#])\1{2,}")
+_BULLET = re.compile(r"( *)(?:[-*•◦▪●○‣–\uf0b7]|\d{1,2}[.)]) +(?=\S)")
+_FRAMED = re.compile(r"(={2,6}|h[1-6]\.) ?(\w.{0,120}?)[ =]*")
+
+
+def read_plain(text: str) -> Document:
+    lines = text.expandtabs(4).split("\n")
+    blocks: list[Block] = []
+    pending: list[str] = []
+    shape: Shape = "paragraph"
+    level = 0
+
+    def flush() -> None:
+        if pending:
+            blocks.append(Block(shape, "\n".join(pending), level))
+            pending.clear()
+
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        words = line.strip()
+        if not words or _RULE.fullmatch(words):
+            flush()
+        elif heading := _heading(words, following.strip(), opens=not pending):
+            flush()
+            blocks.append(heading)
+        elif bullet := _BULLET.match(line):
+            flush()
+            shape, level = "item", min(len(bullet[1]) // 2 + 1, 8)
+            pending.append(line[bullet.end() :].strip())
+        else:
+            if not pending:
+                shape, level = "paragraph", 0
+            pending.append(words)
+    flush()
+    return Document(blocks)
+
+
+def _heading(words: str, following: str, *, opens: bool) -> Block | None:
+    if len(words) > 130:
+        return None
+    if opens and _RULE.fullmatch(following):
+        return Block("heading", words, 1 if following[0] == "=" else 2)
+    if framed := _FRAMED.fullmatch(words):
+        marker = framed[1]
+        return Block("heading", framed[2], int(marker[1]) if marker[0] == "h" else len(marker))
+    if opens and re.fullmatch(r"(?:\d+\.? )?[A-Z][A-Z &/'?-]{5,60}:?", words):
+        return Block("heading", words, 2)
+    return None

@@ -1,0 +1,144 @@
+"""A postmortem in any team's template, as one incident."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from precedent_client.sentences import shorten, split_sentences
+
+from incidents.imports.readers.dates import start_of
+from incidents.imports.readers.documents import headings
+from incidents.imports.readers.documents.blocks import Block, Document, render
+from incidents.imports.readers.documents.fields import opening_of, read_entries
+from incidents.imports.readers.documents.incident_day import Clues, incident_day
+from incidents.imports.readers.documents.sections import Section, split_sections
+from incidents.imports.readers.limits import Unreadable
+from incidents.imports.readers.records import MOST_TITLE, Record, RecordEntry, UnsureDate, ending
+
+# Alone, these name the kind of document and not the incident.
+_GENERIC = re.compile(
+    r"(?:blameless |incident |outage )?(?:post[ -]?mortem|incident|post[ -]incident|after[ -]action"
+    r"|root cause analysis|rca|readme|index|untitled|notes)(?: report| review| template)?"
+)
+
+
+def read_postmortem(document: Document, name: str) -> Record:
+    heading, blocks = _take_heading(document)
+    sections = split_sections(blocks)
+    front = _known(document.properties)
+    stated = _known({s.name: _value(s) for s in reversed(sections) if headings.property_named(s.name)})
+    entries = read_entries(sections)
+    if summary := document.properties.get("summary") or document.properties.get("description"):
+        entries.insert(0, RecordEntry(kind="note", text=shorten(summary, 1500)))
+    titles = [front.get("title"), stated.get("title"), heading, document.properties.get("page title")]
+    title = next((t for t in titles if t and not _GENERIC.fullmatch(t.lower())), "")
+    if not entries and not title:
+        raise Unreadable("The file has no text.")
+    values = stated | front
+    record = Record(
+        title=shorten(title or _made_up_title(name, entries), MOST_TITLE),
+        entries=entries,
+        status=ending(entries),
+        service=_name(values.get("service", "")),
+        severity=_name(values.get("severity", "")),
+        environment=_name(values.get("environment", "")),
+        source_url=front.get("url", "") if re.match("https?://", front.get("url", "")) else "",
+        topics=[topic for part in front.get("topics", "").split(",")[:20] if (topic := _name(part))],
+    )
+    clues = Clues(
+        began=values.get("began", ""),
+        title=f"{title} ; {heading}",
+        labelled=stated.get("date", ""),
+        opening=opening_of(sections),
+        published=[
+            *(front.get(key, "") for key in ("date", "published")),
+            *(document.properties.get(key, "") for key in ("path", "slug")),
+            *(block.text for block in sections[0].blocks[:3] if len(block.text) < 120),
+            name,
+            stated.get("published", ""),
+        ],
+        timeline=[line for s in sections if s.role == headings.TIMELINE for line in _lines(s)],
+        everything=" ; ".join(block.text for block in blocks),
+    )
+    _set_day(record, clues)
+    return record
+
+
+def _take_heading(document: Document) -> tuple[str, list[Block]]:
+    """The heading or first line that names the document, and the blocks without it."""
+    blocks = document.blocks
+    ranks = [block.level for block in blocks if block.shape == "heading"]
+    for index, block in enumerate(blocks[:6]):
+        if headings.words_of(block.text) == "title" and index + 1 < len(blocks):
+            return blocks[index + 1].text, blocks[:index] + blocks[index + 2 :]
+        if block.shape == "heading":
+            tops = len(ranks) > 1 and block.level < min(ranks[1:])
+            if _is_title(block.text, tops=tops) and (tops or "title" not in document.properties):
+                return block.text, blocks[:index] + blocks[index + 1 :]
+            if block.text == document.properties.get("title"):
+                return block.text, blocks[:index] + blocks[index + 1 :]
+            break
+        if len(block.text) > 200:
+            break
+    if blocks and blocks[0].shape == "paragraph" and "title" not in document.properties:
+        line, _, rest = blocks[0].marked.partition("\n")
+        first = replace(blocks[0], marked=line).text
+        runs_on = rest[:1].islower() or first.endswith((".", ",", "。")) and len(blocks) == 1
+        if len(first) <= 130 and not runs_on and _is_title(first, tops=False):
+            if not headings.is_known(first.partition(":")[0]):
+                return first, [replace(blocks[0], marked=rest)] * bool(rest) + blocks[1:]
+    return "", blocks
+
+
+def _is_title(text: str, *, tops: bool) -> bool:
+    label = text.partition(":")[0]
+    if headings.property_named(label):
+        return _is_dated_title(text)
+    if _GENERIC.fullmatch(headings.words_of(text)):
+        return tops or not headings.is_known(text)
+    return not headings.is_known(text) or bool(re.search(r"\d{4}", text))
+
+
+def _is_dated_title(text: str) -> bool:
+    """A heading "Incident date: 2024-03-05, no logs" names the incident; "Date: 2024-03-05" does not."""
+    label, _, rest = text.partition(":")
+    return headings.property_named(label) != "title" and len(re.findall(r"[^\W\d]{2,}", rest)) > 1
+
+
+def _known(properties: dict[str, str]) -> dict[str, str]:
+    named = ((headings.property_named(label), value) for label, value in properties.items())
+    return {name: value for name, value in named if name and value}
+
+
+def _value(section: Section) -> str:
+    return " ".join(render(section.blocks[:1]).split())
+
+
+def _lines(section: Section) -> list[str]:
+    return [section.name, *(line for block in section.blocks for line in block.text.split("\n"))]
+
+
+def _name(value: str) -> str:
+    """The first of "checkout, payments"; nothing for a sentence."""
+    first = re.split(r",|;| \(| [-–—] ", value)[0].strip(" `.")
+    return first if len(first) <= 60 and len(first.split()) <= 4 else ""
+
+
+def _made_up_title(name: str, entries: list[RecordEntry]) -> str:
+    stem = PurePosixPath(name).name.split(".")[0]
+    words = re.findall(r"[^\W\d_][^\W_]*", stem)
+    if len(words) >= 3:
+        return " ".join(words)[0].upper() + " ".join(words)[1:]
+    told = next((entry for entry in entries if entry.kind == "symptom"), entries[0])
+    sentences = split_sentences(told.text[:1000].replace("\n\n", ". "))
+    fallback = sentences[0] if sentences else stem
+    return shorten(next((s for s in sentences if len(s.split()) > 4), fallback).rstrip("."), 120)
+
+
+def _set_day(record: Record, clues: Clues) -> None:
+    words, days = incident_day(clues)
+    if len(days) == 2:
+        month_first, day_first = map(start_of, days)
+        record.unsure_date = UnsureDate(text=words, day_first=day_first, month_first=month_first)
+    elif days:
+        record.occurred_at = start_of(days[0])

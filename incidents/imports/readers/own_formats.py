@@ -1,0 +1,120 @@
+"""Files that Precedent wrote: a project export, an incident as Markdown, transcript episodes."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from incidents.imports.readers.limits import Limits, Unreadable
+from incidents.imports.readers.records import Record, RecordAttempt, RecordEntry
+from incidents.imports.readers.tables.objects import load_json
+
+EXPORT = "precedent-export"
+EXPORT_VERSION = 1
+EPISODES = "precedent-episodes"
+INCIDENT = "precedent-incident"
+
+HEADINGS = {
+    "symptom": "Symptoms",
+    "root_cause": "Root cause",
+    "fix": "Fix",
+    "ruled_out": "Ruled out",
+    "warning_sign": "Warning signs",
+    "gotcha": "Gotchas",
+    "hypothesis": "Hypotheses",
+    "next_step": "Next steps",
+    "constraint": "Constraints",
+    "decision": "Decisions",
+    "note": "Notes",
+}
+EVIDENCE, LINK = "Evidence", "Link"
+ATTEMPT = "Attempt"
+
+
+def export_lines(lines: Iterable[str], limits: Limits) -> Iterator[dict[str, Any]]:
+    """Every line, the header included. An export is restored whole, so one bad line refuses it."""
+    # A line wraps stored metadata, which may itself be as deep as the limit.
+    roomy = Limits(json_depth=limits.json_depth + 4)
+    for number, line in enumerate(filter(str.strip, lines), 1):
+        try:
+            value = load_json(line, roomy)
+        except Unreadable as error:
+            raise Unreadable(f"Line {number} of the export is damaged. {error}") from None
+        if not isinstance(value, dict):
+            raise Unreadable(f"Line {number} of the export is not a JSON object.")
+        if number == 1 and value.get("version") != EXPORT_VERSION:
+            raise Unreadable(
+                f"This server reads exports of version {EXPORT_VERSION}, and the file is of "
+                "another. Upgrade the server first."
+            )
+        yield value
+
+
+def read_exported_incident(text: str) -> Record | None:
+    found = re.match(rf"\s*---\s*\nformat: {INCIDENT}\s*\n(.*?)^---\s*$", text, re.DOTALL | re.M)
+    if not found:
+        return None
+    fields = {name: _value(value) for name, value in re.findall(r"(?m)^(\w+): (.*)$", found[1])}
+    fields = {name: value for name, value in fields.items() if name in Record.model_fields}
+    title = re.search(r"(?m)^# (.+)", text[found.end() :])
+    kinds = {heading: kind for kind, heading in HEADINGS.items()}
+    entries: list[RecordEntry] = []
+    attempts: list[dict[str, str]] = []
+    opening, *parts = re.split(r"(?m)^## (.+)$", text[found.end() :])
+    parts += ["Notes", re.sub(r"(?m)^# .+", "", opening, count=1)]
+    for heading, body in zip(parts[::2], parts[1::2], strict=True):
+        if heading.startswith(ATTEMPT):
+            pairs = (item.partition(": ") for item in _items(body))
+            attempts.append({name.lower().replace(" ", "_"): told for name, _, told in pairs})
+        else:
+            entries += [_entry(kinds.get(heading.strip(), "note"), item) for item in _items(body)]
+    known = RecordAttempt.model_fields
+    fields["attempts"] = [
+        {**{k: v for k, v in told.items() if k in known}, "details": {k: v for k, v in told.items() if k not in known}}
+        for told in attempts
+    ]
+    return _record({**fields, "title": title[1].strip() if title else "", "entries": entries})
+
+
+def _value(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text.strip()
+
+
+def _items(body: str) -> list[str]:
+    items = (re.sub(r"(?m)^  ", "", item).strip() for item in re.split(r"(?m)^- ", body))
+    return [item for item in items if item]
+
+
+def _entry(kind: str, item: str) -> RecordEntry:
+    text, *parts = re.split(rf"\n- \*({EVIDENCE}|{LINK}):\* ", item)
+    notes = [(name, told.strip()) for name, told in zip(parts[::2], parts[1::2], strict=True)]
+    return RecordEntry(
+        kind=kind,
+        text=text.strip(),
+        evidence=" ".join(told for name, told in notes if name == EVIDENCE),
+        links=[told for name, told in notes if name == LINK],
+    )
+
+
+def read_episodes(bundle: dict[str, Any]) -> Iterator[Record]:
+    episodes = bundle.get("episodes")
+    if not isinstance(episodes, list) or not all(isinstance(item, dict) for item in episodes):
+        raise Unreadable("`episodes` must be a list of objects.")
+    for episode in episodes:
+        fields = dict(episode)
+        fields["status"] = "resolved" if fields.pop("resolved", False) else "closed"
+        fields["details"] = fields.pop("metadata", {})
+        yield _record({**fields, "draft": True})
+
+
+def _record(fields: dict[str, Any]) -> Record:
+    try:
+        return Record.model_validate(fields)
+    except ValidationError as failure:
+        error = failure.errors(include_input=False)[0]
+        raise Unreadable(f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None

@@ -1,0 +1,98 @@
+"""What readers produce: incidents that are ready to file, and tables that await a mapping."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from precedent_client.sentences import cut
+from pydantic import BaseModel, ConfigDict
+
+from memory.text.labels import MOST_ENTRY, MOST_PROSE
+
+MOST_TITLE = 200
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class RecordEntry(_Strict):
+    kind: str  # a fact's kind; "note" is prose that fits no field
+    text: str
+    evidence: str = ""
+    links: list[str] = []
+    occurred_at: datetime | None = None
+
+
+class RecordAttempt(_Strict):
+    symptom: str
+    diagnosis: str = ""
+    fix: str = ""
+    outcome: str
+    error_category: str = ""
+    response_code: str = ""
+    occurred_at: datetime | None = None
+    details: dict[str, str] = {}
+
+
+class UnsureDate(_Strict):
+    """A date such as 03/04/2024 that nothing else in its file settles."""
+
+    text: str
+    day_first: datetime
+    month_first: datetime
+
+
+class Record(_Strict):
+    title: str
+    # An id that is unique beyond its file, such as a Jira key.
+    external_id: str = ""
+    occurred_at: datetime | None = None
+    ended_at: datetime | None = None
+    unsure_date: UnsureDate | None = None
+    service: str = ""
+    environment: str = ""
+    severity: str = ""
+    status: Literal["open", "paused", "resolved", "closed"] = "closed"
+    outcome: str = ""
+    source_url: str = ""
+    topics: list[str] = []
+    details: dict[str, Any] = {}
+    entries: list[RecordEntry] = []
+    attempts: list[RecordAttempt] = []
+    draft: bool = False
+    # Lessons that a team has written up count as checked, if the importer may say so.
+    vouched: bool = False
+    warnings: list[str] = []
+
+
+@dataclass
+class Row:
+    number: int  # as its owner would count it: the line, spreadsheet row or array position
+    cells: dict[str, str]
+    problem: str = ""
+
+
+@dataclass
+class Reading:
+    """One file, or one sheet of a workbook. Only one of its iterators has anything in it."""
+
+    format: str
+    records: Iterator[Record] | None = None
+    rows: Iterator[Row] | None = None
+    export: Iterator[dict[str, Any]] | None = None
+    sheet: str = ""
+
+
+def entries_of(kind: str, text: str, links: list[str] | None = None) -> list[RecordEntry]:
+    """One entry, or several where the text is too long for one fact."""
+    pieces = cut(text, MOST_PROSE if kind == "note" else MOST_ENTRY)
+    return [
+        RecordEntry(kind=kind, text=piece, links=[] if index else links or [])
+        for index, piece in enumerate(pieces)
+    ]
+
+
+def ending(entries: list[RecordEntry]) -> Literal["resolved", "closed"]:
+    return "resolved" if any(entry.kind == "fix" for entry in entries) else "closed"

@@ -1,0 +1,124 @@
+"""JSON and JSON Lines as tables: each object is a row, and nested values get dotted names."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from incidents.imports.readers.limits import Limits, OverLimit, Unreadable
+from incidents.imports.readers.records import Row
+from incidents.imports.readers.tables.columns import field_named
+from incidents.imports.readers.tables.grid import clean, column_name
+
+_LISTS = ("issues", "incidents", "results", "data", "items", "records", "rows", "values")
+# Jira and PagerDuty describe a status, service or person as an object with one of these.
+_DISPLAY = ("displayName", "name", "summary", "value")
+
+
+def load_json(text: str, limits: Limits) -> Any:
+    too_deep = OverLimit(f"The JSON is nested more than {limits.json_depth} levels deep.")
+    try:
+        value = json.loads(text, strict=False)
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Unreadable(f"The JSON is broken at {place}: {error.msg}.") from None
+    except ValueError:
+        raise Unreadable("The JSON holds a number with thousands of digits.") from None
+    level = [value]
+    for _ in range(limits.json_depth):
+        inside = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = [item for items in inside for item in items if isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return value
+
+
+def json_rows(value: Any) -> Iterator[Row]:
+    for number, item in enumerate(_items(value), 1):
+        yield _row(number, item)
+
+
+def json_lines_rows(lines: Iterable[str], limits: Limits) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if not (line := line.strip("\ufeff\x1e\x1a \t\r\n")):
+            continue
+        try:
+            yield _row(number, load_json(line, limits))
+        except OverLimit:
+            raise
+        except Unreadable as error:
+            yield Row(number, {}, str(error).replace("line 1, ", ""))
+
+
+def _items(value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if any(field_named(key) == "title" and isinstance(v, str) for key, v in value.items()):
+        if not any(isinstance(value.get(name), list) for name in _LISTS):
+            return [value]
+    lists = {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
+    if lists:
+        return next((lists[name] for name in _LISTS if name in lists), max(lists.values(), key=len))
+    if any(value.get(name) == [] for name in _LISTS):
+        return []
+    inner = next((value[name] for name in (*_LISTS, "incident") if name in value), None)
+    return _items(inner) if isinstance(inner, dict) else [value]
+
+
+def _row(number: int, item: Any) -> Row:
+    if not isinstance(item, dict):
+        return Row(number, {}, "It is not a JSON object.")
+    cells = {column_name(clean(name)): clean(text) for name, text in _cells(item, "")}
+    # Jira gives only its API's address; people want the issue's page.
+    if (api := re.match(r"(https?://.+?)/rest/api/", cells.get("self", ""))) and "key" in cells:
+        cells.setdefault("url", f"{api[1]}/browse/{cells['key']}")
+    return Row(number, {name: text for name, text in cells.items() if name and text})
+
+
+def _cells(item: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, value in item.items():
+        if isinstance(value, dict) and key == "fields":
+            yield from _cells(value, prefix)
+        elif isinstance(value, dict) and not _is_one_value(value):
+            yield from _cells(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, _text(value)
+
+
+def _is_one_value(value: dict[str, Any]) -> bool:
+    return value.get("type") == "doc" or any(isinstance(value.get(key), str) for key in _DISPLAY)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return "\n\n".join(filter(None, map(_text, value)))
+    if not isinstance(value, dict):
+        return "" if value is None else str(value)
+    if value.get("type") == "doc":
+        return _rich_text(value)
+    keys = ("body", "content", "text", *_DISPLAY)
+    return next((_text(value[key]) for key in keys if value.get(key)), "")
+
+
+def _rich_text(node: Any) -> str:
+    """Atlassian Document Format, as Markdown."""
+    if not isinstance(node, dict):
+        return ""
+    children = node.get("content")
+    text = "".join(map(_rich_text, children)) if isinstance(children, list) else ""
+    match node.get("type"):
+        case "text":
+            return str(node.get("text", ""))
+        case "hardBreak":
+            return "\n"
+        case "heading":
+            return f"## {text}\n\n"
+        case "codeBlock":
+            return f"```\n{text}\n```\n\n"
+        case "paragraph":
+            return f"{text}\n\n"
+        case "listItem":
+            return f"- {text.strip()}\n"
+    return text

@@ -1,0 +1,90 @@
+"""One row of a table as an incident, under a column mapping."""
+
+import re
+from datetime import datetime
+
+from precedent_client.sentences import shorten, split_sentences
+
+from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
+from incidents.imports.readers.limits import Unreadable
+from incidents.imports.readers.records import (
+    MOST_TITLE,
+    Record,
+    RecordEntry,
+    UnsureDate,
+    ending,
+    entries_of,
+)
+from incidents.imports.readers.tables.columns import Field, Mapping
+from memory.text.labels import split_notes
+
+_BLANK = re.compile(r"(?i)#?n/?a|none|null|nan|tb[dc]|\\N|[-–—?]+")
+_OPEN = re.compile(
+    r"(?i)open|new|to ?do|in[ _-]progress|reopened|triggered|acknowledged|investigating|ongoing"
+)
+_MOST_DETAILS = 30
+
+
+def read_row(cells: dict[str, str], mapping: Mapping, order: DateOrder | None) -> Record:
+    filled = {name: cells[name] for name in mapping if not _BLANK.fullmatch(cells.get(name, "-"))}
+    values: dict[Field, str] = {mapping[name]: cell for name, cell in reversed(filled.items())}
+    entries = [entry for name, cell in filled.items() for entry in _entries(mapping[name], name, cell)]
+    title = values.get("title", "")
+    if len(title) > MOST_TITLE:
+        entries = entries_of("symptom", title) + entries
+    if not title and not entries:
+        raise Unreadable("It has no title and no text.")
+    details = [(name, shorten(cell, 200)) for name, cell in filled.items() if mapping[name] == "detail"]
+    topics = ",".join(cell for name, cell in filled.items() if mapping[name] == "topics")
+    record = Record(
+        title=shorten(title or split_sentences(entries[0].text[:1000])[0], MOST_TITLE),
+        external_id=_first(values.get("id", "")),
+        service=_first(values.get("service", "")),
+        environment=_first(values.get("environment", "")),
+        severity=_first(values.get("severity", "")),
+        status="open" if _OPEN.fullmatch(values.get("status", "")) else ending(entries),
+        source_url=values["url"] if re.fullmatch(r"https?://\S+", values.get("url", "")) else "",
+        topics=[topic for part in re.split(r"[,;\n]", topics) if (topic := shorten(part, 60))][:20],
+        details=dict(details[:_MOST_DETAILS]),
+        entries=entries,
+    )
+    _set_times(record, values.get("date", ""), values.get("ended", ""), order)
+    return record
+
+
+def _first(cell: str) -> str:
+    return shorten(re.split(r"[;\n]|, ", cell)[0], 200)
+
+
+def _entries(field: Field, column: str, cell: str) -> list[RecordEntry]:
+    if field == "note":
+        return entries_of("note", f"{column}: {cell}")
+    if field in ("symptom", "root_cause", "fix", "warning_sign", "gotcha", "next_step"):
+        return entries_of(field, cell)
+    if field not in ("text", "ruled_out"):
+        return []
+    text = _from_jira_markup(cell) if field == "text" else "Ruled out: " + cell.replace("\n\n", "; ")
+    notes = split_notes(text, titled=True)
+    entries = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
+    return entries + [RecordEntry(kind="note", text=prose) for prose in notes.prose]
+
+
+def _from_jira_markup(text: str) -> str:
+    text = re.sub(r"(?m)^h([1-6])\. ", lambda found: "#" * int(found[1]) + " ", text)
+    return re.sub(r"\s?\{(?:code|noformat)(?::[^{}]{0,80})?\}\s?", "\n```\n", text)
+
+
+def _set_times(record: Record, began: str, ended: str, order: DateOrder | None) -> None:
+    def read(cell: str, order: DateOrder | None) -> datetime | None:
+        moment = read_time(cell, order)
+        if cell and moment is None:
+            record.warnings.append(f"“{shorten(cell, 60)}” is not a date that can be read.")
+        return moment
+
+    if order or not is_ambiguous(ended):
+        record.ended_at = read(ended, order)
+    record.occurred_at = read(began, order)
+    if not order and is_ambiguous(began) and (day_first := read_time(began, "day_first")):
+        month_first = record.occurred_at or day_first
+        record.unsure_date = UnsureDate(text=began, day_first=day_first, month_first=month_first)
+        record.occurred_at = None

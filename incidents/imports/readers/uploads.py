@@ -1,0 +1,150 @@
+"""Read one upload, a file or a zip of them, as a stream of redacted events."""
+
+import re
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from precedent_client.redaction import redact, redact_data
+
+from incidents.imports.readers import archives
+from incidents.imports.readers.decoding import tidy
+from incidents.imports.readers.detect import read_file
+from incidents.imports.readers.limits import MB, Limits, OverLimit, Unreadable, check_size
+from incidents.imports.readers.records import Reading
+
+# {"file", "format"} opens a file; then come {"record"}, {"row"} or {"line"}; {"end"} closes it.
+Event = dict[str, Any]
+
+_NOT_DOCUMENTS = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|mp4|mov|css|js|map|woff2?|ttf|py|sh|ya?ml|toml|lock|xml)$"
+    r"|(?:^|/)(?:licen[cs]es?|copying|codeowners|makefile)(?:\.\w+)?$"
+)
+_SECONDS_PER_MB = 5
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, which a parser might catch and carry on."""
+
+
+class _Refusal(Exception):
+    """The upload as a whole is over a limit."""
+
+
+@dataclass
+class _Secrets:
+    kinds: dict[str, None] = field(default_factory=dict)
+
+    def from_text(self, text: str) -> str:
+        clean, kinds = redact(text)
+        self.kinds.update(dict.fromkeys(kinds))
+        return clean
+
+    def from_data(self, value: Any) -> Any:
+        clean, kinds = redact_data(value)
+        self.kinds.update(dict.fromkeys(kinds))
+        return clean
+
+
+def read_upload(data: bytes, name: str, limits: Limits, *, timed: bool = False) -> Iterator[Event]:
+    """`timed` bounds each file's processor time by a signal, so it is for a process of its own."""
+    upload = _Upload(limits, archives.Allowance(limits), timed)
+    try:
+        yield from upload.read(lambda: data, name, depth=0)
+    except _Refusal as refusal:
+        yield {"refused": str(refusal)}
+
+
+@dataclass
+class _Upload:
+    limits: Limits
+    allowance: archives.Allowance
+    timed: bool
+
+    def read(self, load: Callable[[], bytes], name: str, depth: int) -> Iterator[Event]:
+        name = redact(tidy(name)).text[-500:]
+        secrets, opened = _Secrets(), False
+        try:
+            if depth and _NOT_DOCUMENTS.search(name):
+                yield from ({"file": name, "format": ""}, {"end": {"skipped": "It is not a document."}})
+                return
+            data, office = load(), None
+            check_size(len(data), self.limits.archive_bytes, "The file")
+            if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                archive = archives.open_zip(data)
+                with _refusing():
+                    self.allowance.spend(archive)
+                if not (office := archives.office_format(archive)):
+                    yield from self._unzip(archive, name, depth)
+                    return
+            with self._deadline(self.allowance.size if office else len(data)):
+                for reading in read_file(data, name, office, self.limits, secrets.from_text):
+                    sheet = f" ({secrets.from_text(tidy(reading.sheet))})" if reading.sheet else ""
+                    yield {"file": name + sheet, "format": reading.format}
+                    opened = True
+                    yield from self._contents(reading, secrets)
+                    opened = False
+                    yield {"end": {"redacted": list(secrets.kinds)}}
+        except _Refusal:
+            raise
+        except (Exception, _OutOfTime) as error:
+            if not opened:
+                yield {"file": name, "format": ""}
+            yield {"end": _failure(error)}
+
+    def _unzip(self, archive: Any, name: str, depth: int) -> Iterator[Event]:
+        with _refusing():
+            if depth >= archives.MOST_NESTING:
+                raise OverLimit(f"Zips are nested more than {archives.MOST_NESTING} deep.")
+            files = list(archives.members(archive, self.allowance))
+        if not files:
+            raise Unreadable("The zip has no files in it.")
+        for path, load in files:
+            yield from self.read(load, f"{name}/{path}" if depth else path, depth + 1)
+
+    def _contents(self, reading: Reading, secrets: _Secrets) -> Iterator[Event]:
+        for record in reading.records or ():
+            yield {"record": secrets.from_data(record.model_dump(mode="json"))}
+        for count, row in enumerate(reading.rows or (), 1):
+            if count > self.limits.rows:
+                raise OverLimit(f"The table has more than {self.limits.rows:,} rows.")
+            yield {"row": row.number, "cells": secrets.from_data(row.cells), "problem": row.problem}
+        for line in reading.export or ():
+            yield {"line": secrets.from_data(line)}
+
+    @contextmanager
+    def _deadline(self, size: int) -> Iterator[None]:
+        if not self.timed:
+            yield
+            return
+        signal.signal(signal.SIGPROF, _raise_out_of_time)
+        seconds = self.limits.seconds_per_file + _SECONDS_PER_MB * size / MB
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _raise_out_of_time(*_: object) -> None:
+    raise _OutOfTime
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except OverLimit as error:
+        raise _Refusal(str(error)) from None
+
+
+def _failure(error: BaseException) -> Event:
+    if isinstance(error, Unreadable):
+        return {"error": redact(str(error)).text, "too_large": isinstance(error, OverLimit)}
+    if isinstance(error, MemoryError | RecursionError | _OutOfTime):
+        lacking = {MemoryError: "more memory", RecursionError: "deeper nesting"}.get(type(error))
+        return {"error": f"Reading it needs {lacking or 'more time'} than is allowed.", "too_large": True}
+    # The libraries for PDF, Word and Excel raise all manner of errors on a damaged file.
+    return {"error": f"The file is damaged and cannot be read ({type(error).__name__}).", "crash": True}
