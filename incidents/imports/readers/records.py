@@ -12,6 +12,10 @@ from memory.text.labels import MOST_ENTRY, MOST_PROSE
 
 MOST_TITLE = 200
 
+# {"file", "format"} opens a file; then come {"record"}, {"row"} or {"line"}; {"end"} closes it.
+# {"refused"} takes back all that was said of the current upload.
+Event = dict[str, Any]
+
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")

@@ -13,10 +13,8 @@ from incidents.imports.readers import archives
 from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.detect import read_file
 from incidents.imports.readers.limits import MB, Limits, OverLimit, Unreadable, check_size
-from incidents.imports.readers.records import Reading
+from incidents.imports.readers.records import Event, Reading
 
-# {"file", "format"} opens a file; then come {"record"}, {"row"} or {"line"}; {"end"} closes it.
-Event = dict[str, Any]
 
 _NOT_DOCUMENTS = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|mp4|mov|css|js|map|woff2?|ttf|py|sh|ya?ml|toml|lock|xml)$"
@@ -48,6 +46,10 @@ class _Secrets:
         return clean
 
 
+def shown_name(name: str) -> str:
+    return " ".join(redact(tidy(name)).text.split())[-500:]
+
+
 def read_upload(data: bytes, name: str, limits: Limits, *, timed: bool = False) -> Iterator[Event]:
     """`timed` bounds each file's processor time by a signal, so it is for a process of its own."""
     upload = _Upload(limits, archives.Allowance(limits), timed)
@@ -64,7 +66,7 @@ class _Upload:
     timed: bool
 
     def read(self, load: Callable[[], bytes], name: str, depth: int) -> Iterator[Event]:
-        name = redact(tidy(name)).text[-500:]
+        name = shown_name(name)
         secrets, opened = _Secrets(), False
         try:
             if depth and _NOT_DOCUMENTS.search(name):

@@ -1,0 +1,148 @@
+"""An import's report, as the API and the pages give it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from foundation.schema import Reply
+from incidents.imports.items import record_of
+from incidents.imports.readers.limits import Unreadable
+from incidents.imports.readers.records import RecordAttempt, RecordEntry
+from incidents.models import Import, ImportFile, ImportItem
+
+
+class Counts(Reply):
+    """Of documents, rows and episodes. In a preview, what confirming would do."""
+
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    waiting: int = 0
+    skipped: int = 0
+    failed: int = 0
+    pending: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self.model_dump().values())
+
+
+class Column(Reply):
+    name: str
+    field: str
+    example: str
+
+
+class FileOut(Reply):
+    id: UUID
+    name: str
+    format: str
+    status: ImportFile.Status
+    message: str
+    # Answer it with `date_order`.
+    question: str
+    date_order: str
+    service: str
+    columns: list[Column]
+    redacted: list[str]
+    counts: Counts
+
+
+class ImportSummary(Reply):
+    id: UUID
+    name: str
+    status: Import.Status
+    author: str
+    created_at: datetime
+    # A file that gave nothing counts as one item, failed or skipped.
+    counts: Counts
+    progress: float
+    # Facts and incidents that undoing left alone, since people had changed them.
+    kept: int
+
+
+class ImportOut(ImportSummary):
+    files: list[FileOut]
+    redacted: list[str]
+
+
+class ItemOut(Reply):
+    id: int
+    file: str
+    row: int | None
+    outcome: ImportItem.Outcome
+    message: str
+    title: str = ""
+    occurred_at: datetime | None = None
+    service: str = ""
+    incident_id: UUID | None
+    incident_number: int | None = None
+    # What would be filed; empty once it has been.
+    entries: list[RecordEntry] = []
+    attempts: list[RecordAttempt] = []
+
+
+def _tally(items: QuerySet[ImportItem], owner: str) -> dict[UUID, Counter[str]]:
+    counts: dict[UUID, Counter[str]] = defaultdict(Counter)
+    rows = items.exclude(file__format="export").values_list(owner, "outcome").annotate(Count("id"))
+    for key, outcome, count in rows:
+        counts[key][outcome] = count
+    return counts
+
+
+def present_summaries(batches: Sequence[Import]) -> list[ImportSummary]:
+    counts = _tally(ImportItem.objects.filter(batch__in=batches), "batch")
+    unread = ImportFile.objects.filter(batch__in=batches).exclude(status=ImportFile.Status.READ)
+    unread = unread.filter(items=None) | unread.filter(format="export")
+    for batch_id, status, _ in unread.values_list("batch", "status", "pk").distinct():
+        counts[batch_id][status] += 1
+    return [_summary(batch, Counts(**counts[batch.pk])) for batch in batches]
+
+
+def _summary(batch: Import, counts: Counts) -> ImportSummary:
+    fields = {name: getattr(batch, name) for name in ("id", "name", "status", "author", "created_at", "kept")}
+    progress = 1 - counts.pending / counts.total if counts.total else float(not batch.is_working)
+    return ImportSummary(**fields, counts=counts, progress=round(progress, 3))
+
+
+def present_import(batch: Import) -> ImportOut:
+    counts = _tally(batch.items.all(), "file")
+    files = [_file(file, Counts(**counts[file.pk])) for file in batch.files.order_by("position")]
+    redacted = list(dict.fromkeys(kind for file in files for kind in file.redacted))
+    return ImportOut(**dict(present_summaries([batch])[0]), files=files, redacted=redacted)
+
+
+def _file(file: ImportFile, counts: Counts) -> FileOut:
+    question = f"In {file.unsure_date}, does the day or the month come first?" if file.unsure_date else ""
+    stored = FileOut.model_fields.keys() - {"question", "counts"}
+    return FileOut(**{name: getattr(file, name) for name in stored}, question=question, counts=counts)
+
+
+def present_items(items: Sequence[ImportItem]) -> list[ItemOut]:
+    return [_item(item) for item in items]
+
+
+def _item(item: ImportItem) -> ItemOut:
+    shown = ItemOut(
+        id=item.pk,
+        file=item.file.name,
+        row=item.row,
+        outcome=ImportItem.Outcome(item.outcome),
+        message=item.message,
+        incident_id=item.incident_id,
+    )
+    if incident := item.incident:
+        shown.title, shown.occurred_at = incident.title, incident.occurred_at
+        shown.service = incident.service.name if incident.service else ""
+        shown.incident_number = incident.number
+    if item.content is None:
+        return shown
+    try:
+        record = record_of(item)
+    except Unreadable:
+        return shown
+    fields = ("title", "occurred_at", "service", "entries", "attempts")
+    return shown.model_copy(update={name: getattr(record, name) for name in fields})
