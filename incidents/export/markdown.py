@@ -1,0 +1,105 @@
+"""Incidents as Markdown, in a form that `own_formats` reads back exactly."""
+
+import json
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import IO
+from uuid import UUID
+
+from django.utils.text import slugify
+from pydantic_core import to_jsonable_python
+
+from accounts.actor import Actor
+from incidents.export.writing import one_moment
+from incidents.imports.readers.own_formats import ATTEMPT, EVIDENCE, HEADINGS, INCIDENT, LINK
+from incidents.models import Attempt, Incident
+from incidents.record.reading import (
+    IncidentQuery,
+    attempts_in,
+    entries_of,
+    filter_incidents,
+    get_incident,
+)
+from memory.models import Memory, Origin, State
+from memory.trace.log import log_read
+
+_PROPERTIES = [
+    *("external_id", "occurred_at", "ended_at", "status", "outcome", "severity"),
+    *("environment", "topics", "source_url"),
+]
+
+
+def incident_as_markdown(actor: Actor, name: UUID | str | int) -> tuple[str, str]:
+    """A file name, and the text."""
+    incident, entries = get_incident(actor, name)
+    return _file_name(incident), _document(incident, entries, list(attempts_in([incident.pk])))
+
+
+def write_markdown_zip(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> None:
+    written = []
+    with one_moment(), zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for incidents in in_batches(actor, query):
+            entries, attempts = entries_of(incidents), defaultdict(list)
+            for attempt in attempts_in([incident.pk for incident in incidents]):
+                attempts[attempt.symptom.thread_id].append(attempt)
+            for incident in incidents:
+                text = _document(incident, entries[incident.pk], attempts[incident.pk])
+                archive.writestr(_file_name(incident), text)
+                written.append(incident.pk)
+    log_read(actor, "export incidents", [], threads=written)
+
+
+def in_batches(actor: Actor, query: IncidentQuery) -> Iterator[list[Incident]]:
+    incidents = filter_incidents(actor, query)
+    if "limit" in query.model_fields_set:
+        incidents = incidents[: query.offset + query.limit]
+    rows = incidents[query.offset :].iterator(chunk_size=200)
+    while some := list(islice(rows, 200)):
+        yield some
+
+
+def _file_name(incident: Incident) -> str:
+    return f"{incident.label}-{slugify(incident.title)[:60].strip('-')}".rstrip("-") + ".md"
+
+
+def _document(incident: Incident, entries: Sequence[Memory], attempts: Sequence[Attempt]) -> str:
+    properties = {name: getattr(incident, name) for name in _PROPERTIES}
+    properties["service"] = incident.service and incident.service.name
+    lines = ["---", f"format: {INCIDENT}", f"label: {incident.label}"]
+    for name, value in to_jsonable_python(properties).items():
+        if value:
+            lines.append(f"{name}: {json.dumps(value, ensure_ascii=False)}")
+    lines += ["---", "", f"# {' '.join(incident.title.split())}"]
+    for kind, heading in HEADINGS.items():
+        if facts := [f for f in entries if f.kind == kind and f.origin != Origin.ATTEMPT]:
+            lines += ["", f"## {heading}", "", *map(_entry, facts)]
+    for attempt in attempts:
+        if attempt.symptom.state == incident.state:
+            lines += ["", f"## {ATTEMPT} {attempt.iteration}", "", *_attempt(attempt)]
+    return "\n".join(lines) + "\n"
+
+
+def _entry(fact: Memory) -> str:
+    links = [r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text]
+    notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
+    return _item("\n".join([fact.text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
+
+
+def _attempt(attempt: Attempt) -> list[str]:
+    parts = {"Symptom": attempt.symptom, "Diagnosis": attempt.diagnosis, "Fix": attempt.fix}
+    retired = (State.ARCHIVED, State.DELETED, State.SUPERSEDED)
+    told = {
+        "Outcome": attempt.outcome,
+        **{name: fact.text for name, fact in parts.items() if fact and (fact.state not in retired or fact.state == attempt.symptom.state)},
+        "Error category": attempt.error_category,
+        "Response code": attempt.response_code,
+        "Occurred at": attempt.created_at.isoformat(),
+    }
+    return [_item(f"{name}: {text}") for name, text in told.items() if text]
+
+
+def _item(text: str) -> str:
+    """Indented, a fact's own headings and bullets cannot pass for those of the document."""
+    return "- " + "\n  ".join(text.splitlines()).replace("\n  \n", "\n\n")

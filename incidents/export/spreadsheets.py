@@ -1,0 +1,97 @@
+"""Lists of facts and incidents as CSV in which no cell can act as a formula."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import IO
+
+from accounts.actor import Actor
+from incidents.export.markdown import in_batches
+from incidents.export.writing import one_moment
+from incidents.record.reading import IncidentQuery, entries_of
+from memory.models import Kind, Memory, Revision
+from memory.store.filters import FactFilter
+from memory.store.reading import matching
+from memory.trace.log import log_read
+
+Row = Sequence[object]
+
+_KIND_COLUMNS = {
+    Kind.SYMPTOM: "Symptoms",
+    Kind.ROOT_CAUSE: "Root cause",
+    Kind.FIX: "Fix",
+    Kind.RULED_OUT: "Ruled out",
+    Kind.WARNING_SIGN: "Warning signs",
+    Kind.GOTCHA: "Gotchas",
+    Kind.NEXT_STEP: "Next steps",
+}
+# Excel spills a longer cell into new rows, where its text would start a cell unguarded.
+_MOST_IN_A_CELL = 32_000
+
+
+def write_facts_csv(actor: Actor, filters: FactFilter, file: IO[bytes]) -> None:
+    log_read(actor, "export facts", [], filters=filters.chosen())
+    with one_moment():
+        _write(file, _fact_rows(actor, filters))
+
+
+def write_incidents_csv(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> None:
+    log_read(actor, "export incidents", [], filters=query.model_dump(mode="json", exclude_unset=True))
+    with one_moment():
+        _write(file, _incident_rows(actor, query))
+
+
+def _fact_rows(actor: Actor, filters: FactFilter) -> Iterator[Row]:
+    yield (
+        *("Id", "Incident", "Incident title", "Kind", "Text", "Evidence", "Service", "Environment"),
+        *("Topics", "State", "Occurred at", "Author", "Verified by", "Worked", "Failed"),
+    )
+    rows = matching(actor, filters).order_by("-occurred_at", "recorded_at", "position")
+    for row in rows.iterator(chunk_size=1000):
+        fact = row.as_fact() if isinstance(row, Revision) else row
+        thread = (fact.thread.label, fact.thread.title) if fact.thread else ("", "")
+        yield (
+            *(fact.pk, *thread, fact.kind, fact.text, fact.evidence, fact.service, fact.environment),
+            *(", ".join(fact.topics), fact.state, fact.occurred_at, fact.author, fact.verified_by),
+            *(fact.worked_count, fact.failed_count),
+        )
+
+
+def _incident_rows(actor: Actor, query: IncidentQuery) -> Iterator[Row]:
+    yield (
+        *("INC", "External id", "Title", "Occurred at", "Ended at", "Service", "Environment"),
+        *("Severity", "Status", "Topics", *_KIND_COLUMNS.values(), "Source URL"),
+    )
+    for incidents in in_batches(actor, query):
+        entries = entries_of(incidents)
+        for incident in incidents:
+            yield (
+                *(incident.label, incident.external_id, incident.title, incident.occurred_at),
+                *(incident.ended_at, incident.service, incident.environment, incident.severity),
+                *(incident.status, ", ".join(incident.topics)),
+                *(_joined(entries[incident.pk], kind) for kind in _KIND_COLUMNS),
+                incident.source_url,
+            )
+
+
+def _joined(facts: list[Memory], kind: Kind) -> str:
+    told = (f"{f.text} ({f.evidence})" if f.evidence else f.text for f in facts if f.kind == kind)
+    return "\n\n".join(told)
+
+
+def _write(file: IO[bytes], rows: Iterable[Row]) -> None:
+    # Without the byte-order mark Excel misreads accents. Quoting every cell keeps a locale that
+    # splits at semicolons from finding a formula after one.
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_cell(value) for value in row] for row in rows)
+    text.detach()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    text = "" if value is None else str(value)
+    text = text if len(text) <= _MOST_IN_A_CELL else text[:_MOST_IN_A_CELL] + "…"
+    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if is_formula else text
