@@ -179,6 +179,7 @@ CELERY_BEAT_SCHEDULE = {
 WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "compare": ("memory.review.comparing.compare_facts", 4),
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
+    "import": ("incidents.imports.running.advance_imports", 1),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
     "link": ("incidents.graph.linking.link_threads", 4),
 }
@@ -240,6 +241,9 @@ MAX_JSON_BYTES = env.integer("PRECEDENT_MAX_JSON_BYTES", 5 * 1024**2)
 MAX_JSON_DEPTH = env.integer("PRECEDENT_MAX_JSON_DEPTH", 32)
 MAX_DOCUMENT_BYTES = env.integer("PRECEDENT_MAX_DOCUMENT_BYTES", 10 * 1024**2)
 MAX_ARCHIVE_BYTES = env.integer("PRECEDENT_MAX_ARCHIVE_BYTES", 200 * 1024**2)
+MAX_IMPORT_ROWS = env.integer("PRECEDENT_MAX_IMPORT_ROWS", 200_000)
+IMPORT_MEMORY_BYTES = env.integer("PRECEDENT_IMPORT_MEMORY_BYTES", 2 * 1024**3)
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 REQUESTS_PER_MINUTE = env.integer("PRECEDENT_REQUESTS_PER_MINUTE", 6000)
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_JSON_BYTES
 

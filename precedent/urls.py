@@ -10,6 +10,8 @@ API_MODULES: list[str] = [
     "incidents.graph.api",
     "incidents.investigations.api",
     "incidents.synthesis.api",
+    "incidents.export.api",
+    "incidents.imports.api",
     "incidents.recall.api",
     "memory.store.services_api",
     "memory.trace.api",

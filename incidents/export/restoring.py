@@ -18,7 +18,6 @@ from pydantic import TypeAdapter
 from accounts.actor import Actor
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import as_uuid
-from foundation.schema import check_storable
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.writing import END
 from incidents.models import Incident
@@ -127,7 +126,6 @@ class _Loader:
         return instance
 
     def _value(self, column: Any, value: Any, *, loose: bool = False) -> Any:
-        check_storable(value)
         if value is None:
             if not column.null:
                 raise ValueError

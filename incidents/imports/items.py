@@ -20,6 +20,7 @@ from memory.models import Origin, State
 from memory.store.changes import Change
 from memory.store.reading import facts_of
 from memory.store.trust import mark_verified
+from memory.store.undo import UNDONE
 from memory.text.references import MOST_REFERENCES, find_references
 
 Outcome = ImportItem.Outcome
@@ -87,7 +88,7 @@ def file_item(change: Change, item: ImportItem, *, commit: bool) -> None:
 def _reason_to_leave(item: ImportItem, record: Record, earlier: Incident | None) -> str:
     if earlier and not earlier.external_id:
         return f"It is here already, as {earlier.label}."
-    if earlier and record.draft and earlier.state == State.DELETED and earlier.state_reason != "Undone":
+    if earlier and record.draft and earlier.state == State.DELETED and earlier.state_reason != UNDONE:
         return "This draft was discarded before."
     twins = item.batch.items.filter(external_id=item.external_id).exclude(pk=item.pk)
     if not record.external_id and (twin := twins.select_related("file").first()):

@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -79,19 +81,19 @@ def _slice(import_id: UUID | str) -> bool:
 
 def _file_slice(actor: Actor, batch: Import) -> None:
     commit = batch.status == Status.RUNNING
-    items = list(batch.items.filter(outcome=Outcome.PENDING).order_by("id")[: 1 if batch.files.filter(format="export").exists() else _MOST_IN_A_SLICE])
-    if not items:
+    pending = batch.items.filter(outcome=Outcome.PENDING).order_by("id")
+    if export := pending.filter(file__in=batch.files.filter(format="export")).first():
+        _restore(actor, export.file, commit=commit)
+        return
+    if not (items := list(pending[:_MOST_IN_A_SLICE])):
         _finish(batch)
         return
     files = batch.files.in_bulk({item.file_id for item in items})
-    if files[items[0].file_id].format == "export":
-        _restore(actor, files[items[0].file_id], commit=commit)
-        return
     with begin_change(actor, OPERATION, bulk=True) as change:
         deadline = time.monotonic() + SLICE_SECONDS
         for item in items:
             item.file = files[item.file_id]
-            _attempt(change.because(f"Imported from {item.file.name}"), item, commit=commit)
+            _attempt(change, item, commit=commit)
             if time.monotonic() > deadline:
                 break
         if not commit:
@@ -104,7 +106,7 @@ def _file_slice(actor: Actor, batch: Import) -> None:
 
 def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
     try:
-        with begin_change(change.actor, OPERATION, change.reason) as own:
+        with begin_change(change.actor, OPERATION, f"Imported from {item.file.name}") as own:
             file_item(own, item, commit=commit)
     except (Unreadable, Problem) as refusal:
         item.outcome, item.message, item.external_id = Outcome.FAILED, str(refusal), ""
@@ -117,11 +119,14 @@ def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
 
 
 def _restore(actor: Actor, file: ImportFile, *, commit: bool) -> None:
-    parts = file.items.order_by("id").values_list("content", flat=True).iterator(chunk_size=4)
+    def lines() -> Iterator[dict[str, Any]]:
+        for pk in file.items.order_by("id").values_list("pk", flat=True):
+            yield from ImportItem.objects.get(pk=pk).content["lines"]
+
     try:
         with transaction.atomic():
             if file.status == ImportFile.Status.READ:
-                counts = restore_project(actor, (line for part in parts for line in part["lines"]))
+                counts = restore_project(actor, lines)
                 file.message = f"{'Restored' if commit else 'Holds'} {counts}."
             transaction.set_rollback(not commit)
     except Problem as refusal:

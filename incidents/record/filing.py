@@ -23,6 +23,7 @@ from memory.store.lifecycle import set_state, set_thread_state
 from memory.store.reading import facts_of, threads_of
 from memory.store.services import service_named_in
 from memory.store.topics import COMPLETED, IN_PROGRESS
+from memory.store.undo import UNDONE
 from memory.text.labels import split_notes
 from memory.text.normalise import fingerprint
 from memory.text.titles import title_from
@@ -40,7 +41,8 @@ class Filed:
     change_id: UUID
 
 
-def file_incident(actor: Actor, filing: NewIncident) -> Filed:
+def file_incident(actor: Actor, filing: NewIncident, *, whole: bool = False) -> Filed:
+    """`whole` says that the entries are the entire write-up, as new text always is."""
     filing, redacted = scrub(filing)
     with begin_change(actor, "file") as change:
         earlier = _earlier_filing(change, filing)
@@ -60,7 +62,7 @@ def file_incident(actor: Actor, filing: NewIncident) -> Filed:
         if not earlier or snapshot(incident) != before:
             change.save_thread(incident)
         place_in(incident, facts, incident.occurred_at)
-        add_facts(change, _reconcile(change, incident, filing, facts) if earlier else facts)
+        add_facts(change, _reconcile(change, incident, filing, facts, whole) if earlier else facts)
         refile_attempts(change, incident, filing.attempts)
         for other in filing.related:
             relate(actor, incident.pk, other)
@@ -114,7 +116,7 @@ def _implied_status(change: Change, filing: NewIncident, facts: list[Memory]) ->
 
 
 def _reconcile(
-    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory]
+    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory], whole: bool
 ) -> list[Memory]:
     """Retire what the new filing no longer says, and return what is new in it.
 
@@ -123,7 +125,7 @@ def _reconcile(
     """
     wanted = {fingerprint(fact.kind, fact.text, fact.evidence): fact for fact in facts}
     stored = list(facts_of(change.actor).filter(thread=incident).exclude(origin=Origin.ATTEMPT))
-    kinds = set(Kind) if filing.text or filing.prose else {fact.kind for fact in facts}
+    kinds = set(Kind) if whole or filing.text or filing.prose else {fact.kind for fact in facts}
     own = filing.external_id == incident.external_id
     dropped = [
         fact
@@ -137,7 +139,7 @@ def _reconcile(
         and fact.revisions.filter(number=1, thread=incident).exists()
     ]
     set_state(change.because(DROPPED), dropped, State.SUPERSEDED)
-    back = [fact for fact in stored if fact.state_reason == DROPPED and fact.fingerprint in wanted]
+    back = [fact for fact in stored if fact.state_reason in (DROPPED, UNDONE) and fact.fingerprint in wanted]
     set_state(change, back, State(incident.state))
     known = {mark for fact in stored for mark in (fact.fingerprint, fact.first_fingerprint)}
     return [fact for mark, fact in wanted.items() if mark not in known]

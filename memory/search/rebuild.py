@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from accounts.models import Project
 from foundation.work.queue import Priority, enqueue
 from memory.models import Memory, Passage, Revision, Thread
 from memory.search.indexing import index_facts, index_thread
@@ -35,6 +36,20 @@ def rebuild_search(*, vectors: bool = False) -> int:
     enqueue(kind, waiting.values_list("pk", flat=True), Priority.EMBED_BULK)
     tend_indexes(rebuild=True)
     return passages.count()
+
+
+def index_project(project: Project) -> None:
+    """Give a project that was loaded with its history the passages that it would have had."""
+    threads = Thread.objects.filter(project=project).select_related("service")
+    for thread in threads.defer("filed_text").iterator():
+        index_thread(thread, thread.recorded_at, bulk=True)
+    owners = Memory.objects.filter(project=project).select_related("service", "thread__service")
+    for facts in _locked_batches(owners):
+        _replay_history([fact for fact in facts if fact.revision > 1])
+        index_facts(facts, timezone.now(), bulk=True)
+    recorded = Memory.objects.filter(pk=OuterRef("memory")).values("recorded_at")
+    unrevised = Passage.objects.filter(project=project, memory__revision=1)
+    unrevised.update(valid_from=Subquery(recorded))
 
 
 def _locked_batches(owners: QuerySet[Owner]) -> Iterator[list[Owner]]:

@@ -94,7 +94,8 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[list[Memory], int]
     return reverted, len(now) - len(reverted)
 
 
-_UNMADE = {"state": State.DELETED, "state_reason": "Undone"}
+UNDONE = "Undone"
+_UNMADE = {"state": State.DELETED, "state_reason": UNDONE}
 
 
 def _reverted_threads(

@@ -44,12 +44,23 @@ def export_lines(lines: Iterable[str], limits: Limits) -> Iterator[dict[str, Any
             raise Unreadable(f"Line {number} of the export is damaged. {error}") from None
         if not isinstance(value, dict):
             raise Unreadable(f"Line {number} of the export is not a JSON object.")
+        if not _is_storable(value):
+            raise Unreadable(f"Line {number} of the export holds what cannot be stored.")
         if number == 1 and value.get("version") != EXPORT_VERSION:
             raise Unreadable(
                 f"This server reads exports of version {EXPORT_VERSION}, and the file is of "
                 "another. Upgrade the server first."
             )
         yield value
+
+
+def _is_storable(value: object) -> bool:
+    """PostgreSQL takes no NUL, half of a surrogate pair or NaN."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except ValueError:
+        return False
+    return b"\\u0000" not in text.replace(b"\\\\", b"")
 
 
 def read_exported_incident(text: str) -> Record | None:
@@ -114,7 +125,10 @@ def read_episodes(bundle: dict[str, Any]) -> Iterator[Record]:
 
 def _record(fields: dict[str, Any]) -> Record:
     try:
-        return Record.model_validate(fields)
+        record = Record.model_validate(fields)
+        if not _is_storable(record.model_dump(mode="json")):
+            raise Unreadable("It holds characters that cannot be stored.")
+        return record
     except ValidationError as failure:
         error = failure.errors(include_input=False)[0]
         raise Unreadable(f"{'.'.join(map(str, error['loc']))}: {error['msg']}.") from None

@@ -114,7 +114,10 @@ class _Upload:
                 raise OverLimit(f"The table has more than {self.limits.rows:,} rows.")
             yield {"row": row.number, "cells": secrets.from_data(row.cells), "problem": row.problem}
         for line in reading.export or ():
-            yield {"line": secrets.from_data(line)}
+            # Value by value: to the redactor, a column called session_id would name a secret.
+            if isinstance(fields := line.pop("fields", None), dict):
+                fields = {secrets.from_text(k): secrets.from_data(v) for k, v in fields.items()}
+            yield {"line": {**secrets.from_data(line), "fields": fields}}
 
     @contextmanager
     def _deadline(self, size: int) -> Iterator[None]:
