@@ -49,7 +49,10 @@ EXPORTED = [
     Table("attempt", "incidents.Attempt", ("created_at", "pk")),
     Table("link", "memory.Link", ("created_at", "pk"), loose_keys=("source_id", "target_id")),
     Table("feedback", "memory.Feedback", ("at", "pk")),
+    Table("decision", "memory.Decision", ("at", "pk")),
     Table("finding", "memory.Finding", ("opened_at", "pk")),
+    Table("audit", "memory.Audit", ("opened_at", "pk")),
+    Table("audit_item", "memory.AuditItem", ("audit_id", "position", "pk"), "audit__project"),
 ]
 
 LEFT_OUT = {
@@ -62,6 +65,7 @@ LEFT_OUT = {
     "memory.Access": "A log with its own retention, which exporting itself would add to.",
     "memory.Passage": "Rebuilt from facts and their revisions.",
     "memory.Embedding": "Rebuilt under the new server's model.",
+    "memory.Compared": "It only spares the worker some comparisons.",
     "incidents.Import": "A report on past uploads; incidents keep their source.",
     "incidents.ImportFile": "Part of an import's report.",
     "incidents.ImportItem": "Part of an import's report.",

@@ -14,7 +14,12 @@ from incidents.export import markdown, spreadsheets, writing
 from incidents.record.reading import IncidentQuery
 from memory.store.filters import FactFilter
 
-JSON_LINES, CSV, ZIP, MARKDOWN = "application/x-ndjson", "text/csv", "application/zip", "text/markdown"
+JSON_LINES, CSV, ZIP, MARKDOWN = (
+    "application/x-ndjson",
+    "text/csv",
+    "application/zip",
+    "text/markdown",
+)
 
 
 class Download(FileResponse):
@@ -37,7 +42,9 @@ def _download(name: str, media_type: str, write: Callable[[IO[bytes]], object]) 
 
 
 def project(actor: Actor) -> Download:
-    return _download(f"{actor.project.slug}.jsonl", JSON_LINES, partial(writing.write_project, actor))
+    return _download(
+        f"{actor.project.slug}.jsonl", JSON_LINES, partial(writing.write_project, actor)
+    )
 
 
 def incidents_zip(actor: Actor, query: IncidentQuery) -> Download:

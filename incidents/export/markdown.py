@@ -82,7 +82,9 @@ def _document(incident: Incident, entries: Sequence[Memory], attempts: Sequence[
 
 
 def _entry(fact: Memory) -> str:
-    links = [r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text]
+    links = [
+        r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text
+    ]
     notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
     return _item("\n".join([fact.text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
 
@@ -92,7 +94,11 @@ def _attempt(attempt: Attempt) -> list[str]:
     retired = (State.ARCHIVED, State.DELETED, State.SUPERSEDED)
     told = {
         "Outcome": attempt.outcome,
-        **{name: fact.text for name, fact in parts.items() if fact and (fact.state not in retired or fact.state == attempt.symptom.state)},
+        **{
+            name: fact.text
+            for name, fact in parts.items()
+            if fact and (fact.state not in retired or fact.state == attempt.symptom.state)
+        },
         "Error category": attempt.error_category,
         "Response code": attempt.response_code,
         "Occurred at": attempt.created_at.isoformat(),

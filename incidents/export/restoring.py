@@ -39,7 +39,9 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
     """All or nothing. `read` gives the export's lines, afresh each time. Returns what it held."""
     project = actor.project
     with begin_change(actor, "restore project", bulk=True):
-        if any(model.objects.filter(project=project).exists() for model in (Memory, Thread, Service)):
+        if any(
+            model.objects.filter(project=project).exists() for model in (Memory, Thread, Service)
+        ):
             raise Conflict("An export can be imported only into an empty project. Make a new one.")
         loader = _Loader(actor)
         counts = loader.survey(read())
@@ -50,7 +52,10 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
         except (IntegrityError, DataError) as error:
             raise Invalid("The export is damaged: its rows repeat or lack a value.") from error
         index_project(project)
-    held = [f"{counts[name]:,} {name}{pluralize(counts[name])}" for name in ("incident", "fact", "revision", "link")]
+    held = [
+        f"{counts[name]:,} {name}{pluralize(counts[name])}"
+        for name in ("incident", "fact", "revision", "link")
+    ]
     return ", ".join(held)
 
 
@@ -73,14 +78,18 @@ class _Loader:
             if table is None or not isinstance(fields, dict):
                 raise Invalid(f"Line {number} is of a type that this server does not know.")
             if unknown := fields.keys() - table.columns.keys():
-                raise Invalid(f"Line {number} has a field that this server does not know: {min(unknown)[:80]}.")
+                raise Invalid(
+                    f"Line {number} has a field that this server does not know: {min(unknown)[:80]}."
+                )
             counts[table.name] += 1
             if (key := table.model._meta.pk.attname) in table.columns:
                 if str(as_uuid(str(fields.get(key)))) != fields.get(key):
                     raise Invalid(f"Line {number} has no valid {key}.")
                 self.ids[table.model].add(fields[key])
         if stated != counts:
-            raise Invalid("The export is incomplete: its last line is missing or counts other rows.")
+            raise Invalid(
+                "The export is incomplete: its last line is missing or counts other rows."
+            )
         self.every_id = set().union(*self.ids.values())
         if any(self._is_taken(model, ids) for model, ids in self.ids.items()):
             self.shift = randbits(47) + 1
@@ -92,7 +101,11 @@ class _Loader:
     def load(self, lines: Iterable[Line]) -> None:
         numbered = enumerate(lines, 1)
         self._take_header(next(numbered)[1])
-        rows = ((_TABLES[line["type"]], n, line["fields"]) for n, line in numbered if line["type"] != END)
+        rows = (
+            (_TABLES[line["type"]], n, line["fields"])
+            for n, line in numbered
+            if line["type"] != END
+        )
         for table, group in groupby(rows, itemgetter(0)):
             for some in _batches(self._instance(*row) for row in group):
                 if not table.model._meta.parents:
@@ -104,7 +117,11 @@ class _Loader:
 
     def _take_header(self, header: Line) -> None:
         project, url = self.actor.project, header.get("repository_url")
-        if isinstance(url, str) and re.fullmatch(r"(https?://|git@)[!-~]{1,500}", url) and not project.repository_url:
+        if (
+            isinstance(url, str)
+            and re.fullmatch(r"(https?://|git@)[!-~]{1,500}", url)
+            and not project.repository_url
+        ):
             project.repository_url = url
             project.save(update_fields=["repository_url"])
 

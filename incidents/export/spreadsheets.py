@@ -37,7 +37,9 @@ def write_facts_csv(actor: Actor, filters: FactFilter, file: IO[bytes]) -> None:
 
 
 def write_incidents_csv(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> None:
-    log_read(actor, "export incidents", [], filters=query.model_dump(mode="json", exclude_unset=True))
+    log_read(
+        actor, "export incidents", [], filters=query.model_dump(mode="json", exclude_unset=True)
+    )
     with one_moment():
         _write(file, _incident_rows(actor, query))
 
@@ -52,7 +54,15 @@ def _fact_rows(actor: Actor, filters: FactFilter) -> Iterator[Row]:
         fact = row.as_fact() if isinstance(row, Revision) else row
         thread = (fact.thread.label, fact.thread.title) if fact.thread else ("", "")
         yield (
-            *(fact.pk, *thread, fact.kind, fact.text, fact.evidence, fact.service, fact.environment),
+            *(
+                fact.pk,
+                *thread,
+                fact.kind,
+                fact.text,
+                fact.evidence,
+                fact.service,
+                fact.environment,
+            ),
             *(", ".join(fact.topics), fact.state, fact.occurred_at, fact.author, fact.verified_by),
             *(fact.worked_count, fact.failed_count),
         )
@@ -84,7 +94,9 @@ def _write(file: IO[bytes], rows: Iterable[Row]) -> None:
     # Without the byte-order mark Excel misreads accents. Quoting every cell keeps a locale that
     # splits at semicolons from finding a formula after one.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([_cell(value) for value in row] for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
+        [_cell(value) for value in row] for row in rows
+    )
     text.detach()
 
 

@@ -24,7 +24,13 @@ def write_project(actor: Actor, file: IO[bytes]) -> None:
         file.write(json.dumps(line, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
 
     log_read(actor, "export project", [])
-    write({"format": EXPORT, "version": EXPORT_VERSION, "repository_url": actor.project.repository_url})
+    write(
+        {
+            "format": EXPORT,
+            "version": EXPORT_VERSION,
+            "repository_url": actor.project.repository_url,
+        }
+    )
     counts = {}
     with one_moment():
         ids: set[str] = set()
@@ -52,7 +58,9 @@ def one_moment() -> Iterator[None]:
 
 def _lines(actor: Actor, table: Table) -> Iterator[dict[str, Any]]:
     # A person is known to another server by their address.
-    lookups = [f"{c.name}__email" if c.related_model is User else n for n, c in table.columns.items()]
+    lookups = [
+        f"{c.name}__email" if c.related_model is User else n for n, c in table.columns.items()
+    ]
     blanks = [_blank(column) for column in table.columns.values()]
     for row in table.rows(actor.project).values_list(*lookups).iterator(chunk_size=1000):
         cells = zip(table.columns, row, blanks, strict=True)

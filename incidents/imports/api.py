@@ -35,7 +35,9 @@ class Discarded(Reply):
 
 
 @endpoint(Right.WRITE, status=201)
-def upload(actor: Actor, query: PreviewFlag, form: ImportOptions, files: list[UploadedFile]) -> ImportOut:
+def upload(
+    actor: Actor, query: PreviewFlag, form: ImportOptions, files: list[UploadedFile]
+) -> ImportOut:
     """Import documents, tables, zips of them, or a project export.
 
     The format is told from the content. Unless a preview is asked for, the incidents are filed;

@@ -37,7 +37,9 @@ def discard_drafts(actor: Actor, choice: DraftChoice) -> Decided:
     return _decide(actor, choice, State.DELETED, "delete", "Draft discarded")
 
 
-def _decide(actor: Actor, choice: DraftChoice, state: State, operation: str, reason: str) -> Decided:
+def _decide(
+    actor: Actor, choice: DraftChoice, state: State, operation: str, reason: str
+) -> Decided:
     with begin_change(actor, operation, reason, bulk=True) as change:
         if choice.all == bool(choice.ids):
             raise Invalid("choose some drafts, or all of them", field="ids")

@@ -54,6 +54,7 @@ def file_item(change: Change, item: ImportItem, *, commit: bool) -> None:
         item.outcome, item.message = Outcome.SKIPPED, "Left out."
         return
     record = record_of(item)
+    record.draft |= item.batch.as_drafts
     item.message = " ".join(record.warnings)
     if record.unsure_date:
         if not item.file.unsure_date:
@@ -82,13 +83,20 @@ def file_item(change: Change, item: ImportItem, *, commit: bool) -> None:
         transaction.set_rollback(not commit)
     item.incident = filed.incident
     is_new = earlier is None or earlier.state == State.DELETED or answered
-    item.outcome = Outcome.CREATED if is_new else Outcome.UPDATED if filed.changed else Outcome.UNCHANGED
+    item.outcome = (
+        Outcome.CREATED if is_new else Outcome.UPDATED if filed.changed else Outcome.UNCHANGED
+    )
 
 
 def _reason_to_leave(item: ImportItem, record: Record, earlier: Incident | None) -> str:
     if earlier and not earlier.external_id:
         return f"It is here already, as {earlier.label}."
-    if earlier and record.draft and earlier.state == State.DELETED and earlier.state_reason != UNDONE:
+    if (
+        record.draft
+        and earlier
+        and earlier.state == State.DELETED
+        and earlier.state_reason != UNDONE
+    ):
         return "This draft was discarded before."
     twins = item.batch.items.filter(external_id=item.external_id).exclude(pk=item.pk)
     if not record.external_id and (twin := twins.select_related("file").first()):
@@ -114,7 +122,7 @@ def _filing(item: ImportItem, record: Record, earlier: Incident | None) -> NewIn
             **fields,
             **kept,
             "external_id": item.external_id,
-            "draft": record.draft or item.batch.as_drafts,
+            "draft": record.draft,
             "entries": [_entry(entry) for entry in record.entries if entry.kind != "note"],
             "prose": [entry.text for entry in record.entries if entry.kind == "note"],
             "attempts": [attempt.model_dump() for attempt in record.attempts],
@@ -124,7 +132,10 @@ def _filing(item: ImportItem, record: Record, earlier: Incident | None) -> NewIn
 
 def _entry(entry: RecordEntry) -> dict[str, Any]:
     references = find_references(" ".join(entry.links))[:MOST_REFERENCES]
-    return {**entry.model_dump(exclude={"links"}), "references": [asdict(r) for r in references if len(r.value) <= 2000]}
+    return {
+        **entry.model_dump(exclude={"links"}),
+        "references": [asdict(r) for r in references if len(r.value) <= 2000],
+    }
 
 
 def _corrected_by_people(incident: Incident) -> set[str]:
@@ -140,7 +151,11 @@ def _corrected_by_people(incident: Incident) -> set[str]:
 
 def _verify(change: Change, incident: Incident) -> None:
     lessons = facts_of(change.actor).filter(
-        thread=incident, origin=Origin.ATTEMPT, state=State.CURRENT, verified_at=None, edited_at=None
+        thread=incident,
+        origin=Origin.ATTEMPT,
+        state=State.CURRENT,
+        verified_at=None,
+        edited_at=None,
     )
     facts = list(lessons)
     for fact in facts:

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from django.db.models import Q, QuerySet
+
 from accounts.actor import Actor
 from incidents.imports.readers.records import Record
 from incidents.models import ImportItem, Incident
@@ -33,26 +35,39 @@ def match(actor: Actor, item: ImportItem, record: Record) -> tuple[str, Incident
     own_id = f"import:{title}:{name}:{content}"
     if holder := incidents.filter(external_id=own_id).first():
         return own_id, holder
-    same_title = incidents.filter(external_id__startswith=f"import:{title}:")
-    same_time = incidents.filter(occurred_at=record.occurred_at) if record.occurred_at else None
-    searches = [same_title] if item.row is None or same_time is None else []
-    if same_time is not None:
-        searches += [same_time.filter(title=record.title), same_time.filter(external_id__contains=f":{name}:")]
-    candidates = {found.pk: found for search in searches for found in search[:_MOST_CANDIDATES]}
-    others = item.batch.items.exclude(pk=item.pk).filter(external_id__in=[c.external_id for c in candidates.values() if c.external_id])
-    claimed = set(others.values_list("external_id", flat=True))
+    candidates = _candidates(incidents, item, record, title, name)
+    # What another row or file of this import has matched is not this one.
+    others = item.batch.items.filter(external_id__in={c.external_id for c in candidates} - {""})
+    claimed = set(others.exclude(pk=item.pk).values_list("external_id", flat=True))
     scored = [
         (_likeness(record, candidate, name, title), candidate)
-        for candidate in candidates.values()
+        for candidate in candidates
         if candidate.external_id not in claimed
     ]
     likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return (best.external_id, best) if best and likeness else (own_id, None)
 
 
+def _candidates(
+    incidents: QuerySet[Incident], item: ImportItem, record: Record, title: str, name: str
+) -> set[Incident]:
+    """A table has many rows, so for one of those only an index is searched."""
+    first_title = Q(external_id__startswith=f"import:{title}:")
+    same_name = Q(external_id__contains=f":{name}:")
+    same_time = Q(occurred_at=record.occurred_at)
+    searches = [first_title & same_name, first_title]
+    if record.occurred_at:
+        searches = [same_time & Q(title=record.title), same_time & (first_title | same_name)]
+    if item.row is None:
+        searches += [first_title | Q(title=record.title), same_name]
+    return {found for search in searches for found in incidents.filter(search)[:_MOST_CANDIDATES]}
+
+
 def _marks(item: ImportItem, record: Record) -> tuple[str, str, str]:
     name = f"{PurePosixPath(item.file.name).name} {record.external_id}"
-    content = record.model_dump_json(include={"occurred_at", "service", "entries", "attempts", "details"})
+    content = record.model_dump_json(
+        include={"occurred_at", "service", "entries", "attempts", "details"}
+    )
     return _mark(record.title.casefold(), 8), _mark(name, 6), _mark(content, 10)
 
 
@@ -71,7 +86,9 @@ def _is_same_ticket(record: Record, holder: Incident) -> bool:
     if record.title == holder.title or (day and day == _day(holder)) or record.draft:
         return True
     is_ticket = bool(_TICKET.fullmatch(record.external_id))
-    return (is_ticket and not (day and _day(holder))) or _overlap(record, holder)[0] >= _NEARLY_THE_SAME
+    return (is_ticket and not (day and _day(holder))) or _overlap(record, holder)[
+        0
+    ] >= _NEARLY_THE_SAME
 
 
 def _likeness(record: Record, candidate: Incident, name: str, title: str) -> float:

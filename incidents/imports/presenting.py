@@ -103,7 +103,10 @@ def present_summaries(batches: Sequence[Import]) -> list[ImportSummary]:
 
 
 def _summary(batch: Import, counts: Counts) -> ImportSummary:
-    fields = {name: getattr(batch, name) for name in ("id", "name", "status", "author", "created_at", "kept")}
+    fields = {
+        name: getattr(batch, name)
+        for name in ("id", "name", "status", "author", "created_at", "kept")
+    }
     progress = 1 - counts.pending / counts.total if counts.total else float(not batch.is_working)
     return ImportSummary(**fields, counts=counts, progress=round(progress, 3))
 
@@ -116,9 +119,13 @@ def present_import(batch: Import) -> ImportOut:
 
 
 def _file(file: ImportFile, counts: Counts) -> FileOut:
-    question = f"In {file.unsure_date}, does the day or the month come first?" if file.unsure_date else ""
+    question = (
+        f"In {file.unsure_date}, does the day or the month come first?" if file.unsure_date else ""
+    )
     stored = FileOut.model_fields.keys() - {"question", "counts"}
-    return FileOut(**{name: getattr(file, name) for name in stored}, question=question, counts=counts)
+    return FileOut(
+        **{name: getattr(file, name) for name in stored}, question=question, counts=counts
+    )
 
 
 def present_items(items: Sequence[ImportItem]) -> list[ItemOut]:

@@ -69,7 +69,13 @@ def _slice(import_id: UUID | str) -> bool:
     if batch is None or not batch.is_working:
         return False
     actor = Actor(
-        batch.project, Right.WRITE, batch.actor_name, batch.user, batch.key, batch.channel, batch.session_id
+        batch.project,
+        Right.WRITE,
+        batch.actor_name,
+        batch.user,
+        batch.key,
+        batch.channel,
+        batch.session_id,
     )
     if batch.status == Status.UNDOING:
         _undo_slice(actor, batch)
@@ -114,7 +120,10 @@ def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
         raise
     except Exception as error:
         logger.exception("An item of an import failed")
-        item.outcome, item.message = Outcome.FAILED, f"It could not be filed ({type(error).__name__})."
+        item.outcome, item.message = (
+            Outcome.FAILED,
+            f"It could not be filed ({type(error).__name__}).",
+        )
     item.save(update_fields=["outcome", "message", "external_id", "incident"])
 
 

@@ -144,7 +144,9 @@ class _Stager:
         if len(self.items) >= _BATCH:
             self._flush()
         row = content.pop("row", None)
-        self.items.append(ImportItem(batch=self.batch, file=self.files[-1], row=row, content=content))
+        self.items.append(
+            ImportItem(batch=self.batch, file=self.files[-1], row=row, content=content)
+        )
         self.count += 1
 
     def _add_line(self, line: dict[str, Any]) -> None:

@@ -24,7 +24,11 @@ def correct_file(
 ) -> Import:
     batch = lock_import(actor, import_id)
     file = find(batch.files.all(), file_id, "file")
-    if correction.model_fields_set == {"date_order"} and correction.date_order and not batch.is_preview:
+    if (
+        correction.model_fields_set == {"date_order"}
+        and correction.date_order
+        and not batch.is_preview
+    ):
         return _answer(actor, batch, batch.files.filter(pk=file.pk), correction.date_order)
     _require_preview(batch)
     correction, _ = scrub(correction)
@@ -42,7 +46,9 @@ def correct_file(
 
 
 @transaction.atomic
-def correct_item(actor: Actor, import_id: UUID | str, item_id: int, correction: ItemCorrection) -> Import:
+def correct_item(
+    actor: Actor, import_id: UUID | str, item_id: int, correction: ItemCorrection
+) -> Import:
     batch = lock_import(actor, import_id)
     item = find_item(batch, item_id)
     _require_preview(batch)
@@ -120,5 +126,7 @@ def _require_preview(batch: Import) -> None:
 
 def _again(batch: Import, files: QuerySet[ImportFile], status: str) -> None:
     files.update(unsure_date="")
-    batch.items.filter(file__in=files).update(outcome=Outcome.PENDING, external_id="", incident=None)
+    batch.items.filter(file__in=files).update(
+        outcome=Outcome.PENDING, external_id="", incident=None
+    )
     set_going(batch, status)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from itertools import chain
 
 from django.db.models.expressions import RawSQL
-from precedent_client.sentences import shorten
 
 from foundation.errors import Invalid
 from incidents.imports.readers.dates import order_shown
 from incidents.imports.readers.tables.columns import SINGLE, Mapping, guess_mapping
 from incidents.models import ImportFile
+from precedent_client.sentences import shorten
 
 
 def mapping_of(file: ImportFile) -> Mapping:
@@ -43,7 +43,9 @@ def check_columns(chosen: Mapping, files: Iterable[ImportFile]) -> None:
     for name in chosen:
         if names and name.strip().casefold() not in names:
             found = shorten(", ".join(names.values()), 300)
-            raise Invalid(f"no column with values is called {name[:80]!r}; there are {found}", field="mapping")
+            raise Invalid(
+                f"no column with values is called {name[:80]!r}; there are {found}", field="mapping"
+            )
 
 
 def _dates(file: ImportFile) -> Iterable[str]:
@@ -53,4 +55,6 @@ def _dates(file: ImportFile) -> Iterable[str]:
         for name, field in mapping_of(file).items()
         if field in ("date", "ended")
     )
-    return filter(None, chain.from_iterable(rows.values_list("cell", flat=True) for rows in columns))
+    return filter(
+        None, chain.from_iterable(rows.values_list("cell", flat=True) for rows in columns)
+    )

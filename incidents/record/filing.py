@@ -139,7 +139,11 @@ def _reconcile(
         and fact.revisions.filter(number=1, thread=incident).exists()
     ]
     set_state(change.because(DROPPED), dropped, State.SUPERSEDED)
-    back = [fact for fact in stored if fact.state_reason in (DROPPED, UNDONE) and fact.fingerprint in wanted]
+    back = [
+        fact
+        for fact in stored
+        if fact.state_reason in (DROPPED, UNDONE) and fact.fingerprint in wanted
+    ]
     set_state(change, back, State(incident.state))
     known = {mark for fact in stored for mark in (fact.fingerprint, fact.first_fingerprint)}
     return [fact for mark, fact in wanted.items() if mark not in known]

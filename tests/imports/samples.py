@@ -154,7 +154,9 @@ def as_xlsx(**sheets):
 def as_pdf(lines=None):
     """A page with the given (type size, text) lines."""
     if lines is None:
-        lines = [(20, TITLE)] + [x for name, text in PARTS.items() for x in ((14, name), (10, text))]
+        lines = [(20, TITLE)] + [
+            x for name, text in PARTS.items() for x in ((14, name), (10, text))
+        ]
     shown = "".join(f"/F {size} Tf 0 -30 Td ({text}) Tj\n" for size, text in lines)
     stream = f"BT 40 780 Td\n{shown}ET"
     objects = [

@@ -38,11 +38,31 @@ def test_every_format_gives_the_same_incident_without_a_file_name(expected, cont
 @pytest.mark.parametrize(
     ("text", "name", "day"),
     [
-        ("---\ndate: 2024-05-20\n---\n# Outage\nOn May 3rd the API was down for an hour.", "a.md", "2024-05-03"),
-        ("---\ndate: 2024-01-04\n---\n# Outage\nOn 30 December the API was down for an hour.", "a.md", "2023-12-30"),
-        ("# Outage\nLast updated: 2024-06-01\n\n**Incident date:** 2 May 2024", "a.md", "2024-05-02"),
-        ("# Outage\n## Timeline\n| When | What |\n|-|-|\n| 2024-02-08 12:20 | Slow |", "a.md", "2024-02-08"),
-        ("# Outage after 1.12.10\n## Summary\nIt may 2x the load.", "2023-07-09-outage.md", "2023-07-09"),
+        (
+            "---\ndate: 2024-05-20\n---\n# Outage\nOn May 3rd the API was down for an hour.",
+            "a.md",
+            "2024-05-03",
+        ),
+        (
+            "---\ndate: 2024-01-04\n---\n# Outage\nOn 30 December the API was down for an hour.",
+            "a.md",
+            "2023-12-30",
+        ),
+        (
+            "# Outage\nLast updated: 2024-06-01\n\n**Incident date:** 2 May 2024",
+            "a.md",
+            "2024-05-02",
+        ),
+        (
+            "# Outage\n## Timeline\n| When | What |\n|-|-|\n| 2024-02-08 12:20 | Slow |",
+            "a.md",
+            "2024-02-08",
+        ),
+        (
+            "# Outage after 1.12.10\n## Summary\nIt may 2x the load.",
+            "2023-07-09-outage.md",
+            "2023-07-09",
+        ),
         ("# Outage 03/04/2024\n## Timeline\n- 25/04/2024 review held", "a.md", "2024-04-03"),
         ("# Outage 06-10-2025\n## Summary\nIt broke.", "2025-06-24-outage.md", "2025-06-10"),
     ],
@@ -68,7 +88,11 @@ def test_a_template_with_prompts_properties_and_nested_plans():
         "### Long-term improvements\nSign in CI.\n## Lessons\nN/A\n",
         "a.md",
     )[1]
-    assert (record.title, record.service, record.severity) == ("Badge printer offline", "badges", "SEV2")
+    assert (record.title, record.service, record.severity) == (
+        "Badge printer offline",
+        "badges",
+        "SEV2",
+    )
     assert texts(record, "symptom") == ["Nobody could print <badge>."]
     assert texts(record, "root_cause") == ["The driver was unsigned."]
     dead_ends = [(e.text, e.evidence) for e in record.entries if e.kind == "ruled_out"]
@@ -87,7 +111,9 @@ def test_labels_within_a_line_are_read():
 
 
 def test_prose_without_sections_is_kept_to_its_last_line():
-    story = "\n\n".join(f"Paragraph {n} tells of the outage at length, word{n}." for n in range(200))
+    story = "\n\n".join(
+        f"Paragraph {n} tells of the outage at length, word{n}." for n in range(200)
+    )
     record = read(story, "the-long-night-of-dns.txt")[1]
     kept = " ".join(entry.text for entry in record.entries)
     assert all(f"word{n}." in kept for n in range(200))
@@ -97,7 +123,9 @@ def test_prose_without_sections_is_kept_to_its_last_line():
 
 def test_rst_reads_no_other_file(tmp_path):
     (private := tmp_path / "private").write_text("marmalade")
-    record = read(f"{samples.RST}\n.. include:: {private}\n\n.. aside::\n\n   Kept words.\n", "a.rst")[1]
+    record = read(
+        f"{samples.RST}\n.. include:: {private}\n\n.. aside::\n\n   Kept words.\n", "a.rst"
+    )[1]
     assert "marmalade" not in record.model_dump_json()
     assert "Kept words." in record.model_dump_json()
 
@@ -108,7 +136,10 @@ def test_a_manifest_gives_one_attempt_for_each_iteration():
     assert record.details == {"test_run_id": "run-77", "script_name": "scripts/basket.jmx"}
     first, second = record.attempts
     assert (first.outcome, first.response_code) == ("failed", "403")
-    assert (first.error_category, first.details["sampler_name"]) == ("Correlation Error", "TC02_AddToBasket")
+    assert (first.error_category, first.details["sampler_name"]) == (
+        "Correlation Error",
+        "TC02_AddToBasket",
+    )
     assert (second.outcome, second.fix) == ("resolved", "Added a regex extractor for the token.")
     assert second.occurred_at == datetime(2026, 2, 3, 10, 10, tzinfo=UTC)
 

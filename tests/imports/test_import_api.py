@@ -99,7 +99,10 @@ def test_different_files_that_share_a_name_stay_apart(api):
 
 def test_rows_without_ids_are_matched_whatever_their_order(api):
     twin = [*SHEET[1][:3], "A clock drifted", "Restarted NTP"]
-    assert outcomes(imported(api, {"log.csv": as_csv([*SHEET, twin, twin])})) == {"created": 3, "skipped": 1}
+    assert outcomes(imported(api, {"log.csv": as_csv([*SHEET, twin, twin])})) == {
+        "created": 3,
+        "skipped": 1,
+    }
     rows = [SHEET[0], twin, [*SHEET[2][:4], "Added a lock"], SHEET[1]]
     assert outcomes(imported(api, {"log.csv": as_csv(rows)})) == {"updated": 1, "unchanged": 2}
 
@@ -167,7 +170,9 @@ def test_an_ambiguous_date_is_asked_about(api):
 
 
 def test_a_mapping_and_date_order_can_come_with_the_upload(api):
-    imported(api, {"log.csv": AMBIGUOUS}, date_order="month_first", mapping=json.dumps({"Fix": "gotcha"}))
+    imported(
+        api, {"log.csv": AMBIGUOUS}, date_order="month_first", mapping=json.dumps({"Fix": "gotcha"})
+    )
     queue = incidents(api)[0]
     assert (queue["occurred_at"][:10], said(queue, "gotcha")) == ("2024-03-04", ["Restarted it"])
 
@@ -175,7 +180,9 @@ def test_a_mapping_and_date_order_can_come_with_the_upload(api):
 def test_a_large_import_goes_on_in_slices_behind_new_facts(api, monkeypatch):
     monkeypatch.setattr(running, "SLICE_SECONDS", 0)
     monkeypatch.setattr(running, "TURN_SECONDS", 0)
-    batch = upload(api, {"log.csv": "Title,Fix\n" + "".join(f"Fault {n},Fix {n}\n" for n in range(4))})
+    batch = upload(
+        api, {"log.csv": "Title,Fix\n" + "".join(f"Fault {n},Fix {n}\n" for n in range(4))}
+    )
     assert (batch["status"], batch["progress"]) == ("running", 0.25)
     assert api.client.get("/healthz").json()["pending"]
     api.add("A new fact")

@@ -35,10 +35,16 @@ VARIANTS = {
     "title rows": "Incidents, spring\nExported on Monday\n\n" + as_csv(SHEET),
     "empty rows": as_csv(SHEET).replace("\n", "\n,,,,\n\n"),
     "repeated header": as_csv([SHEET[0], SHEET[1], SHEET[0], SHEET[2]]),
-    "header case": as_csv([[f" {name.upper().replace(' ', '_')}" for name in SHEET[0]], *SHEET[1:]]),
-    "day first": as_csv(SHEET).replace("2024-03-25", "25.03.2024").replace("2024-04-02", "2.4.2024"),
+    "header case": as_csv(
+        [[f" {name.upper().replace(' ', '_')}" for name in SHEET[0]], *SHEET[1:]]
+    ),
+    "day first": as_csv(SHEET)
+    .replace("2024-03-25", "25.03.2024")
+    .replace("2024-04-02", "2.4.2024"),
     "month first": as_csv(SHEET).replace("2024-03-25", "3/25/24").replace("2024-04-02", "4/2/24"),
-    "xlsx": samples.as_xlsx(Log=[["Our incidents"], [], *SHEET[:2], [datetime(2024, 4, 2), *SHEET[2][1:]]]),  # noqa: DTZ001
+    "xlsx": samples.as_xlsx(
+        Log=[["Our incidents"], [], *SHEET[:2], [datetime(2024, 4, 2), *SHEET[2][1:]]]
+    ),  # noqa: DTZ001
     "json": json.dumps({"total": 2, "incidents": OBJECTS}, indent=2),
     "json lines": "\n".join(map(json.dumps, OBJECTS)),
 }
@@ -109,7 +115,12 @@ def test_date_spellings(cell, moment):
 
 def test_a_bad_row_is_reported_and_the_rest_are_read():
     lines = events('{"title": "One"}\n{"title": \n[1]\n{"title": "Two"}\n')[1:-1]
-    assert [(line["row"], bool(line["problem"])) for line in lines] == [(1, 0), (2, 1), (3, 1), (4, 0)]
+    assert [(line["row"], bool(line["problem"])) for line in lines] == [
+        (1, 0),
+        (2, 1),
+        (3, 1),
+        (4, 0),
+    ]
     assert "3 cells" in events("Title,Fix\nA,b,c\nD,e\n", "a.csv")[1]["problem"]
 
 

@@ -4,10 +4,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Callable
 
 from incidents.imports.readers.limits import Limits, OverLimit, Unreadable, check_size
 
@@ -57,7 +56,9 @@ def office_format(archive: zipfile.ZipFile) -> str | None:
     raise Unreadable("Of Office files, only Word and Excel ones can be read.")
 
 
-def members(archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[tuple[str, Callable[[], bytes]]]:
+def members(
+    archive: zipfile.ZipFile, allowance: Allowance
+) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """Each file's path and a way to read it. Nothing is ever written to disk."""
     found = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
     paths = sorted(path for path in found if not path.endswith("/") and not _LITTER.search(path))

@@ -10,7 +10,7 @@ from dateutil import parser
 
 DateOrder = Literal["day_first", "month_first"]
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
@@ -107,7 +107,7 @@ def order_shown(texts: Iterable[str]) -> DateOrder | None:
 
 
 def is_ambiguous(cell: str) -> bool:
-    return any(a != b and 0 < min(a, b) and max(a, b) <= 12 for a, b in _numeric_pairs([cell]))
+    return any(a != b and min(a, b) > 0 and max(a, b) <= 12 for a, b in _numeric_pairs([cell]))
 
 
 def _numeric_pairs(texts: Iterable[str]) -> Iterator[tuple[int, int]]:

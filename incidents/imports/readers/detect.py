@@ -18,10 +18,14 @@ from incidents.imports.readers.tables import delimited, objects
 
 _HEAD = 200_000
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
-_HTML = re.compile(r"(?i)(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*+<(?:!doctype html|html|head|body)\b", re.S)
+_HTML = re.compile(
+    r"(?i)(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*+<(?:!doctype html|html|head|body)\b", re.S
+)
 _HTML_PART = re.compile(r"(?i)\s*<(?:h[1-6]|p|div|article|section|main|meta|title|table)\b")
 _MARKDOWN = re.compile(r"(?m)^#{1,6} \S|\A\s*(?:---|\+\+\+) *$|^```|\*\*\w|\]\(https?:")
-_RST = re.compile(r"(?m)^\.\. [\w-]+::|^\.\. _|>`__?|(?<!`)``\w[^`\n]{0,80}``(?!`)|^:[A-Z][\w ]{1,30}: ")
+_RST = re.compile(
+    r"(?m)^\.\. [\w-]+::|^\.\. _|>`__?|(?<!`)``\w[^`\n]{0,80}``(?!`)|^:[A-Z][\w ]{1,30}: "
+)
 _TRANSCRIPT_KEYS = ({"sessionId", "type"}, {"timestamp", "type", "payload"})
 _USE_THE_COMMAND = (
     "This is a coding agent's transcript. Run `precedent import FILE` where it lies: "
@@ -49,7 +53,9 @@ def read_file(
         check_size(len(data), limits.document_bytes, "The document")
         yield _document("pdf", read_pdf(data, limits), name)
     elif data.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise Unreadable("This is an old or password-protected Office file. Save it as .docx or .xlsx.")
+        raise Unreadable(
+            "This is an old or password-protected Office file. Save it as .docx or .xlsx."
+        )
     else:
         yield _text(data, name, limits, redact)
 
@@ -66,7 +72,7 @@ def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) 
         return _json(data, limits)
     if not _HTML.match(head) and not suffixes & _PROSE:
         if separator := delimited.find_separator(head, sure=bool(suffixes & {".csv", ".tsv"})):
-            rows = delimited.read_delimited(data, separator, limits)
+            rows = delimited.read_delimited(data, separator)
             return Reading("tsv" if separator == "\t" else "csv", rows=rows)
     check_size(len(data), limits.document_bytes, "The document")
     text = redact(tidy(head + stream.read()))

@@ -83,7 +83,10 @@ def read_exported_incident(text: str) -> Record | None:
             entries += [_entry(kinds.get(heading.strip(), "note"), item) for item in _items(body)]
     known = RecordAttempt.model_fields
     fields["attempts"] = [
-        {**{k: v for k, v in told.items() if k in known}, "details": {k: v for k, v in told.items() if k not in known}}
+        {
+            **{k: v for k, v in told.items() if k in known},
+            "details": {k: v for k, v in told.items() if k not in known},
+        }
         for told in attempts
     ]
     return _record({**fields, "title": title[1].strip() if title else "", "entries": entries})

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from precedent_client.sentences import cut
 from pydantic import BaseModel, ConfigDict
 
-from memory.text.labels import MOST_ENTRY, MOST_PROSE
+from memory.text.labels import MOST_ENTRY, MOST_PROSE, Notes
+from precedent_client.sentences import cut
 
 MOST_TITLE = 200
 
@@ -96,6 +96,11 @@ def entries_of(kind: str, text: str, links: list[str] | None = None) -> list[Rec
         RecordEntry(kind=kind, text=piece, links=[] if index else links or [])
         for index, piece in enumerate(pieces)
     ]
+
+
+def entries_from_notes(notes: Notes) -> list[RecordEntry]:
+    entries = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
+    return entries + [RecordEntry(kind="note", text=prose) for prose in notes.prose]
 
 
 def ending(entries: list[RecordEntry]) -> Literal["resolved", "closed"]:

@@ -7,14 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from precedent_client.redaction import redact, redact_data
-
 from incidents.imports.readers import archives
 from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.detect import read_file
 from incidents.imports.readers.limits import MB, Limits, OverLimit, Unreadable, check_size
 from incidents.imports.readers.records import Event, Reading
-
+from precedent_client.redaction import redact, redact_data
 
 _NOT_DOCUMENTS = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|mp4|mov|css|js|map|woff2?|ttf|py|sh|ya?ml|toml|lock|xml)$"
@@ -70,7 +68,10 @@ class _Upload:
         secrets, opened = _Secrets(), False
         try:
             if depth and _NOT_DOCUMENTS.search(name):
-                yield from ({"file": name, "format": ""}, {"end": {"skipped": "It is not a document."}})
+                yield from (
+                    {"file": name, "format": ""},
+                    {"end": {"skipped": "It is not a document."}},
+                )
                 return
             data, office = load(), None
             check_size(len(data), self.limits.archive_bytes, "The file")
@@ -150,6 +151,12 @@ def _failure(error: BaseException) -> Event:
         return {"error": redact(str(error)).text, "too_large": isinstance(error, OverLimit)}
     if isinstance(error, MemoryError | RecursionError | _OutOfTime):
         lacking = {MemoryError: "more memory", RecursionError: "deeper nesting"}.get(type(error))
-        return {"error": f"Reading it needs {lacking or 'more time'} than is allowed.", "too_large": True}
+        return {
+            "error": f"Reading it needs {lacking or 'more time'} than is allowed.",
+            "too_large": True,
+        }
     # The libraries for PDF, Word and Excel raise all manner of errors on a damaged file.
-    return {"error": f"The file is damaged and cannot be read ({type(error).__name__}).", "crash": True}
+    return {
+        "error": f"The file is damaged and cannot be read ({type(error).__name__}).",
+        "crash": True,
+    }

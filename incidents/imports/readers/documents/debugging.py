@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from precedent_client.sentences import shorten
-
 from incidents.imports.readers.dates import find_dates, read_time, start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render
 from incidents.imports.readers.documents.sections import split_sections
 from incidents.imports.readers.records import MOST_TITLE, Record, RecordAttempt, entries_of
+from precedent_client.sentences import shorten
 
 _ITERATION = re.compile(r"(?i)\W*iteration\W*(\d+)\b\W*(.*)")
 _LESSON = re.compile(r"(?i)\W*(?:lesson\W*)?\d{1,3}\s*[.):–—-]\s*(\D.*)")
@@ -56,11 +55,14 @@ def read_manifest(document: Document) -> Record:
     title = f"Debugging {PurePosixPath(script).name or 'a test script'}"
     return Record(
         title=shorten(f"{title} (run {run})" if run else title, MOST_TITLE),
-        occurred_at=read_time(facts.get("started", "")) or next((a.occurred_at for a in attempts), None),
+        occurred_at=read_time(facts.get("started", ""))
+        or next((a.occurred_at for a in attempts), None),
         ended_at=read_time(facts.get("completed", "")),
         status="resolved" if outcome == "resolved" else "closed" if outcome else "open",
         outcome=outcome,
-        details={key: value for key, value in (("test_run_id", run), ("script_name", script)) if value},
+        details={
+            key: value for key, value in (("test_run_id", run), ("script_name", script)) if value
+        },
         entries=entries_of("note", render([b for b in around if not _FIELD.fullmatch(b.text)])),
         attempts=attempts,
     )
@@ -70,7 +72,9 @@ def _iteration(time: str, blocks: list[Block]) -> RecordAttempt:
     parts: dict[str, list[Block]] = {}
     current = parts.setdefault("error", [])
     for block in blocks:
-        if block.shape == "heading" and (name := re.search("(?i)error|diagnosis|result|fix", block.text)):
+        if block.shape == "heading" and (
+            name := re.search("(?i)error|diagnosis|result|fix", block.text)
+        ):
             current = parts.setdefault(name[0].lower(), [])
         else:
             current.append(block)
@@ -79,7 +83,9 @@ def _iteration(time: str, blocks: list[Block]) -> RecordAttempt:
     diagnosis, fix = (_filled(render(parts.get(name, []))) for name in ("diagnosis", "fix"))
     details = {"sampler_name": error.get("sampler", "").strip("`"), "result": _filled(result)}
     return RecordAttempt(
-        symptom=render(parts["error"]) or diagnosis or "An error that the manifest does not describe",
+        symptom=render(parts["error"])
+        or diagnosis
+        or "An error that the manifest does not describe",
         diagnosis=diagnosis,
         fix=fix,
         outcome=_outcome(details["result"]),
@@ -107,11 +113,18 @@ def is_lessons(document: Document, name: str) -> bool:
     if len(lessons) * 2 < len(numbered) or not titles:
         return False
     first = titles.index(next((t for t in titles if _LESSON.fullmatch(t)), titles[-1]))
-    if any(headings.role_named(t) in ("root_cause", "symptom", headings.TIMELINE) for t in titles[:first]):
+    if any(
+        headings.role_named(t) in ("root_cause", "symptom", headings.TIMELINE)
+        for t in titles[:first]
+    ):
         return False
     if re.search("(?i)lessons", f"{PurePosixPath(name).name} {titles[0]}"):
         return bool(lessons) or any(_CHECKLIST.search(title) for title in titles)
-    fixed = [_lesson("", blocks).fix for heading, blocks in _split(document.blocks, _LESSON) if heading and _LESSON.fullmatch(heading.text)]
+    fixed = [
+        _lesson("", blocks).fix
+        for heading, blocks in _split(document.blocks, _LESSON)
+        if heading and _LESSON.fullmatch(heading.text)
+    ]
     return len(lessons) > 1 and all(fixed)
 
 
@@ -128,7 +141,9 @@ def read_lessons(document: Document, name: str) -> Record:
             around += [heading, *blocks] if heading else blocks
     file = PurePosixPath(name).name
     title = around.pop(0).text if around and around[0].shape == "heading" else file
-    days = (m.on(0) for m in find_dates(f"{title} ; {file} ; {render(around[:3])}") if not m.swappable)
+    days = (
+        m.on(0) for m in find_dates(f"{title} ; {file} ; {render(around[:3])}") if not m.swappable
+    )
     day = next(filter(None, days), None)
     return Record(
         title=shorten(title, MOST_TITLE),
@@ -185,7 +200,9 @@ def _split(blocks: list[Block], opener: re.Pattern[str]) -> list[tuple[Block | N
     rank = next(found, 2)
     parts: list[tuple[Block | None, list[Block]]] = [(None, [])]
     for block in blocks:
-        is_part = re.match(r"(?i)\W*(?:error identified|diagnosis|fix( applied)?$|result after)", block.text)
+        is_part = re.match(
+            r"(?i)\W*(?:error identified|diagnosis|fix( applied)?$|result after)", block.text
+        )
         if block.shape == "heading" and block.level <= rank and not is_part:
             parts.append((block, []))
         else:

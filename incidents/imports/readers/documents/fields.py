@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from precedent_client.cues import kind_of_sentence
-from precedent_client.redaction import redact
-from precedent_client.sentences import split_sentences
-
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, render
 from incidents.imports.readers.documents.headings import CORRECTIVE, STORY, SUMMARY, WENT_WRONG
 from incidents.imports.readers.documents.sections import Section
-from incidents.imports.readers.records import RecordEntry, entries_of
+from incidents.imports.readers.records import RecordEntry, entries_from_notes, entries_of
 from memory.text.labels import MOST_PROSE, split_notes
 from memory.text.ruled_out import split_evidence
+from precedent_client.cues import kind_of_sentence
+from precedent_client.redaction import redact
+from precedent_client.sentences import split_sentences
 
 NOTE = "note"
 _ONE_PER_ITEM = {"ruled_out", "gotcha", "warning_sign", "hypothesis", "constraint", "decision"}
@@ -68,14 +67,19 @@ def _with_opening(sections: list[Section]) -> list[Section]:
         if found and section.role is None:
             opening = [blocks[i] for i in found]
             rest = [block for i, block in enumerate(blocks) if i not in found]
-            parts = [Section(role=SUMMARY, named=True, blocks=opening), replace(section, blocks=rest)]
+            parts = [
+                Section(role=SUMMARY, named=True, blocks=opening),
+                replace(section, blocks=rest),
+            ]
             return [*sections[:index], *parts, *sections[index + 1 :]]
     return sections
 
 
 def _is_narrative(block: Block) -> bool:
     text = block.text
-    is_sentence = len(text.split()) >= 6 and re.search(r"[.:!](?:\s|$)", text[20:]) or "。" in text
+    is_sentence = (
+        len(text.split()) >= 6 and re.search(r"[.:!](?:\s|$)", text[20:])
+    ) or "。" in text
     return block.shape == "paragraph" and bool(is_sentence) and not _PREAMBLE.match(text)
 
 
@@ -124,7 +128,9 @@ def _kind(section: Section, roles: set[str | None]) -> str:
     return role if role in _KINDS else NOTE
 
 
-def _divide(blocks: list[Block], room: float, *, at_least_one: bool) -> tuple[list[Block], list[Block]]:
+def _divide(
+    blocks: list[Block], room: float, *, at_least_one: bool
+) -> tuple[list[Block], list[Block]]:
     """As many whole sentences as fit in `room` characters, and the rest."""
     for index, block in enumerate(blocks):
         if len(block.text) > room:
@@ -176,12 +182,12 @@ def _ruled_out(text: str, *, is_item: bool) -> list[RecordEntry]:
     if is_item:
         subject, evidence = split_evidence(text)
         return [RecordEntry(kind="ruled_out", text=subject, evidence=evidence)]
-    notes = split_notes(f"Ruled out: {text}", titled=True)
-    found = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
-    return found + [RecordEntry(kind=NOTE, text=prose) for prose in notes.prose]
+    return entries_from_notes(split_notes(f"Ruled out: {text}", titled=True))
 
 
-def _read_between_the_lines(sections: list[Section], entries: list[RecordEntry]) -> list[RecordEntry]:
+def _read_between_the_lines(
+    sections: list[Section], entries: list[RecordEntry]
+) -> list[RecordEntry]:
     """Where no section gives the cause or the fix, a sentence such as "Fixed by …" may."""
     missing = {"root_cause", "fix", "ruled_out"} - {entry.kind for entry in entries}
     telling = [s for s in sections if s.role in (SUMMARY, STORY, None) and s.blocks]

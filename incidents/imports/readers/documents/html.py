@@ -17,14 +17,54 @@ from incidents.imports.readers.documents.blocks import (
 )
 from incidents.imports.readers.limits import OverLimit, Unreadable
 
-_UNSEEN = set("head script style template noscript svg button select iframe nav footer".split())
+_UNSEEN = set(
+    [
+        "head",
+        "script",
+        "style",
+        "template",
+        "noscript",
+        "svg",
+        "button",
+        "select",
+        "iframe",
+        "nav",
+        "footer",
+    ]
+)
 _FURNITURE = re.compile(
     r"(?:^| )(?:headerlink|anchorjs-link|toc|toc-macro|sidebar|sphinxsidebar|breadcrumbs?|navbar"
     r"|md-sidebar|skip-link|visually-hidden|sr-only|system-message|footnote-ref(?:erence)?)(?: |$)"
 )
 _BOXES = set(
-    "p div section article main header aside blockquote figure figcaption details summary"
-    " dl dd ul ol table thead tbody tr td th caption hr body address".split()
+    [
+        "p",
+        "div",
+        "section",
+        "article",
+        "main",
+        "header",
+        "aside",
+        "blockquote",
+        "figure",
+        "figcaption",
+        "details",
+        "summary",
+        "dl",
+        "dd",
+        "ul",
+        "ol",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "td",
+        "th",
+        "caption",
+        "hr",
+        "body",
+        "address",
+    ]
 )
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
@@ -120,7 +160,7 @@ class _Walker:
         if tag == "pre":
             if code := tidy(element.text_content()).strip("\n").rstrip():
                 self.blocks.append(Block("code", code, self.lists))
-        elif tag in _HEADINGS or "title" in element.classes and tag == "p":
+        elif tag in _HEADINGS or ("title" in element.classes and tag == "p"):
             self._line(element, "heading", _HEADINGS.get(tag, 1))
         elif tag == "tr" and not element.xpath(".//table | .//h1 | .//h2 | .//h3"):
             self._line(element, "row", self.lists)

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
-from precedent_client.sentences import split_sentences
-
 from incidents.imports.readers.dates import DateOrder, Mention, find_dates, order_shown
-
+from precedent_client.sentences import split_sentences
 
 
 @dataclass
@@ -39,7 +37,9 @@ def incident_day(clues: Clues) -> tuple[str, list[date]]:
     return "", []
 
 
-def _candidates(clues: Clues, published: list[Mention], mentions: list[Mention]) -> Iterator[Mention]:
+def _candidates(
+    clues: Clues, published: list[Mention], mentions: list[Mention]
+) -> Iterator[Mention]:
     for text in (clues.began, clues.title, clues.labelled):
         yield from find_dates(text)
     for sentence in split_sentences(clues.opening)[:4]:
@@ -66,7 +66,11 @@ def _year_of(mention: Mention, anchor: Mention, mentions: list[Mention]) -> int:
 
 
 def _readings(
-    mention: Mention, year: int, order: DateOrder | None, mentions: list[Mention], written: date | None
+    mention: Mention,
+    year: int,
+    order: DateOrder | None,
+    mentions: list[Mention],
+    written: date | None,
 ) -> list[date]:
     if order or not mention.swappable:
         return [day] if (day := mention.on(year, order)) else []

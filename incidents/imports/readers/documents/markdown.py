@@ -52,7 +52,7 @@ def _keep_placeholders(tokens: list[Token]) -> None:
 def _front_matter(source: str, *, toml: bool) -> dict[str, str]:
     try:
         # BaseLoader keeps every value as written, so `title: 504` and odd dates stay text.
-        loaded = tomllib.loads(source) if toml else yaml.load(source, yaml.BaseLoader)  # noqa: S506
+        loaded = tomllib.loads(source) if toml else yaml.load(source, yaml.BaseLoader)
     except (ValueError, yaml.YAMLError, RecursionError):
         loaded = dict(re.findall(r"(?m)^(\w[\w -]*?) *[:=] *[\"']?(.+?)[\"']?$", source))
     if not isinstance(loaded, Mapping):

@@ -4,8 +4,6 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from precedent_client.sentences import shorten, split_sentences
-
 from incidents.imports.readers.dates import start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render
@@ -13,7 +11,17 @@ from incidents.imports.readers.documents.fields import opening_of, read_entries
 from incidents.imports.readers.documents.incident_day import Clues, incident_day
 from incidents.imports.readers.documents.sections import Section, split_sections
 from incidents.imports.readers.limits import Unreadable
-from incidents.imports.readers.records import MOST_TITLE, Record, RecordEntry, UnsureDate, ending
+from incidents.imports.readers.records import (
+    MOST_TITLE,
+    Record,
+    RecordEntry,
+    UnsureDate,
+    ending,
+    entries_from_notes,
+)
+from memory.text.inline import split_labelled
+from memory.text.labels import split_notes
+from precedent_client.sentences import shorten, split_sentences
 
 # Alone, these name the kind of document and not the incident.
 _GENERIC = re.compile(
@@ -26,11 +34,22 @@ def read_postmortem(document: Document, name: str) -> Record:
     heading, blocks = _take_heading(document)
     sections = split_sections(blocks)
     front = _known(document.properties)
-    stated = _known({s.name: _value(s) for s in reversed(sections) if headings.property_named(s.name)})
-    entries = read_entries(sections)
+    stated = _known(
+        {s.name: _value(s) for s in reversed(sections) if headings.property_named(s.name)}
+    )
+    if _has_labels_within_lines(blocks):
+        notes = split_notes(render(blocks), titled=bool(heading))
+        heading, entries = heading or notes.title, entries_from_notes(notes)
+    else:
+        entries = read_entries(sections)
     if summary := document.properties.get("summary") or document.properties.get("description"):
         entries.insert(0, RecordEntry(kind="note", text=shorten(summary, 1500)))
-    titles = [front.get("title"), stated.get("title"), heading, document.properties.get("page title")]
+    titles = [
+        front.get("title"),
+        stated.get("title"),
+        heading,
+        document.properties.get("page title"),
+    ]
     title = next((t for t in titles if t and not _GENERIC.fullmatch(t.lower())), "")
     if not entries and not title:
         raise Unreadable("The file has no text.")
@@ -43,7 +62,9 @@ def read_postmortem(document: Document, name: str) -> Record:
         severity=_name(values.get("severity", "")),
         environment=_name(values.get("environment", "")),
         source_url=front.get("url", "") if re.match("https?://", front.get("url", "")) else "",
-        topics=[topic for part in front.get("topics", "").split(",")[:20] if (topic := _name(part))],
+        topics=[
+            topic for part in front.get("topics", "").split(",")[:20] if (topic := _name(part))
+        ],
     )
     clues = Clues(
         began=values.get("began", ""),
@@ -62,6 +83,14 @@ def read_postmortem(document: Document, name: str) -> Record:
     )
     _set_day(record, clues)
     return record
+
+
+def _has_labels_within_lines(blocks: list[Block]) -> bool:
+    """As in a closeout note: "Bug: … Root cause: … Fix: …"."""
+    if len(blocks) > 20 or any(block.shape == "heading" for block in blocks):
+        return False
+    lines = (line for b in blocks if b.shape == "paragraph" for line in b.text.split("\n"))
+    return any(kind for line in lines for kind, _, _ in list(split_labelled(line))[1:])
 
 
 def _take_heading(document: Document) -> tuple[str, list[Block]]:
@@ -83,7 +112,7 @@ def _take_heading(document: Document) -> tuple[str, list[Block]]:
     if blocks and blocks[0].shape == "paragraph" and "title" not in document.properties:
         line, _, rest = blocks[0].marked.partition("\n")
         first = replace(blocks[0], marked=line).text
-        runs_on = rest[:1].islower() or first.endswith((".", ",", "。")) and len(blocks) == 1
+        runs_on = rest[:1].islower() or first.endswith((".", ",", "。"))
         if len(first) <= 130 and not runs_on and _is_title(first, tops=False):
             if not headings.is_known(first.partition(":")[0]):
                 return first, [replace(blocks[0], marked=rest)] * bool(rest) + blocks[1:]

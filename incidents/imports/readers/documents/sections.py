@@ -84,7 +84,7 @@ def _open_label(block: Block, label: _Label, stack: list[Section]) -> Section | 
         return None
     if not role and not headings.is_known(label.name):
         # In a document made of labels, a label of any name ends the one before it.
-        if not any(section.rank == rank for section in stack) or label.rest and block.level != 1:
+        if not any(section.rank == rank for section in stack) or (label.rest and block.level != 1):
             return None
     del stack[stack.index(parent) + 1 :]
     section = _section(label.name, rank, role, parent, [label.rest] if label.rest else [])
@@ -94,7 +94,9 @@ def _open_label(block: Block, label: _Label, stack: list[Section]) -> Section | 
     return section
 
 
-def _section(name: str, rank: int, role: str | None, parent: Section, blocks: list[Block]) -> Section:
+def _section(
+    name: str, rank: int, role: str | None, parent: Section, blocks: list[Block]
+) -> Section:
     inherited = parent.role
     if inherited in (SUMMARY, OTHER) and parent.blocks:
         inherited = None
@@ -111,7 +113,9 @@ def _ends(label: Section, block: Block) -> bool:
     if block.shape == "code":
         return False
     if label.brief:
-        return block.level <= depth and not (block.shape == "paragraph" and block.level == depth > 0)
+        return block.level <= depth and not (
+            block.shape == "paragraph" and block.level == depth > 0
+        )
     return block.level < depth - 1 or (block.level < depth and bool(label.blocks))
 
 
@@ -129,7 +133,9 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
         groups[-1].append(line)
     for index, lines in enumerate(groups):
         shape = "paragraph" if index else block.shape
-        yield replace(block, shape=shape, marked="\n".join(lines), links=() if index else block.links)
+        yield replace(
+            block, shape=shape, marked="\n".join(lines), links=() if index else block.links
+        )
 
 
 def _label_of(block: Block) -> _Label | None:
@@ -144,7 +150,11 @@ def _label_of(block: Block) -> _Label | None:
     if bold := _BOLD_LABEL.match(text):
         rest = text[bold.end() :]
         alone = not rest or "\n" in text[bold.end(1) : bold.end()]
-        if bold[2] or bold[1].rstrip().endswith((":", "：")) or alone and len(bold[1].split()) < 9:
+        if (
+            bold[2]
+            or bold[1].rstrip().endswith((":", "："))
+            or (alone and len(bold[1].split()) < 9)
+        ):
             return _label(block, bold[1], rest)
     line, _, rest = block.text.partition("\n")
     if (plain := _PLAIN_LABEL.match(block.text)) and headings.is_known(plain[1]):
@@ -155,7 +165,9 @@ def _label_of(block: Block) -> _Label | None:
 
 
 def _stands_as_heading(line: str) -> bool:
-    return len(line) < 50 and not line[:1].islower() and line[-1:] != "." and headings.is_known(line)
+    return (
+        len(line) < 50 and not line[:1].islower() and line[-1:] != "." and headings.is_known(line)
+    )
 
 
 def _label(block: Block, name: str, rest: str) -> _Label:

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from incidents.imports.readers.decoding import open_text
-from incidents.imports.readers.limits import Limits, Unreadable
+from incidents.imports.readers.limits import MB, Unreadable
 from incidents.imports.readers.records import Row
 from incidents.imports.readers.tables.columns import field_named
 from incidents.imports.readers.tables.grid import rows_under_header
+
+# A pasted log makes a cell longer than the default allows.
+csv.field_size_limit(10 * MB)
 
 _SEPARATORS = ",\t;|"
 _DECLARED = re.compile(r"\"?sep=(.)\"?[\r\n]", re.IGNORECASE)
@@ -44,8 +47,7 @@ def _fit(head: str, separator: str) -> tuple[int, float, int]:
     return known, count / (len(rows) - min(first, 4)), width
 
 
-def read_delimited(data: bytes, separator: str, limits: Limits) -> Iterator[Row]:
-    csv.field_size_limit(limits.document_bytes)
+def read_delimited(data: bytes, separator: str) -> Iterator[Row]:
     return rows_under_header(_lines(data, separator))
 
 

@@ -51,7 +51,9 @@ def column_name(name: str) -> str:
 def _likeness(cells: list[str]) -> tuple[int, int]:
     """To a header. A data row may hold one cell that reads like a column's name, but rarely two."""
     known = len({field_named(cell) for cell in cells[:MOST_COLUMNS]} - {None})
-    return known if known > 1 else 0, sum(map(bool, cells)) * 2 > len(cells) and min(sum(map(bool, cells)), 2)
+    return known if known > 1 else 0, sum(map(bool, cells)) * 2 > len(cells) and min(
+        sum(map(bool, cells)), 2
+    )
 
 
 def _is_footer(cells: list[str], width: int) -> bool:

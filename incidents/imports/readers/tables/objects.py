@@ -28,7 +28,11 @@ def load_json(text: str, limits: Limits) -> Any:
         raise Unreadable("The JSON holds a number with thousands of digits.") from None
     level = [value]
     for _ in range(limits.json_depth):
-        inside = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        inside = (
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        )
         level = [item for items in inside for item in items if isinstance(item, dict | list)]
     if level:
         raise too_deep

@@ -3,8 +3,6 @@
 import re
 from datetime import datetime
 
-from precedent_client.sentences import shorten, split_sentences
-
 from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import (
@@ -13,10 +11,12 @@ from incidents.imports.readers.records import (
     RecordEntry,
     UnsureDate,
     ending,
+    entries_from_notes,
     entries_of,
 )
 from incidents.imports.readers.tables.columns import Field, Mapping
 from memory.text.labels import split_notes
+from precedent_client.sentences import shorten, split_sentences
 
 _BLANK = re.compile(r"(?i)#?n/?a|none|null|nan|tb[dc]|\\N|[-–—?]+")
 _OPEN = re.compile(
@@ -28,13 +28,17 @@ _MOST_DETAILS = 30
 def read_row(cells: dict[str, str], mapping: Mapping, order: DateOrder | None) -> Record:
     filled = {name: cells[name] for name in mapping if not _BLANK.fullmatch(cells.get(name, "-"))}
     values: dict[Field, str] = {mapping[name]: cell for name, cell in reversed(filled.items())}
-    entries = [entry for name, cell in filled.items() for entry in _entries(mapping[name], name, cell)]
+    entries = [
+        entry for name, cell in filled.items() for entry in _entries(mapping[name], name, cell)
+    ]
     title = values.get("title", "")
     if len(title) > MOST_TITLE:
         entries = entries_of("symptom", title) + entries
     if not title and not entries:
         raise Unreadable("It has no title and no text.")
-    details = [(name, shorten(cell, 200)) for name, cell in filled.items() if mapping[name] == "detail"]
+    details = [
+        (name, shorten(cell, 200)) for name, cell in filled.items() if mapping[name] == "detail"
+    ]
     topics = ",".join(cell for name, cell in filled.items() if mapping[name] == "topics")
     record = Record(
         title=shorten(title or split_sentences(entries[0].text[:1000])[0], MOST_TITLE),
@@ -63,10 +67,10 @@ def _entries(field: Field, column: str, cell: str) -> list[RecordEntry]:
         return entries_of(field, cell)
     if field not in ("text", "ruled_out"):
         return []
-    text = _from_jira_markup(cell) if field == "text" else "Ruled out: " + cell.replace("\n\n", "; ")
-    notes = split_notes(text, titled=True)
-    entries = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
-    return entries + [RecordEntry(kind="note", text=prose) for prose in notes.prose]
+    text = (
+        _from_jira_markup(cell) if field == "text" else "Ruled out: " + cell.replace("\n\n", "; ")
+    )
+    return entries_from_notes(split_notes(text, titled=True))
 
 
 def _from_jira_markup(text: str) -> str:
