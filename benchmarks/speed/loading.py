@@ -13,7 +13,8 @@ from accounts.models import Project
 from accounts.provision import create_key, ensure_project
 from benchmarks.speed.corpus import Story, read_stories, stories_of_size, vectors_for
 from foundation.models import Job
-from incidents.models import Incident, Status
+from incidents.models import Status
+from incidents.record.opening import new_incident, set_status
 from memory.models import Kind, Memory, Origin, Passage
 from memory.search.vectors.embedding import EMBED, adopt_configured_model, texts_to_embed
 from memory.search.vectors.hnsw import tend_indexes
@@ -61,30 +62,21 @@ def write_stories(project: Project, stories: Iterable[Story], keep_jobs: Sequenc
     """Through the store, so that revisions and passages are those of any other write."""
     last_job = Job.objects.aggregate(last=Max("pk", default=0))["last"]
     with begin_change(system_actor(project), "import", bulk=True) as change:
-        number = Incident.objects.filter(project=project).count()
         services, facts = {}, []
         for place, story in enumerate(stories):
             if story.service not in services:
                 services[story.service] = ensure_service(project, story.service)
-            shared = {
-                "service": services[story.service],
-                "occurred_at": FIRST_DAY + timedelta(hours=4 * place),
-            }
+            service, day = services[story.service], FIRST_DAY + timedelta(hours=4 * place)
             incident = None
             if story.title:
-                number += 1
-                incident = Incident(
-                    title=story.title,
-                    number=number,
-                    label=f"INC-{number}",
-                    status=Status.RESOLVED,
-                    is_open=False,
-                    **shared,
-                )
+                incident = new_incident(change)
+                incident.title, incident.service, incident.occurred_at = story.title, service, day
+                set_status(change, incident, Status.RESOLVED)
                 change.save_thread(incident)
             origin = Origin.FILED if incident else Origin.WRITTEN
+            shared = {"thread": incident, "service": service, "occurred_at": day}
             facts += [
-                Memory(text=text, kind=kind, thread=incident, origin=origin, position=n, **shared)
+                Memory(text=text, kind=kind, origin=origin, position=n, **shared)
                 for n, (text, kind) in enumerate(zip(story.facts, cycle(KINDS)))
             ]
         change.save(*facts)
