@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.actor import Actor, Right, display_name, right_in
 from accounts.models import ApiKey, Project, Scope
 from foundation.errors import Unauthenticated
+from foundation.outages import skipped_if_disk_is_full
 
 _ALPHABET = string.ascii_letters + string.digits
 _SHOWN_CHARACTERS = 9
@@ -64,5 +65,6 @@ def _valid_key(token: str) -> ApiKey:
     if key.expires_at and key.expires_at <= now:
         raise Unauthenticated("This API key has expired.")
     if key.last_used_at is None or now - key.last_used_at > timedelta(minutes=1):
-        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
+        with skipped_if_disk_is_full():
+            ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
     return key

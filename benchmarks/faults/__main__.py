@@ -58,7 +58,7 @@ def main():
     if "fill-disk" in names and not args.small_disk:
         names.remove("fill-disk")
         print("Skipping fill-disk: it needs --small-disk.")
-    log = Path(tempfile.mkstemp(prefix="precedent-faults-", suffix=".log")[1])
+    log = Path(tempfile.mkdtemp(prefix="precedent-faults-")) / "server.log"
     print(f"The server's log is {log}\n")
     with (
         tempfile.TemporaryDirectory() as scratch,

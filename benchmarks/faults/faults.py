@@ -23,7 +23,8 @@ class Fault:
     cause: Callable[..., AbstractContextManager]
     # The part that /healthz must report as failing; "web" means that it must not answer.
     part: str | None = None
-    writes_go_on: bool = True
+    # What must keep working while the fault lasts.
+    keeps: tuple[str, ...] = ("writes", "reads")
     failed_jobs: tuple[str, ...] = ()
 
 
@@ -94,11 +95,11 @@ def bad_job(server, project):
 FAULTS = {
     "kill-worker": Fault(partial(signalled, "worker", signal.SIGKILL), "worker"),
     "kill-scheduler": Fault(partial(signalled, "scheduler", signal.SIGKILL), "scheduler"),
-    "kill-web": Fault(partial(signalled, "web server", signal.SIGKILL), "web", False),
-    "kill-database": Fault(partial(signalled, "database", signal.SIGKILL), "database", False),
+    "kill-web": Fault(partial(signalled, "web server", signal.SIGKILL), "web", keeps=()),
+    "kill-database": Fault(partial(signalled, "database", signal.SIGKILL), "database", keeps=()),
     "stop-broker": Fault(partial(signalled, "broker", signal.SIGTERM), "broker"),
     "flush-broker": Fault(flushed_broker),
     "remove-model": Fault(removed_models, "model"),
-    "fill-disk": Fault(full_disk, "disk", False),
+    "fill-disk": Fault(full_disk, "disk", keeps=("reads",)),
     "bad-job": Fault(bad_job, failed_jobs=("not a passage",)),
 }

@@ -18,6 +18,7 @@ class Traffic:
         self.server, self.key, self.pause = server, key, pause
         self.acknowledged = []
         self.not_found = []
+        self.answered = []
         self.replies = Counter()
         self._stopping = threading.Event()
         self._threads = [
@@ -62,5 +63,6 @@ class Traffic:
         if self.acknowledged:
             name = self.acknowledged[-1]
             found = self._send(api, "/search", {"query": name, "limit": 50})
-            if found and not any(name in hit["memory"] for hit in found["results"]):
-                self.not_found.append(name)
+            if found:
+                is_there = any(name in hit["memory"] for hit in found["results"])
+                (self.answered if is_there else self.not_found).append(name)

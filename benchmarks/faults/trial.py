@@ -24,23 +24,23 @@ def run_trial(server, fault, hold_seconds=0):
     project = server.new_project()
     failed_before = server.call(inside.failed_subjects)
     with Traffic(server, project.key) as traffic:
-        _wait_for_writes(traffic)
+        _wait_for_more(traffic)
         with fault.cause(server, project):
             began = time.monotonic()
             reported = None
             if fault.part:
                 wait_for(lambda: _reports(server.health(), fault.part), f"news of the {fault.part}")
                 reported = time.monotonic() - began
-            if fault.writes_go_on:
-                _wait_for_writes(traffic)
             while time.monotonic() - began < hold_seconds:
                 health = server.health()
                 assert not fault.part or _reports(health, fault.part), f"Health said {health}"
                 time.sleep(0.5)
+            for kind in fault.keeps:
+                _wait_for_more(traffic, kind)
         ended = time.monotonic()
         wait_for(lambda: server.health().get("status") == "ok", "health to be ok again")
         recovered = time.monotonic() - ended
-        _wait_for_writes(traffic)
+        _wait_for_more(traffic)
     server.settle()
 
     incidents, facts = server.call(inside.stored_writes, project.slug)
@@ -61,6 +61,7 @@ def _reports(health, part):
     return bool(health) and health["status"] != "ok" and health["parts"].get(part) is False
 
 
-def _wait_for_writes(traffic):
-    wanted = len(traffic.acknowledged) + 5
-    wait_for(lambda: len(traffic.acknowledged) >= wanted, "writes to be acknowledged")
+def _wait_for_more(traffic, kind="writes"):
+    succeeded = traffic.acknowledged if kind == "writes" else traffic.answered
+    wanted = len(succeeded) + 5
+    wait_for(lambda: len(succeeded) >= wanted, f"{kind} to succeed", timeout=60)

@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 
 from foundation.errors import Unavailable
 from foundation.models import Job
+from foundation.outages import is_outage
 from foundation.work.queue import pending_jobs
 from precedent_client.redaction import redact
 
@@ -21,8 +22,6 @@ MAX_ATTEMPTS = 5
 # A living worker renews it, so a job may take longer.
 LEASE = timedelta(seconds=20)
 POSTPONEMENT = timedelta(seconds=3)
-# The SQLSTATEs of a lost connection, a full disk and a server that is shutting down.
-_OUTAGES = ("08", "53100", "57P")
 
 _running: list[Job] = []
 
@@ -66,8 +65,7 @@ def _run(jobs: list[Job]) -> None:
         handler = import_string(settings.WORK_HANDLERS[jobs[0].kind][0])
         handler(list(dict.fromkeys(job.subject for job in jobs)))
     except OperationalError as error:
-        state = getattr(error.__cause__, "sqlstate", None)
-        if state and not state.startswith(_OUTAGES):
+        if not is_outage(error):
             raise
         raise Unavailable("The database was unavailable or full.") from error
     finally:

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db import connection
 
 from accounts.actor import Actor
+from foundation.outages import skipped_if_disk_is_full
 from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
 
@@ -14,7 +15,7 @@ from precedent_client.redaction import redact, redact_data
 def _log(
     actor: Actor, mode: str, operation: str, served: Mapping[UUID, int], **rest: Any
 ) -> Access:
-    return Access.objects.create(
+    access = Access(
         project=actor.project,
         mode=mode,
         operation=operation,
@@ -27,6 +28,9 @@ def _log(
         revisions=list(served.values()),
         **rest,
     )
+    with skipped_if_disk_is_full():  # A write's entry is in its transaction, and fails with it.
+        access.save(force_insert=True)
+    return access
 
 
 def _served(facts: Iterable[Memory]) -> dict[UUID, int]:
@@ -87,6 +91,7 @@ def log_search(
     )
 
 
+@skipped_if_disk_is_full()
 def log_delivery(actor: Actor, access_id: UUID, text: str, withheld: Iterable[UUID] = ()) -> None:
     """Record what a gateway really sent, and which facts its token budget left out."""
     Access.objects.filter(project=actor.project, pk=access_id).update(
@@ -94,6 +99,7 @@ def log_delivery(actor: Actor, access_id: UUID, text: str, withheld: Iterable[UU
     )
 
 
+@skipped_if_disk_is_full()
 def count_use(fact_ids: Collection[UUID]) -> None:
     """A search never waits for a row that is being written; it goes uncounted there instead."""
     if fact_ids:

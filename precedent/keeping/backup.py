@@ -1,4 +1,4 @@
-"""A backup is one zip file: a manifest, a pg_dump archive, and the data folder's secret key."""
+"""A backup is one zip file: a manifest, a pg_dump archive, and the secret key."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Literal
 
+from django.conf import settings
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -20,7 +21,7 @@ from pydantic import BaseModel, ValidationError
 
 from precedent import environment
 from precedent.keeping.releases import Migration, refuse_newer
-from precedent.stack.console import StackError
+from precedent.stack.console import StackError, say
 from precedent.stack.folder import DataFolder, write_private
 from precedent.stack.programs import program
 from precedent_client import __version__
@@ -54,8 +55,7 @@ def write_backup(folder: DataFolder, target: Path | None = None, label: str = "b
     with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".unfinished-") as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(MANIFEST, manifest.model_dump_json())
-            if folder.secret_file.exists():
-                archive.writestr(SECRET, folder.secret_key())
+            archive.writestr(SECRET, settings.SECRET_KEY)
             with (
                 archive.open(DUMP, "w", force_zip64=True) as dump,
                 _client("pg_dump", "--format=custom", "--compress=1") as output,
@@ -79,7 +79,7 @@ def back_up_before_upgrade(folder: DataFolder) -> Path:
 class Backup:
     manifest: Manifest
     dump: Path
-    secret_key: str | None
+    secret_key: str
 
     def restore(self, folder: DataFolder) -> None:
         refuse_newer(self.manifest.migrations, f"This backup (release {self.manifest.release})")
@@ -93,8 +93,13 @@ class Backup:
             output.read()
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE")
-        if self.secret_key:
+        if folder.secret_file.exists() and folder.secret_key() == settings.SECRET_KEY:
             write_private(folder.secret_file, self.secret_key)
+        elif self.secret_key != settings.SECRET_KEY:
+            say(
+                f"Set PRECEDENT_SECRET_KEY to the backup's (its file {SECRET}), "
+                "or saved alert secrets and destinations cannot be read."
+            )
 
 
 @contextmanager
@@ -104,7 +109,7 @@ def open_backup(path: Path, scratch: Path) -> Iterator[Backup]:
         try:
             with zipfile.ZipFile(path) as archive:
                 manifest = Manifest.model_validate_json(archive.read(MANIFEST))
-                secret = archive.read(SECRET).decode() if SECRET in archive.namelist() else None
+                secret = archive.read(SECRET).decode()
                 dump = Path(archive.extract(DUMP, unpacked))
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValidationError) as error:
             raise StackError(
@@ -116,15 +121,15 @@ def open_backup(path: Path, scratch: Path) -> Iterator[Backup]:
 @contextmanager
 def _client(name: str, *arguments: str) -> Iterator[IO[bytes]]:
     """Run a PostgreSQL client program on the database, and yield its output."""
-    settings = conninfo_to_dict(environment.text("DATABASE_URL"))
+    address = conninfo_to_dict(environment.text("DATABASE_URL"))
     # In the environment, since any user can read a command line.
-    password = {"PGPASSWORD": str(settings.pop("password"))} if "password" in settings else {}
+    password = {"PGPASSWORD": str(address.pop("password"))} if "password" in address else {}
     with tempfile.TemporaryFile("w+") as errors:
         with subprocess.Popen(
             [
                 _executable(name),
                 "--no-password",
-                f"--dbname={make_conninfo('', **settings)}",
+                f"--dbname={make_conninfo('', **address)}",
                 *arguments,
             ],
             stdout=subprocess.PIPE,

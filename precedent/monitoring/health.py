@@ -48,7 +48,7 @@ def check_health() -> Health:
 def _disk_problem() -> str:
     with suppress(FileNotFoundError):  # A deployment with its own database needs no data folder.
         if shutil.disk_usage(settings.DATA_DIR).free < LEAST_FREE_BYTES:
-            return "The disk is full or nearly so: saving may be refused."
+            return "The disk is full or nearly so: saving may be refused, and reads go unlogged."
     return ""
 
 

@@ -84,7 +84,8 @@ def test_a_backup_from_a_newer_release_is_refused(backup, restored, tmp_path, ru
         manifest = json.loads(original.read("manifest.json"))
         manifest["migrations"].append(["memory", "9999_future"])
         changed.writestr("manifest.json", json.dumps(manifest))
-        changed.writestr("database.dump", original.read("database.dump"))
+        for name in ("database.dump", "secret_key"):
+            changed.writestr(name, original.read(name))
     refused = run_precedent("admin", "restore", newer, "--data-dir", restored.path, code=1)
     assert "newer release" in refused.stderr
 
