@@ -1,6 +1,6 @@
 """What page views share: response headers, the reader's zone, and the two ends of a form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import wraps
 from typing import Any
@@ -12,6 +12,7 @@ from django.shortcuts import render
 from django.utils.cache import patch_cache_control, patch_vary_headers
 
 from foundation.errors import Invalid, Problem
+from foundation.schema import as_typed
 
 # No form-action: browsers apply it to the redirect that leads to a single sign-on provider.
 CONTENT_SECURITY_POLICY = (
@@ -60,6 +61,32 @@ def typed_times(request: HttpRequest, *names: str) -> dict[str, datetime]:
     return times
 
 
+def form_values(request: HttpRequest, source: object, names: Iterable[str]) -> dict[str, str]:
+    """The source's attributes as an edit form shows them."""
+
+    def shown(value: object) -> str:
+        if isinstance(value, datetime):
+            return f"{value.astimezone(reader_zone(request)):%Y-%m-%dT%H:%M}"
+        return ", ".join(value) if isinstance(value, list) else as_typed(str(value or ""))
+
+    return {name: shown(getattr(source, name)) for name in names}
+
+
+def edited_values(request: HttpRequest, shown: dict[str, str]) -> dict[str, Any]:
+    """Only what differs from `form_values`, so that saving never rounds an untouched time."""
+    typed = {name: as_typed(request.POST.get(name, old)) for name, old in shown.items()}
+    edited: dict[str, Any] = {name: new for name, new in typed.items() if new != shown[name]}
+    times = [name for name in edited if name.endswith("_at")]
+    if edited.get("topics") == "":
+        edited["topics"] = []
+    return edited | dict.fromkeys(times) | typed_times(request, *times)
+
+
+def redaction_note(kinds: Sequence[str]) -> str:
+    """To follow a success message."""
+    return f" Secrets were removed first: {', '.join(kinds).replace('_', ' ')}." if kinds else ""
+
+
 def problem_page(request: HttpRequest, problem: Problem) -> HttpResponse:
     shown = {"status": problem.status, "detail": problem.detail}
     return render(request, "error.html", shown, status=problem.status)
@@ -90,3 +117,20 @@ def refused(
     """Shows a form again, with the reason as `problem` and what was typed as `form`."""
     shown = {**context, "problem": problem, "form": request.POST}
     return render(request, template, shown, status=problem.status)
+
+
+def refused_edit(
+    request: HttpRequest, problem: Problem, template: str, context: dict[str, Any]
+) -> HttpResponse:
+    """As `refused`, for a context that holds the stored `form` values and `revision`.
+
+    A stale edit comes back at the stored revision, with what saving it again would replace.
+    """
+    if problem.code != "stale_revision":
+        return refused(
+            request, problem, template, context | {"revision": request.POST.get("revision")}
+        )
+    stored = context["form"]
+    typed = {name: as_typed(request.POST.get(name, old)) for name, old in stored.items()}
+    differences = [(name, stored[name], new) for name, new in typed.items() if new != stored[name]]
+    return refused(request, problem, template, context | {"differences": differences})

@@ -124,8 +124,13 @@ def flatten(query: QueryDict) -> dict[str, Any]:
     return {name: values[0] if len(values) == 1 else values for name, values in query.lists()}
 
 
+def as_typed(value: Any) -> Any:
+    """Browsers send a text area's line breaks as CR LF."""
+    return value.replace("\r\n", "\n") if isinstance(value, str) else value
+
+
 def parse_form(model: type[M], form: QueryDict, **fixed: Any) -> M:
     """As `parse`, for a page's form: blank inputs and the page's own controls are left out."""
-    sent: Mapping[str, Any] = flatten(form)
+    sent: Mapping[str, Any] = {name: as_typed(value) for name, value in flatten(form).items()}
     data = {name: sent[name] for name in model.model_fields if sent.get(name, "") != ""}
     return parse(model, data | fixed)

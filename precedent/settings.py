@@ -91,6 +91,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "foundation.templatetags.charts",
                 "foundation.templatetags.ui",
+                "foundation.templatetags.wording",
             ],
         },
     },

@@ -12,6 +12,8 @@ API_MODULES: list[str] = [
     "incidents.synthesis.api",
     "incidents.export.api",
     "incidents.imports.api",
+    "incidents.closeout.api",
+    "incidents.services.api",
     "incidents.recall.api",
     "memory.store.services_api",
     "memory.trace.api",
@@ -27,6 +29,12 @@ API_MODULES: list[str] = [
 # Modules whose `urlpatterns` are served under /p/<project>/.
 PROJECT_PAGE_MODULES: list[str] = [
     "precedent.monitoring.pages",
+    "incidents.closeout.pages",
+    "incidents.recall.pages",
+    "incidents.record.pages",
+    "incidents.record.fact_pages",
+    "incidents.record.undo_page",
+    "incidents.services.pages",
     "accounts.projects.pages",
     "accounts.members.pages",
     "accounts.keys.pages",

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import cast
 
 from django.contrib.auth.decorators import login_required
@@ -19,6 +20,13 @@ LAST_PROJECT_COOKIE = "project"
 
 def project_home(project: Project) -> str:
     return f"/p/{project.slug}/"
+
+
+def remember_project(response: HttpResponse, project: Project) -> HttpResponse:
+    response.set_cookie(
+        LAST_PROJECT_COOKIE, project.slug, timedelta(days=365), httponly=True, samesite="Lax"
+    )
+    return response
 
 
 @login_required

@@ -1,16 +1,14 @@
 """The shared components that docs/interface.md describes."""
 
-import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
-from difflib import SequenceMatcher
 from typing import Any
 
 from django import template
 from django.forms.utils import flatatt
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 register = template.Library()
@@ -25,10 +23,6 @@ _WORDS_BY_TONE = {
     "accent": "root_cause decision constraint admin lead",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
-# Word diffs are quadratic at worst; past this many words, common ones stop anchoring the match.
-EXACT_DIFF_WORDS = 1000
-# A word with the space before it. Chinese and Japanese are compared by character.
-_DIFF_WORD = re.compile(r"\s*(?:[^\W\u3040-\u9fff]+|\S)|\s+")
 
 
 @register.filter
@@ -41,6 +35,12 @@ def label(value: object) -> str:
     """`root_cause` as "Root cause"."""
     words = str(value).replace("_", " ")
     return words[:1].upper() + words[1:]
+
+
+@register.filter
+def pairs(stored: dict[str, Any]) -> list[tuple[str, Any]]:
+    """For users' dictionaries: in a template, `.items` would find a key of that name first."""
+    return list(stored.items())
 
 
 @register.simple_tag
@@ -170,21 +170,3 @@ def pagination(context: template.Context, count: int, offset: int, limit: int) -
         "previous": max(offset - limit, 0) if offset else None,
         "next": offset + limit if offset + limit < count else None,
     }
-
-
-@register.simple_tag
-def diff(old: str, new: str, side: str = "both") -> SafeString:
-    """A word diff. For two columns, `side` is "old" in one and "new" in the other."""
-    before, after = (_DIFF_WORD.findall(text or "") for text in (old, new))
-    matcher = SequenceMatcher(autojunk=len(after) > EXACT_DIFF_WORDS)
-    matcher.set_seqs([word.strip() for word in before], [word.strip() for word in after])
-    pieces = []
-    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        removed, added = "".join(before[old_start:old_end]), "".join(after[new_start:new_end])
-        if operation == "equal":
-            pieces.append(("", "span", removed if side == "old" else added))
-            continue
-        for tag, words, hidden_on in (("del", removed, "new"), ("ins", added, "old")):
-            if words and side != hidden_on:
-                pieces.append((words.removesuffix(words.lstrip()), tag, words.lstrip()))
-    return format_html_join("", "{0}<{1}>{2}</{1}>", pieces)

@@ -1,16 +1,38 @@
 """Links that a person draws between incidents."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Q
 
 from accounts.actor import Actor
 from foundation.errors import Invalid
-from incidents.record.reading import surviving_incident
-from memory.models import Link
+from incidents.models import Incident
+from incidents.record.reading import incidents_of, surviving_incident
+from memory.models import Link, State
 from memory.store.changes import begin_change
 
 Name = UUID | str | int
+
+
+@dataclass(frozen=True)
+class Related:
+    incident: Incident
+    how: str
+
+
+def related_incidents(actor: Actor, incident: Incident) -> list[Related]:
+    """Those that a person linked to it, from either side."""
+    either_side = Q(source_id=incident.pk) | Q(target_id=incident.pk)
+    how = {}
+    for link in Link.objects.filter(either_side, project=actor.project, automatic=False):
+        if link.source_id == incident.pk:
+            how[link.target_id] = link.get_type_display()
+        else:
+            recurred = link.type == Link.Type.RECURRENCE_OF
+            how[link.source_id] = "recurred as" if recurred else link.get_type_display()
+    others = incidents_of(actor).filter(pk__in=how, state=State.CURRENT).order_by("occurred_at")
+    return [Related(other, how[other.pk]) for other in others]
 
 
 def relate(actor: Actor, one: Name, other: Name, link_type: str = Link.Type.RELATED_TO) -> None:

@@ -2,7 +2,8 @@
 const PREFIX = "draft:";
 const TYPED = "textarea[name], select[name], input[name]:not([type=hidden], [type=password], [type=file])";
 
-const keyOf = (form) => `${PREFIX}${document.body.dataset.user}:${location.pathname}:${form.dataset.draft}`;
+export const keyOf = (form, name = form.dataset.draft) =>
+  `${PREFIX}${document.body.dataset.user}:${form.getAttribute("action") || location.pathname}:${name}`;
 const isChoice = (field) => field.type === "checkbox" || field.type === "radio";
 const nameOf = (field) => (isChoice(field) ? `${field.name}=${field.value}` : field.name);
 const propertyOf = (field) => (isChoice(field) ? "checked" : "value");
@@ -17,6 +18,11 @@ function offerToDiscard(form) {
   });
   form.prepend(notice);
   form.closest("details")?.setAttribute("open", "");
+}
+
+function keep(form) {
+  const values = [...form.querySelectorAll(TYPED)].map((field) => [nameOf(field), field[propertyOf(field)]]);
+  localStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(values)));
 }
 
 const restored = new WeakSet();
@@ -34,10 +40,7 @@ function restore() {
 }
 
 document.addEventListener("input", ({ target }) => {
-  const form = draftForm(target);
-  if (!form) return;
-  const values = [...form.querySelectorAll(TYPED)].map((field) => [nameOf(field), field[propertyOf(field)]]);
-  localStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(values)));
+  if (draftForm(target)) keep(draftForm(target));
 });
 
 document.addEventListener("submit", ({ target, defaultPrevented }) => {
@@ -54,6 +57,12 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 // The page after a submission carries a success message only if the text was stored.
 if (document.querySelector("[data-saved]")) localStorage.removeItem(sessionStorage.submittedDraft);
+else if (document.querySelector("[data-error-detail]")) {
+  // A refused form comes back with what was typed, and perhaps a newer revision to edit.
+  for (const form of document.querySelectorAll("form[data-draft]")) {
+    if (keyOf(form) === sessionStorage.submittedDraft) keep(form);
+  }
+}
 sessionStorage.removeItem("submittedDraft");
 restore();
 document.addEventListener("htmx:afterSettle", restore);

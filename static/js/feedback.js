@@ -23,6 +23,12 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   }
 });
 
+// Blank filters only clutter an address that may be shared.
+document.addEventListener("htmx:configRequest", ({ detail: { verb, formData } }) => {
+  if (verb !== "get") return;
+  for (const name of [...formData.keys()]) if (formData.getAll(name).every((value) => !value)) formData.delete(name);
+});
+
 async function copy(source) {
   try {
     await navigator.clipboard.writeText(source.value ?? source.textContent);
@@ -41,6 +47,11 @@ document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-dialog]");
   if (opener) document.querySelector(opener.dataset.dialog).showModal();
   target.closest("[data-dialog-close]")?.closest("dialog").close();
+  const toggle = target.closest("[data-toggle]");
+  if (toggle) {
+    const panel = document.getElementById(toggle.getAttribute("aria-controls"));
+    toggle.ariaExpanded = !panel.toggleAttribute("hidden");
+  }
   if (target.closest("[data-back]")) history.back();
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (opener || !menu.contains(target)) menu.open = false;

@@ -1,0 +1,110 @@
+"""The closeout form's state. It all travels in the form, so a draft needs no row on the server."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.http import QueryDict
+
+from foundation.errors import Invalid
+from foundation.lookup import as_uuid
+from foundation.schema import as_typed, check_storable
+from incidents.closeout.closing import Action
+from incidents.closeout.preview import split_for_review
+from memory.models import Kind
+
+ABOUT = ("title", "service", "environment", "severity", "topics", "occurred_at")
+_LESSONS = ("notes", "entry_kind", "entry_text", "entry_evidence")
+_CONTROLS = ("csrfmiddlewaretoken", "go", "step", "conversation_id")
+_PROMPTS: dict[str, str] = {
+    Kind.SYMPTOM: "What did you see? Exact error text is the easiest to find again.",
+    Kind.RULED_OUT: "What did you check that turned out to be fine?",
+    Kind.ROOT_CAUSE: "What caused it?",
+    Kind.FIX: "What ended it? Name the commit or the pull request.",
+    Kind.WARNING_SIGN: "What would show it coming next time?",
+}
+# Each row is three fields, and Django reads at most a thousand.
+MOST_ROWS = 200
+
+
+@dataclass
+class Row:
+    kind: str
+    text: str = ""
+    evidence: str = ""
+
+    @property
+    def prompt(self) -> str:
+        return _PROMPTS.get(self.kind, "")
+
+
+class CloseoutForm:
+    def __init__(self, data: QueryDict) -> None:
+        self.data = data.copy()
+        columns = (map(as_typed, data.getlist(name)) for name in _LESSONS[1:])
+        rows = (Row(*cells) for cells in zip(*columns, strict=False))
+        self.rows = [row for row in rows if (row.text + row.evidence).strip()]
+
+    def get(self, name: str) -> str:
+        return as_typed(self.data.get(name, "")).strip()
+
+    def split_notes(self) -> None:
+        """Move the pasted notes into rows."""
+        try:
+            check_storable(self.get("notes"))
+        except ValueError as error:
+            raise Invalid(str(error), field="notes") from None
+        title, entries = split_for_review(self.get("notes"), self.get("title"))
+        if len(self.rows) + len(entries) > MOST_ROWS:
+            raise Invalid(f"these make over {MOST_ROWS} entries; use Import instead", field="notes")
+        self.rows += [Row(entry.kind, entry.text, entry.evidence) for entry in entries]
+        self.data["title"], self.data["notes"] = title, ""
+
+    def rows_to_show(self, recorded: set[str], extra: bool) -> list[Row]:
+        """What was typed, and a blank row for each usual kind that is still missing."""
+        covered = recorded | {row.kind for row in self.rows}
+        rows = [*self.rows, *(Row(kind) for kind in _PROMPTS if kind not in covered)]
+        return [*rows, Row(Kind.GOTCHA)] if extra or not rows else rows
+
+    def carried(self, step: int) -> list[tuple[str, str]]:
+        """The other steps' fields, which this step holds as hidden inputs."""
+        fields = [
+            (name, value)
+            for name, values in self.data.lists()
+            for value in values
+            if name not in (*_CONTROLS, *_LESSONS[1:]) and _step_of(name) != step
+        ]
+        if step != 2:
+            for row in self.rows:
+                fields += zip(_LESSONS[1:], (row.kind, row.text, row.evidence), strict=True)
+        return fields
+
+    def touched_ids(self) -> list[UUID]:
+        chosen = (name for name in self.data if name.startswith("action-") and self.get(name))
+        return [found for name in chosen if (found := as_uuid(name.removeprefix("action-")))]
+
+    def lessons(self) -> dict[str, Any]:
+        """The fields of a Closeout that steps two and three fill in."""
+        return {
+            "text": self.get("notes"),
+            "entries": [
+                {"kind": row.kind, "text": row.text, "evidence": row.evidence} for row in self.rows
+            ],
+            "touched": [self._touch(fact_id) for fact_id in self.touched_ids()],
+            "recurrence_of": self.data.getlist("recurrence_of"),
+            "status": self.get("status") or None,
+        }
+
+    def _touch(self, fact_id: UUID) -> dict[str, Any]:
+        action = self.get(f"action-{fact_id}")
+        return {
+            "memory_id": fact_id,
+            "action": action,
+            "text": self.get(f"text-{fact_id}") if action == Action.CORRECT else None,
+            "reason": self.get(f"reason-{fact_id}") if action == Action.RETIRE else "",
+            "revision": self.get(f"revision-{fact_id}") or None,
+        }
+
+
+def _step_of(name: str) -> int:
+    return 1 if name in ABOUT else 2 if name in _LESSONS else 3

@@ -1,0 +1,135 @@
+"""The three-step closeout: what we know, the new lessons, and what this incident touched."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django_htmx.http import HttpResponseClientRedirect
+
+from accounts.actor import Actor, Right
+from accounts.gate.pages import page_url, project_page
+from foundation.errors import Conflict, Invalid, NotFound
+from foundation.pages import edited_values, form_values, redaction_note, saved, wants_fragment
+from foundation.schema import parse
+from incidents.closeout.closing import Action, Closeout, close_out
+from incidents.closeout.form import ABOUT, CloseoutForm
+from incidents.closeout.preview import preview
+from incidents.models import Incident, Status
+from incidents.record.presenting import MemoryOut, present_incident, present_memories
+from incidents.record.reading import IncidentQuery, filter_incidents, surviving_incident
+from incidents.services.overview import filter_choices
+from memory.models import Kind, Origin, State
+from memory.store.reading import facts_of
+
+STEPS = {1: "What we know", 2: "New lessons", 3: "What it touched"}
+_CHOICES = [(Action.CONFIRM, "Still true")]
+_FIX_CHOICES = [(Action.WORKED_AGAIN, "Worked again"), (Action.FAILED, "Failed"), *_CHOICES]
+_REPAIRS = [(Action.CORRECT, "Correct"), (Action.RETIRE, "Retire")]
+_STEP_AFTER = {"1": 1, "2": 2, "3": 3, "known": 1, "split": 2, "row": 2, "file": 3}
+
+
+@project_page(Right.WRITE)
+def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None) -> HttpResponse:
+    """`go` names the button that was pressed: a step, or something to do."""
+    incident = surviving_incident(actor, number) if number else None
+    stored = form_values(request, incident, ABOUT) if incident else dict.fromkeys(ABOUT, "")
+    form = CloseoutForm(request.POST)
+    if request.method != "POST":
+        form.data.update({name: request.GET.get(name, stored[name]) for name in ABOUT})
+    go = form.get("go")
+    step = _STEP_AFTER.get(go or request.GET.get("step", ""), 1)
+    context: dict[str, Any] = {"incident": incident, "go": go}
+
+    def closeout() -> Closeout:
+        identity = {"incident": incident and incident.label}
+        identity |= {"conversation_id": form.get("conversation_id") or None}
+        return parse(Closeout, edited_values(request, stored) | form.lessons() | identity)
+
+    try:
+        if form.get("notes") and go in ("split", "3", "file"):
+            # Pasted notes are always reviewed as entries before they are stored.
+            step = 2
+            form.split_notes()
+            context["was_split"] = True
+        elif go == "file":
+            return _file(request, actor, closeout())
+    except (Invalid, Conflict, NotFound) as problem:
+        context["problem"] = problem
+    try:
+        if step == 1:
+            context |= _known(actor, form, incident)
+        elif step == 3:
+            context["known"] = preview(actor, closeout())
+    except (Invalid, NotFound) as problem:
+        context["problem"] = problem
+    if step == 3:
+        context |= _checks(actor, form, context["known"].to_check if "known" in context else [])
+    return _show(request, actor, form, step, context)
+
+
+def _file(request: HttpRequest, actor: Actor, closeout: Closeout) -> HttpResponse:
+    closed = close_out(actor, closeout)
+    to = page_url(actor, "incident", closed.incident.number)
+    text = f"{closed.incident.label} is closed out.{redaction_note(closed.redacted)}"
+    response = saved(request, text, to, undo=page_url(actor, "undo", closed.change_id))
+    return HttpResponseClientRedirect(to) if wants_fragment(request) else response
+
+
+def _known(actor: Actor, form: CloseoutForm, incident: Incident | None) -> dict[str, Any]:
+    about = {"title": form.get("title"), "service": form.get("service")}
+    known = preview(actor, parse(Closeout, about | {"incident": incident and incident.label}))
+    if incident or not about["service"]:
+        return {"known": known}
+    still_open = IncidentQuery(service=about["service"], status=[Status.OPEN, Status.PAUSED])
+    return {"known": known, "still_open": filter_incidents(actor, still_open)[:3]}
+
+
+def _checks(actor: Actor, form: CloseoutForm, offered: list[MemoryOut]) -> dict[str, Any]:
+    """The offered facts, and any others that a verdict was already given on."""
+    chosen = facts_of(actor).filter(pk__in=form.touched_ids()).exclude(state=State.DELETED)
+    facts = {fact.id: fact for fact in (*offered, *present_memories(list(chosen)))}
+    checks = []
+    for fact in facts.values():
+        typed = {name: form.get(f"{name}-{fact.id}") for name in ("action", "text", "reason")}
+        read = form.get(f"revision-{fact.id}") if typed["action"] else ""
+        changed = read not in ("", str(fact.revision))
+        choices = [("", "Leave"), *(_FIX_CHOICES if fact.kind == Kind.FIX else _CHOICES), *_REPAIRS]
+        checks.append({"fact": fact, "changed": changed, "choices": choices, **typed})
+    return {"checks": checks, "recurrences": form.data.getlist("recurrence_of")}
+
+
+def _show(
+    request: HttpRequest, actor: Actor, form: CloseoutForm, step: int, context: dict[str, Any]
+) -> HttpResponse:
+    if context["go"] == "known":
+        return render(request, "closeout/known.html", context)
+    entries = present_incident(context["incident"]).entries if context["incident"] else []
+    recorded = [fact for fact in entries if fact.origin != Origin.PROSE]
+    context |= filter_choices(actor) | {
+        "form": form.data,
+        "step": step,
+        "steps": STEPS,
+        "conversation_id": form.get("conversation_id") or uuid4(),
+        "carried": form.carried(step),
+        "recorded": recorded,
+        "rows": form.rows_to_show({fact.kind for fact in recorded}, context["go"] == "row"),
+        "typed_rows": form.rows,
+        "endings": [
+            (Status.RESOLVED, "Resolved: a fix worked"),
+            (Status.CLOSED, "Closed, unfixed"),
+        ],
+    }
+    if not wants_fragment(request):
+        return render(request, "closeout/closeout.html", context)
+    response = render(request, "closeout/form.html", context)
+    if form.get("step") not in ("", str(step)):
+        response["HX-Push-Url"] = f"{request.path}?step={step}"
+    return response
+
+
+urlpatterns = [
+    path("closeout/", closeout_page, name="closeout"),
+    path("incidents/<int:number>/closeout/", closeout_page, name="incident-closeout"),
+]

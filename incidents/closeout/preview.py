@@ -1,0 +1,91 @@
+"""What a closeout's author should see before storing it. Nothing here changes a fact."""
+
+from pydantic import Field
+
+from accounts.actor import Actor
+from foundation.schema import Reply
+from foundation.scrubbing import scrub
+from incidents.closeout.closing import Closeout, incident_to_close, kinds_covered
+from incidents.models import Incident
+from incidents.recall.answering import IncidentHit, recall
+from incidents.recall.matches import RecallRequest
+from incidents.record.presenting import MemoryOut, nudges_for, present_memories
+from incidents.record.reading import entries_of
+from incidents.services.overview import STANDING_KINDS, facts_about
+from memory.models import Kind, Origin
+from memory.store.reading import facts_of
+from memory.text.labels import split_notes
+from memory.trace.log import log_read
+
+MOST_PRECEDENTS = 3
+MOST_STANDING_FACTS = 5
+MOST_TO_CHECK = 12
+_QUERY_CHARACTERS = 2000
+_DESCRIBING = (Kind.SYMPTOM, Kind.ROOT_CAUSE)
+_WORTH_CHECKING = (Kind.FIX, Kind.ROOT_CAUSE, Kind.WARNING_SIGN, *STANDING_KINDS)
+
+
+class SplitEntry(Reply):
+    kind: Kind
+    text: str
+    evidence: str = ""
+
+
+class Preview(Reply):
+    title: str
+    entries: list[SplitEntry] = Field(description="The free text, split.")
+    precedents: list[IncidentHit]
+    facts: list[MemoryOut] = Field(description="Matching facts, and the service's standing ones.")
+    to_check: list[MemoryOut] = Field(description="Candidates for `touched`.")
+    nudges: list[str]
+
+
+def split_for_review(text: str, title: str) -> tuple[str, list[SplitEntry]]:
+    """The title, taken from the text if there was none, and the text as entries."""
+    notes = split_notes(text, titled=bool(title))
+    entries = [SplitEntry.model_validate(entry) for entry in notes.entries]
+    entries += [SplitEntry(kind=Kind.NOTE, text=piece) for piece in notes.prose]
+    return title or notes.title, entries
+
+
+def preview(actor: Actor, closeout: Closeout) -> Preview:
+    closeout, _ = scrub(closeout)
+    incident = incident_to_close(actor, closeout)
+    title = closeout.title or (incident.title if incident else "")
+    title, entries = split_for_review(closeout.text, title)
+    own = incident.pk if incident else None
+    precedents, fact_ids = [], []
+    if query := _query(title, closeout, entries, incident):
+        reply = recall(actor, RecallRequest(query=query))
+        precedents = [hit for hit in reply.incidents if not hit.weak and hit.id != own]
+        del precedents[MOST_PRECEDENTS:]
+        fact_ids = [hit.id for hit in reply.memories if not hit.weak and hit.incident is None]
+    if service := closeout.service or (incident and incident.service and incident.service.name):
+        standing = facts_about(actor, service, STANDING_KINDS, MOST_STANDING_FACTS)
+        log_read(actor, "closeout", standing)
+        fact_ids += [fact.pk for fact in standing if own is None or fact.thread_id != own]
+
+    lessons = [fact for hit in precedents for fact in hit.entries if fact.kind in _WORTH_CHECKING]
+    fixes = [fact.id for fact in lessons if fact.kind == Kind.FIX]
+    ids = list(dict.fromkeys([*fixes, *fact_ids, *(fact.id for fact in lessons)]))
+    rows = facts_of(actor).filter(pk__in=ids).exclude(origin=Origin.PROSE)
+    shown = present_memories(sorted(rows, key=lambda fact: ids.index(fact.pk)))
+    return Preview(
+        title=title,
+        entries=entries,
+        precedents=precedents,
+        facts=[fact for fact in shown if fact.id in fact_ids],
+        to_check=shown[:MOST_TO_CHECK],
+        nudges=nudges_for(kinds_covered(actor, closeout, incident)),
+    )
+
+
+def _query(
+    title: str, closeout: Closeout, entries: list[SplitEntry], incident: Incident | None
+) -> str:
+    said = [(kind, body.text) for kind, body in closeout.typed_entries()]
+    said += [(entry.kind, entry.text) for entry in entries]
+    if incident:
+        said += [(Kind(fact.kind), fact.text) for fact in entries_of([incident])[incident.pk]]
+    lines = [title, *(text for kind, text in said if kind in _DESCRIBING)]
+    return "\n".join(lines).strip()[:_QUERY_CHARACTERS]

@@ -1,0 +1,61 @@
+"""Arranges a recall for the page: one card for each incident, and for each fact outside one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from accounts.models import Project
+from incidents.recall.answering import IncidentHit, MemoryHit, RecallReply
+from incidents.record.lessons import Section, reused_fixes, sections_of
+from memory.models import Kind, Memory
+from memory.store.presenting import FactOut
+
+
+@dataclass(frozen=True)
+class Card:
+    hit: IncidentHit | MemoryHit
+    # The slug of its project, which need not be the one whose page this is.
+    project: str
+    sections: list[Section]
+    # What "helpful" and "wrong" are said of.
+    subject: FactOut | None
+    recommended: bool
+
+    @property
+    def is_incident(self) -> bool:
+        return isinstance(self.hit, IncidentHit)
+
+    @property
+    def strength(self) -> str:
+        if self.hit.weak:
+            return "Weak"
+        return "Strong" if self.hit.score >= settings.STRONG_MATCH else "Possible"
+
+    @property
+    def snippet(self) -> str:
+        """The passage that matched, unless the card shows those words anyway."""
+        if not isinstance(self.hit, IncidentHit):
+            return ""
+        shown = [self.hit.title, *(fact.memory for each in self.sections for fact in each.facts)]
+        opening = self.hit.snippet[:40]
+        repeated = any(opening in text or self.hit.snippet.startswith(text) for text in shown)
+        return "" if repeated else self.hit.snippet
+
+
+def cards_for(reply: RecallReply, projects: Sequence[Project]) -> list[Card]:
+    fix = reply.known_fix
+    reused = reused_fixes(projects, [hit.id for hit in reply.incidents])
+    cards = []
+    for hit in reply.incidents:
+        has_fix = any(fact.kind == Kind.FIX for fact in hit.entries)
+        sections = sections_of([*hit.entries, *([] if has_fix else reused[hit.id])])
+        leading = sections[0].facts if sections else hit.entries
+        recommended = fix is not None and fix.thread_id == hit.id
+        subject = fix if recommended else next(iter(leading), None)
+        cards.append(Card(hit, hit.project, sections, subject, recommended))
+    loose = {hit.id: hit for hit in reply.memories if hit.incident is None}
+    for fact_id, slug in Memory.objects.filter(pk__in=loose).values_list("pk", "project__slug"):
+        recommended = fix is not None and fix.id == fact_id
+        cards.append(Card(loose[fact_id], slug, [], loose[fact_id], recommended))
+    return sorted(cards, key=lambda card: (not card.recommended, -card.hit.score))

@@ -1,0 +1,114 @@
+"""The home page: one paste box."""
+
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from accounts.actor import Actor, projects_of
+from accounts.gate.pages import project_page
+from accounts.projects.pages import remember_project
+from foundation.errors import Invalid, NotFound
+from foundation.lookup import find
+from foundation.pages import typed_times, wants_fragment
+from foundation.periods import count_by_period
+from foundation.schema import parse_form
+from incidents.models import Status
+from incidents.recall.answering import RecallReply, recall
+from incidents.recall.cards import cards_for
+from incidents.recall.matches import RecallRequest
+from incidents.record.reading import IncidentQuery, filter_incidents
+from incidents.services.overview import filter_choices
+from memory.models import Access
+from memory.store.reading import facts_of
+from memory.text.titles import title_from
+from memory.trace.feedback import NewFeedback, give_feedback
+from precedent_client.redaction import redact
+
+FILTERS = ("service", "environment", "kind", "topics", "state", "after", "before", "thread")
+# A longer query goes into the address as the id of its logged search.
+LONGEST_QUERY_IN_ADDRESS = 1500
+TIMELINE_ROWS = 50
+LATEST_ROWS = 5
+
+
+@project_page()
+def home(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """Typing posts, so that a paste of any size works and no secret in it reaches an address."""
+    form = (request.POST if request.method == "POST" else request.GET).copy()
+    context: dict[str, Any] = {"form": form}
+    try:
+        if "recall" in form:
+            searches = Access.objects.filter(project=actor.project)
+            form["q"] = find(searches, form.get("recall", ""), "search; it may have expired").query
+        context |= _results(request, actor, form) if form.get("q", "").strip() else _latest(actor)
+    except (Invalid, NotFound) as problem:
+        context["problem"] = problem
+    if wants_fragment(request):
+        response = render(request, "recall/results.html", context)
+        if "problem" not in context:
+            response["HX-Replace-Url"] = request.path + _address(form, context.get("reply"))
+        return response
+    context |= filter_choices(actor) | {"filtered": any(form.get(name) for name in FILTERS)}
+    return remember_project(render(request, "recall/home.html", context), actor.project)
+
+
+def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, Any]:
+    as_timeline = form.get("view") == "timeline"
+    fixed: dict[str, Any] = {"query": form["q"], "conversation_id": form.get("thread") or None}
+    if as_timeline:
+        fixed["limit"] = TIMELINE_ROWS
+    asked = parse_form(RecallRequest, form, **fixed, **typed_times(request, "after", "before"))
+    others = []
+    if form.get("scope") == "all" and actor.user:
+        others = list(projects_of(actor.user).exclude(pk=actor.project.pk))
+    reply = recall(actor, asked, also=others)
+    cards = cards_for(reply, [actor.project, *others])
+    matches = [card for card in cards if not card.hit.weak]
+    found: dict[str, Any] = {
+        "reply": reply,
+        "matches": matches,
+        "weak": [c for c in cards if c.hit.weak][:5],
+    }
+    found["title"] = title_from(redact(asked.query).text)
+    if not as_timeline:
+        return found
+    rows = sorted((c for c in matches if c.is_incident), key=lambda card: card.hit.occurred_at)
+    return found | {"rows": rows, "points": count_by_period(row.hit.occurred_at for row in rows)}
+
+
+def _latest(actor: Actor) -> dict[str, Any]:
+    def latest(*statuses: Status) -> list[Any]:
+        return list(filter_incidents(actor, IncidentQuery(status=list(statuses)))[:LATEST_ROWS])
+
+    lists = {
+        "Open now": latest(Status.OPEN, Status.PAUSED),
+        "Recently ended": latest(Status.RESOLVED, Status.CLOSED),
+    }
+    return {"latest": lists, "is_new": not any(lists.values()) and not facts_of(actor).exists()}
+
+
+def _address(form: QueryDict, reply: RecallReply | None) -> str:
+    kept = {name: redact(form.get(name, "")).text for name in ("q", "view", "scope", *FILTERS)}
+    if reply and len(urlencode({"q": kept["q"]})) > LONGEST_QUERY_IN_ADDRESS:
+        kept |= {"q": "", "recall": str(reply.recall_id)}
+    query = urlencode({name: value for name, value in kept.items() if value.strip()})
+    return f"?{query}" if query else ""
+
+
+@project_page()
+@require_POST
+def feedback(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    said = parse_form(NewFeedback, request.POST, memory_id=memory_id)
+    give_feedback(actor, said)
+    return render(request, "recall/thanks.html", {"verdict": said.verdict})
+
+
+urlpatterns = [
+    path("", home, name="recall"),
+    path("facts/<uuid:memory_id>/feedback/", feedback, name="fact-feedback"),
+]

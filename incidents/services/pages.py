@@ -1,0 +1,52 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from accounts.actor import Actor
+from accounts.gate.pages import page_url, project_page
+from foundation.lookup import find
+from foundation.periods import count_by_period
+from incidents.record.reading import IncidentQuery, filter_incidents
+from incidents.services.overview import STANDING_KINDS, facts_about, services_of, summarise
+from memory.models import Kind
+from memory.store.presenting import present_facts
+from memory.trace.log import log_read
+
+ROWS = 8
+_PANELS = {
+    "Know before you touch it": STANDING_KINDS,
+    "Fixes": [Kind.FIX],
+    "Warning signs": [Kind.WARNING_SIGN],
+}
+
+
+@project_page()
+def service_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    services = summarise(actor, services_of(actor))
+    services.sort(key=lambda each: (-each.open_incidents, -each.incidents))
+    return render(request, "services/list.html", {"services": services})
+
+
+@project_page()
+def service_page(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
+    service = find(actor.project.services.all(), service_id, "service")
+    if service.merged_into_id:
+        return redirect(page_url(actor, "service", service.merged_into_id))
+    incidents = filter_incidents(actor, IncidentQuery(service=service.name))
+    facts = {name: facts_about(actor, service.name, kinds, ROWS) for name, kinds in _PANELS.items()}
+    log_read(actor, "get service", [fact for each in facts.values() for fact in each])
+    context = {
+        "service": summarise(actor, services_of(actor).filter(pk=service.pk))[0],
+        "incidents": incidents[:ROWS],
+        "points": count_by_period(incidents.values_list("occurred_at", flat=True)),
+        "panels": [(name, ",".join(_PANELS[name]), present_facts(facts[name])) for name in facts],
+    }
+    return render(request, "services/service.html", context)
+
+
+urlpatterns = [
+    path("services/", service_list, name="service-list"),
+    path("services/<uuid:service_id>/", service_page, name="service"),
+]
