@@ -45,6 +45,14 @@ def overlap(one: Mapping[str, float], other: Mapping[str, float]) -> float:
     return sum(weight * other.get(term, 0.0) for term, weight in one.items())
 
 
+def swaps_one_word(one: str, other: str) -> bool:
+    """Raising the memory limit and raising the CPU limit embed alike, but are not the same."""
+    first, second = set(one.casefold().split()), set(other.casefold().split())
+    if not len(first - second) == len(second - first) == 1:
+        return False
+    return set(tokenise(*(first - second))).isdisjoint(tokenise(*(second - first)))
+
+
 def likeness(cosine: float, word_overlap: float) -> float:
     meaning = min(max((cosine - _UNRELATED) / (_EQUIVALENT - _UNRELATED), 0.0), 1.0)
     words = min(word_overlap / _FULL_OVERLAP, 1.0)

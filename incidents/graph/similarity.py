@@ -6,7 +6,7 @@ from functools import lru_cache
 from uuid import UUID
 
 from foundation.errors import Unavailable
-from incidents.graph.likeness import Rarity, likeness, overlap
+from incidents.graph.likeness import Rarity, likeness, overlap, swaps_one_word
 from incidents.models import Incident
 from memory.models import Kind, Memory, Passage, State
 from memory.search.encoders import Encoder, ModelUnavailable, Vectors
@@ -15,7 +15,7 @@ from memory.search.neighbours import nearest_threads, thread_vectors
 from memory.search.vectors.serving import serving_model
 
 SIMILAR = 0.45
-SAME_STATEMENT = 0.5
+SAME_STATEMENT = 0.7
 MOST_SIMILAR = 10
 
 # What happened, as against what was done about it.
@@ -81,7 +81,7 @@ class Comparison:
     def _statement_likeness(self, one: Memory, other: Memory) -> float:
         first, second = one.text[:_STATEMENT_CHARACTERS], other.text[:_STATEMENT_CHARACTERS]
         shared = overlap(self.rarity.profile(first), self.rarity.profile(second))
-        if likeness(1.0, shared) < SAME_STATEMENT:
+        if likeness(1.0, shared) < SAME_STATEMENT or swaps_one_word(first, second):
             return 0.0
         # Stored vectors include the incident's title, which would make all its facts look alike.
         encoder = _encoder()

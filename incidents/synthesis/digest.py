@@ -142,7 +142,7 @@ def _scope(
 
 
 def _sources(facts: QuerySet[Memory], relevant: list[UUID], most: int) -> tuple[list[Memory], int]:
-    """The best matches, then standing advice, then the latest. Filed prose only where it matches."""
+    """The best matches, then standing advice, then the latest. Prose only where it matches."""
     facts = facts.exclude(kind=Kind.SYMPTOM).exclude(kind=Kind.NEXT_STEP, thread__is_open=False)
     facts = facts.filter(~Q(origin=Origin.PROSE) | Q(pk__in=relevant[:3]))
     precedence = Case(

@@ -16,6 +16,7 @@ from incidents.record.presenting import IncidentBrief, Presenter
 from incidents.record.reading import incidents_of, load_incidents, surviving_incident
 from incidents.synthesis.briefing import Briefing, brief, statements_for
 from incidents.synthesis.clustering import cluster
+from incidents.synthesis.statements import Statement
 from memory.models import Link, State
 from memory.store.filters import service_condition
 from memory.trace.log import log_read
@@ -130,10 +131,11 @@ def _present(actor: Actor, groups: Sequence[_Group]) -> list[Pattern]:
 def _summary(briefing: Briefing) -> str:
     """Only what two or more of the incidents share."""
     firsts = [*briefing.likely_causes[:1], *briefing.fixes_that_worked[:1], *briefing.dead_ends[:1]]
-    shared = [
-        f"{each.tally.partition(', because')[0].capitalize()}: {shorten(each.text, 200).rstrip('.')}."
-        for each in firsts
-        if each.count > 1
-    ]
+    shared = [_sentence(each) for each in firsts if each.count > 1]
     alone = f"{briefing.incident_count} incidents look alike; no cause or fix is recorded twice."
     return " ".join(shared) or alone
+
+
+def _sentence(statement: Statement) -> str:
+    tally = statement.tally.partition(", because")[0].capitalize()
+    return f"{tally}: {shorten(statement.text, 200).rstrip('.')}."
