@@ -29,6 +29,8 @@ API_MODULES: list[str] = [
 # Modules whose `urlpatterns` are served under /p/<project>/.
 PROJECT_PAGE_MODULES: list[str] = [
     "precedent.monitoring.pages",
+    "incidents.imports.pages",
+    "incidents.export.pages",
     "incidents.closeout.pages",
     "incidents.recall.pages",
     "incidents.record.pages",

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Count, QuerySet
+from django.urls import reverse
 
 from foundation.schema import Reply
 from incidents.imports.items import record_of
@@ -65,6 +67,8 @@ class ImportSummary(Reply):
 
 
 class ImportOut(ImportSummary):
+    # The report as a page.
+    url: str
     files: list[FileOut]
     redacted: list[str]
 
@@ -83,6 +87,11 @@ class ItemOut(Reply):
     # What would be filed; empty once it has been.
     entries: list[RecordEntry] = []
     attempts: list[RecordAttempt] = []
+
+    @property
+    def kinds(self) -> list[str]:
+        found = {entry.kind for entry in self.entries}
+        return [kind for kind in ("symptom", "root_cause", "fix", "ruled_out") if kind in found]
 
 
 def _tally(items: QuerySet[ImportItem], owner: str) -> dict[UUID, Counter[str]]:
@@ -115,7 +124,8 @@ def present_import(batch: Import) -> ImportOut:
     counts = _tally(batch.items.all(), "file")
     files = [_file(file, Counts(**counts[file.pk])) for file in batch.files.order_by("position")]
     redacted = list(dict.fromkeys(kind for file in files for kind in file.redacted))
-    return ImportOut(**dict(present_summaries([batch])[0]), files=files, redacted=redacted)
+    url = settings.PUBLIC_URL + reverse("import", args=[batch.project.slug, batch.pk])
+    return ImportOut(**dict(present_summaries([batch])[0]), url=url, files=files, redacted=redacted)
 
 
 def _file(file: ImportFile, counts: Counts) -> FileOut:

@@ -119,7 +119,8 @@ class _Stager:
     def refuse_if_nothing(self) -> None:
         """A lone file that cannot be read is the request's fault; among others it is reported."""
         if len(self.files) == 1 and (file := self.files[0]).status != ImportFile.Status.READ:
-            raise (TooLarge if self.too_large else Invalid)(f"{file.name}: {file.message}")
+            reason = f"{file.name}: {file.message}"
+            raise TooLarge(reason) if self.too_large else Invalid(reason, code="unreadable")
 
     def _open(self, name: str, format_name: str) -> None:
         url = self.options.source_url

@@ -10,6 +10,8 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "memories": ("memories", "Create, search, list, correct and sum up facts"),
     "verify": ("verify", "Vouch for a fact"),
     "archive": ("archive", "Take a fact or an incident out of recall"),
+    "import": ("importing", "Import postmortems, tables, agent transcripts or an export"),
+    "export": ("export", "Export the project, its incidents or its facts"),
     "login": ("login", "Save a server and key for this repository"),
     "logout": ("logout", "Forget the key saved for this repository"),
     "install": ("install", "Set an agent up: MCP server, standing instruction and hooks"),

@@ -1,0 +1,1 @@
+"""What `precedent import` does on the laptop before anything is sent."""

@@ -1,0 +1,72 @@
+"""Sort the files under some paths into documents to upload and transcripts to read here."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from precedent_client.errors import UsageError
+from precedent_client.files import checkout_root
+from precedent_client.transcripts import is_transcript, read_transcript
+
+_DOCUMENT = re.compile(
+    r"(?i)\.(?:md|markdown|mdx|qmd|erb|rst|html?|txt|text|docx|pdf|csv|tsv|xlsx|json|jsonl|ndjson|zip)$"
+)
+_MAYBE_TRANSCRIPT = re.compile(r"\.(?:jsonl?|zst|db)$")
+# What an agent keeps beside its transcripts is as private as they are.
+_AGENT_FOLDER = re.compile(
+    r"/(?:\.claude|\.codex|subagents|tool-results|storage/(?:session|message|part|project)\w*)/"
+)
+
+
+@dataclass
+class Gathered:
+    # By the folder that their names, and their addresses, are relative to.
+    documents: dict[Path, list[Path]] = field(default_factory=dict)
+    episodes: list[dict[str, Any]] = field(default_factory=list)
+    # {"name", "episodes", "message"} for each transcript.
+    transcripts: list[dict[str, Any]] = field(default_factory=list)
+    passed_over: int = 0
+
+
+def gather(paths: Iterable[Path], *, from_checkout: bool) -> Gathered:
+    gathered = Gathered()
+    visited: set[Path] = set()
+    seen_episodes: set[str] = set()
+    for given in paths:
+        if not given.exists():
+            raise UsageError(f"{given} does not exist.")
+        path = given.resolve()
+        folder = path if path.is_dir() else path.parent
+        root = (checkout_root(folder) if from_checkout else None) or folder
+        for file in _walk(path) if path.is_dir() else [path]:
+            if file in visited:
+                continue
+            visited.add(file)
+            if (file == path or _MAYBE_TRANSCRIPT.search(file.name)) and is_transcript(file):
+                _read_episodes(file, gathered, seen_episodes)
+            elif file == path or _is_document(file):
+                gathered.documents.setdefault(root, []).append(file)
+            else:
+                gathered.passed_over += 1
+    return gathered
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "node_modules")
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (file for file in files if file.is_file())
+
+
+def _is_document(file: Path) -> bool:
+    return bool(_DOCUMENT.search(file.name)) and not _AGENT_FOLDER.search(file.as_posix())
+
+
+def _read_episodes(file: Path, gathered: Gathered, seen: set[str]) -> None:
+    transcript = read_transcript(file, seen)
+    gathered.episodes += [episode.as_dict() for episode in transcript.episodes]
+    report = {"name": str(file), "episodes": len(transcript.episodes), "message": transcript.reason}
+    gathered.transcripts.append(report)
