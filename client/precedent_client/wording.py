@@ -26,7 +26,9 @@ VERDICTS = {
 
 
 def verdict(reply: Json) -> str:
-    return VERDICTS[reply["recommendation"], reply["advice"]]
+    drafts = ", ".join(draft["label"] for draft in reply.get("drafts", ()))
+    mention = f" Unreviewed drafts that match: {drafts}." if drafts else ""
+    return VERDICTS[reply["recommendation"], reply["advice"]] + mention
 
 
 def kind_name(kind: str) -> str:

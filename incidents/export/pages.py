@@ -1,22 +1,22 @@
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
 from accounts.actor import Actor
 from accounts.gate.pages import project_page
+from foundation.pages import typed_times
 from foundation.schema import parse_form
 from incidents.export import downloads
 from incidents.export.downloads import Download
+from incidents.record.fact_pages import listed_facts
 from incidents.record.reading import IncidentQuery
-from memory.store.filters import FactFilter
 
 
-def _filters(request: HttpRequest) -> QueryDict:
-    """A list's own address will do: the export has every page of it."""
-    query = request.GET.copy()
-    query.setlist("limit", [""])
-    query.setlist("offset", [""])
-    return query
+def _listed_incidents(request: HttpRequest) -> IncidentQuery:
+    """The filters of the list page, without its paging."""
+    times = typed_times(request, "after", "before")
+    query = parse_form(IncidentQuery, request.GET, **times)
+    return IncidentQuery(**query.model_dump(exclude={"limit", "offset"}, exclude_unset=True))
 
 
 @project_page()
@@ -31,17 +31,17 @@ def project_lines(request: HttpRequest, actor: Actor) -> Download:
 
 @project_page()
 def incidents_zip(request: HttpRequest, actor: Actor) -> Download:
-    return downloads.incidents_zip(actor, parse_form(IncidentQuery, _filters(request)))
+    return downloads.incidents_zip(actor, _listed_incidents(request))
 
 
 @project_page()
 def incidents_csv(request: HttpRequest, actor: Actor) -> Download:
-    return downloads.incidents_csv(actor, parse_form(IncidentQuery, _filters(request)))
+    return downloads.incidents_csv(actor, _listed_incidents(request))
 
 
 @project_page()
 def facts_csv(request: HttpRequest, actor: Actor) -> Download:
-    return downloads.facts_csv(actor, parse_form(FactFilter, _filters(request)))
+    return downloads.facts_csv(actor, listed_facts(request))
 
 
 @project_page()

@@ -119,7 +119,7 @@ class _Loader:
         project, url = self.actor.project, header.get("repository_url")
         if (
             isinstance(url, str)
-            and re.fullmatch(r"(https?://|git@)[!-~]{1,500}", url)
+            and re.fullmatch(r"https?://[\w.:-]+/[\w./~-]{1,500}", url)
             and not project.repository_url
         ):
             project.repository_url = url

@@ -18,7 +18,7 @@ END = "end"
 
 
 def write_project(actor: Actor, file: IO[bytes]) -> None:
-    """The same project always gives the same bytes, so nothing here names the time or the server."""
+    """Nothing here names the time or the server, so one project always gives the same bytes."""
 
     def write(line: dict[str, Any]) -> None:
         file.write(json.dumps(line, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")

@@ -85,10 +85,16 @@ def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
 
 @project_page(Right.WRITE)
 @require_POST
-def correct_file(request: HttpRequest, actor: Actor, import_id: UUID, file_id: UUID) -> HttpResponse:
+def correct_file(
+    request: HttpRequest, actor: Actor, import_id: UUID, file_id: UUID
+) -> HttpResponse:
     form = request.POST
     mapping = dict(zip(form.getlist("column"), form.getlist("field"), strict=False))
-    more: dict[str, Any] = {"mapping": mapping, "skip": "skip" in form, "service": form.get("service")}
+    more: dict[str, Any] = {
+        "mapping": mapping,
+        "skip": "skip" in form,
+        "service": form.get("service"),
+    }
     correction = parse_form(FileCorrection, form, **(more if mapping else {}))
     return _to_import(actor, steering.correct_file(actor, import_id, file_id, correction))
 
@@ -101,7 +107,12 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
     stored = find_item(batch, item_id)
     [item] = present_items([stored])
     context = {"batch": batch, "item": item, "kinds": Kind.choices, "entries": item.entries}
-    context["values"] = {"title": item.title, "service": item.service, "day": _day(item), **stored.corrections}
+    context["values"] = {
+        "title": item.title,
+        "service": item.service,
+        "day": _day(item),
+        **stored.corrections,
+    }
     if request.method != "POST":
         return render(request, "imports/item.html", context)
     form = request.POST
@@ -115,7 +126,9 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
         correction = parse(ItemCorrection, _changes(item, form, entries))
         return _to_import(actor, steering.correct_item(actor, import_id, item_id, correction))
     except Invalid as problem:
-        return refused(request, problem, "imports/item.html", context | {"values": form, "entries": entries})
+        return refused(
+            request, problem, "imports/item.html", context | {"values": form, "entries": entries}
+        )
 
 
 def _day(item: ItemOut) -> str:
@@ -131,7 +144,9 @@ def _changes(item: ItemOut, form: Any, entries: list[dict[str, str]]) -> dict[st
         "occurred_at": (form.get("day") or _day(item), _day(item)),
         "entries": (entries, read),
     }
-    return {"skip": "skip" in form} | {name: new for name, (new, old) in pairs.items() if new != old}
+    return {"skip": "skip" in form} | {
+        name: new for name, (new, old) in pairs.items() if new != old
+    }
 
 
 @project_page(Right.WRITE)
@@ -156,7 +171,10 @@ def discard(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse
 @project_page()
 def draft_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     paging = parse_form(Paging, request.GET)
-    context = {"page": paginate(drafts.drafts_of(actor), paging, present_incidents), "paging": paging}
+    context = {
+        "page": paginate(drafts.drafts_of(actor), paging, present_incidents),
+        "paging": paging,
+    }
     if request.method != "POST":
         return render(request, "imports/drafts.html", context)
     verb, _, scope = request.POST.get("action", "").partition(" ")

@@ -11,6 +11,7 @@ from accounts.models import Project
 from foundation.schema import Reply
 from foundation.scrubbing import scrub
 from foundation.work.health import degraded_parts
+from incidents.recall.drafts import DraftMention, matching_drafts
 from incidents.recall.matches import Matches, RecallRequest, find_matches
 from incidents.recall.recommendation import Advice, Recommendation, is_weak, judge
 from incidents.record.presenting import IncidentOut, MemoryOut
@@ -45,6 +46,7 @@ class Answer(Reply):
         description="apply_directly: the fix is verified and has worked more than once."
     )
     known_fix: MemoryOut | None
+    drafts: list[DraftMention] = Field(description="Drafts that match, which nobody has accepted.")
     redacted: list[str]
     degraded: list[str]
 
@@ -141,5 +143,6 @@ def _answer(
         "recommendation": verdict.recommendation,
         "advice": verdict.advice,
         "known_fix": matches.presenter.memory_fields(verdict.fix) if verdict.fix else None,
+        "drafts": matching_drafts(actor, request),
         "degraded": list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
     }

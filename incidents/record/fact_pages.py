@@ -46,12 +46,15 @@ class _ListQuery(reading.FactQuery):
     contains: Line = ""
 
 
-@project_page()
-def fact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+def listed_facts(request: HttpRequest) -> reading.FactQuery:
     times = typed_times(request, "after", "before", "as_of")
     query = parse_form(_ListQuery, request.GET, **times)
-    if query.contains:
-        query = query.narrowed(Q(text__icontains=query.contains))
+    return query.narrowed(Q(text__icontains=query.contains)) if query.contains else query
+
+
+@project_page()
+def fact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    query = listed_facts(request)
     count, facts = reading.list_facts(actor, query)
     context = {"facts": present_memories(facts, query.as_of), "count": count, "query": query}
     context |= {"form": request.GET, "orders": _ORDERS, **filter_choices(actor)}

@@ -39,6 +39,8 @@ class Thread(PublicModel):
         indexes = [
             models.Index(fields=["project", "-occurred_at"], name="thread_by_time"),
             models.Index(fields=["project", "-active_at"], name="thread_by_activity"),
+            # Every recall asks whether there are any.
+            models.Index(fields=["project"], condition=models.Q(state="draft"), name="drafts"),
         ]
 
     def __str__(self) -> str:

@@ -176,7 +176,7 @@ def test_lessons_and_checklist_items_are_attempts():
 
 
 def test_a_postmortem_with_numbered_sections_is_not_a_list_of_lessons():
-    text = "# Lessons from the DNS outage\n## 1. Summary\nDown.\n## 2. Root cause\nA typo.\n## 3. Fix\nUndid it."
+    text = "# Lessons from DNS\n## 1. Summary\nDown.\n## 2. Root cause\nA typo.\n## 3. Fix\nUndone."
     format_name, record = read(text)
     assert (format_name, texts(record, "root_cause")) == ("markdown", ["A typo."])
 

@@ -256,3 +256,14 @@ def test_a_lone_bad_file_is_refused_and_leaves_nothing(api, settings, content, s
     settings.MAX_ARCHIVE_BYTES = 8000
     assert cause in upload(api, {"a": content}, status=status)["detail"]
     assert api.get("/api/v1/imports/")["count"] == 0
+
+
+def test_the_drafts_page_accepts_the_chosen_ones(lead):
+    imported(lead, {"pm.md": MARKDOWN, "other.md": OTHER}, draft="true")
+    page, browser = f"/p/{lead.project.slug}/drafts/", lead.browser
+    other, _ = browser.get(page).context["page"].results
+    assert browser.post(page, {"action": "accept"}).status_code == 400
+    browser.post(page, {"action": "accept", "ids": [other.id]})
+    browser.post(page, {"action": "discard all"})
+    assert [incident["title"] for incident in incidents(lead)] == ["Thumbnails are blank"]
+    assert lead.get("/api/v1/drafts/")["count"] == 0

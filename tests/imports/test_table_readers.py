@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -43,8 +43,8 @@ VARIANTS = {
     .replace("2024-04-02", "2.4.2024"),
     "month first": as_csv(SHEET).replace("2024-03-25", "3/25/24").replace("2024-04-02", "4/2/24"),
     "xlsx": samples.as_xlsx(
-        Log=[["Our incidents"], [], *SHEET[:2], [datetime(2024, 4, 2), *SHEET[2][1:]]]
-    ),  # noqa: DTZ001
+        Log=[["Our incidents"], [], *SHEET[:2], [date(2024, 4, 2), *SHEET[2][1:]]]
+    ),
     "json": json.dumps({"total": 2, "incidents": OBJECTS}, indent=2),
     "json lines": "\n".join(map(json.dumps, OBJECTS)),
 }

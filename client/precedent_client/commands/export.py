@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from precedent_client import terminal
+from precedent_client import options, terminal
 from precedent_client.errors import CommandError, UsageError
 from precedent_client.files import replace_file
 from precedent_client.server import connect
@@ -28,8 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "incidents or facts (CSV), or one incident such as INC-42 (Markdown)",
     )
     parser.add_argument("-o", "--output", type=Path, help="by default, standard output")
-    for name in ("service", "after", "before"):
-        parser.add_argument(f"--{name}", help="a filter, for markdown, incidents and facts")
+    options.add_filters(parser, "service", "environment", "topics", "after", "before")
     parser.set_defaults(run=run)
 
 
@@ -37,9 +36,8 @@ def run(args: argparse.Namespace) -> None:
     if args.what == "markdown" and not args.output and sys.stdout.isatty():
         raise UsageError("This is a zip: name a file for it with --output.")
     route = _ROUTES.get(args.what) or f"incidents/{quote(args.what, safe='')}/markdown/"
-    filters = {name: getattr(args, name) for name in ("service", "after", "before") if getattr(args, name)}
     server = connect(_PATIENCE)
-    reply = server.send("GET", f"/api/v1/{route}?{urlencode(filters)}")
+    reply = server.send("GET", f"/api/v1/{route}?{urlencode(options.filters(args))}")
     if reply.status != 200:
         server.decode(reply)  # raises, with the server's reason
     if args.output:

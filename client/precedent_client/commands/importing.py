@@ -24,14 +24,30 @@ _STYLES = {"created": "green", "updated": "cyan", "failed": "red", "waiting": "y
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files, folders, zips or transcripts")
-    add("--transcripts", action="store_true", help="read all that coding agents keep on this machine")
+    add(
+        "--transcripts",
+        action="store_true",
+        help="read all that coding agents keep on this machine",
+    )
     add("--dry-run", action="store_true", help="report what would happen, and keep nothing")
-    add("--preview", action="store_true", help="leave it to be corrected and confirmed in the browser")
+    add(
+        "--preview",
+        action="store_true",
+        help="leave it to be corrected and confirmed in the browser",
+    )
     add("--draft", action="store_true", help="file documents as drafts too")
     add("--service", default="", help="for the incidents that name none")
-    add("--source-url", default="", metavar="URL", help="where the file, or the folder, can be read")
+    add(
+        "--source-url", default="", metavar="URL", help="where the file, or the folder, can be read"
+    )
     add("--date-order", choices=["day-first", "month-first"], help="how to read 03/04/2024")
-    add("--map", action="append", default=[], metavar="COLUMN=FIELD", help="correct a column's field")
+    add(
+        "--map",
+        action="append",
+        default=[],
+        metavar="COLUMN=FIELD",
+        help="correct a column's field",
+    )
     add("--undo", metavar="ID", help="take a whole import back")
     options.set_up(parser, run)
 
@@ -48,7 +64,14 @@ def run(args: argparse.Namespace) -> int:
     paths = [*args.paths, *(default_locations() if args.transcripts else [])]
     gathered = gather(paths, from_checkout=not args.source_url)
     refused: list[tuple[Path, str]] = []
-    report: Json = {"id": None, "status": "done", "counts": {}, "files": [], "items": [], "redacted": []}
+    report: Json = {
+        "id": None,
+        "status": "done",
+        "counts": {},
+        "files": [],
+        "items": [],
+        "redacted": [],
+    }
     if batch := _send(server, gathered, args, refused):
         report = _carry_out(server, batch, args)
     elif not refused and not gathered.transcripts:
@@ -89,7 +112,9 @@ def _send(
 
 def _carry_out(server: Server, batch: Json, args: argparse.Namespace) -> Json:
     path = f"{IMPORTS}{batch['id']}/"
-    batch = _finished(server, batch if args.dry_run or args.preview else server.post(f"{path}confirm/"))
+    batch = _finished(
+        server, batch if args.dry_run or args.preview else server.post(f"{path}confirm/")
+    )
     for file in batch["files"]:
         if file["question"] and (order := _ask(file)):
             answered = server.call("PATCH", f"{path}files/{file['id']}/", {"date_order": order})
@@ -102,7 +127,9 @@ def _carry_out(server: Server, batch: Json, args: argparse.Namespace) -> Json:
 
 def _finished(server: Server, batch: Json) -> Json:
     while batch["status"] in ("checking", "running", "undoing"):
-        _progress(f"{batch['status'].capitalize()}: {batch['progress']:.0%} (Ctrl-C leaves it going)")
+        _progress(
+            f"{batch['status'].capitalize()}: {batch['progress']:.0%} (Ctrl-C leaves it going)"
+        )
         time.sleep(0.5)
         batch = server.get(f"{IMPORTS}{batch['id']}/")
     _progress("")
@@ -111,7 +138,12 @@ def _finished(server: Server, batch: Json) -> Json:
 
 def _progress(text: str) -> None:
     if sys.stderr.isatty():
-        print(f"\r\x1b[K{terminal.safe(terminal.one_line(text, 70))}", end="", file=sys.stderr, flush=True)
+        print(
+            f"\r\x1b[K{terminal.safe(terminal.one_line(text, 70))}",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
 
 
 def _ask(file: Json) -> str | None:
@@ -152,7 +184,10 @@ def _print(report: Json, args: argparse.Namespace) -> None:
 
 
 def _summary(report: Json, args: argparse.Namespace) -> Iterator[str]:
-    counts = {**report["counts"], "failed": report["counts"].get("failed", 0) + len(report["refused"])}
+    counts = {
+        **report["counts"],
+        "failed": report["counts"].get("failed", 0) + len(report["refused"]),
+    }
     if tally := ", ".join(f"{count} {name}" for name, count in counts.items() if count):
         yield f"\n{'Nothing was filed. It would be: ' * (args.dry_run or args.preview)}{tally}."
     if report["passed_over"]:

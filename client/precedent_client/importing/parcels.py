@@ -23,7 +23,9 @@ class Parcel(NamedTuple):
     source_url: str = ""
 
 
-def pack(gathered: Gathered, source_url: str, unreadable: list[tuple[Path, str]]) -> Iterator[Parcel]:
+def pack(
+    gathered: Gathered, source_url: str, unreadable: list[tuple[Path, str]]
+) -> Iterator[Parcel]:
     """Files that cannot be opened are added to `unreadable`, with the reason."""
     alone = sum(map(len, gathered.documents.values())) == 1
     for root, files in gathered.documents.items():
@@ -38,7 +40,10 @@ def pack(gathered: Gathered, source_url: str, unreadable: list[tuple[Path, str]]
             url = source_url if alone and source_url else base and f"{base}/{quote(folder)}{slash}"
             yield Parcel(name, content, url)
     for start in range(0, len(gathered.episodes), _MOST_FILES):
-        bundle = {"format": "precedent-episodes", "episodes": gathered.episodes[start:][:_MOST_FILES]}
+        bundle = {
+            "format": "precedent-episodes",
+            "episodes": gathered.episodes[start:][:_MOST_FILES],
+        }
         yield Parcel("Agent transcripts", json.dumps(bundle).encode())
 
 
@@ -54,7 +59,9 @@ def _groups(files: list[Path], unreadable: list[tuple[Path, str]]) -> Iterator[d
         if content.startswith(b"PK"):
             yield {file: content}
             continue
-        if group and (len(group) == _MOST_FILES or len(content) + sum(map(len, group.values())) > _MOST_BYTES):
+        if group and (
+            len(group) == _MOST_FILES or len(content) + sum(map(len, group.values())) > _MOST_BYTES
+        ):
             yield group
             group = {}
         group[file] = content
@@ -80,7 +87,9 @@ def _web_address(root: Path) -> str:
         remote = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
     except OSError:
         return ""
-    pattern = r"(?:\w+://)?(?:[^/]*@)?([\w.-]*git(?:hub|lab)[\w.-]*)(?::\d+/|[:/])(\S+?)(?:\.git)?/?"
+    pattern = (
+        r"(?:\w+://)?(?:[^/]*@)?([\w.-]*git(?:hub|lab)[\w.-]*)(?::\d+/|[:/])(\S+?)(?:\.git)?/?"
+    )
     found = re.fullmatch(pattern, remote)
     return f"https://{found[1]}/{found[2]}/blob/HEAD" if found else ""
 
@@ -90,7 +99,9 @@ def as_form(parcel: Parcel, fields: dict[str, str]) -> tuple[bytes, dict[str, st
     mark = os.urandom(16).hex()
     opening = f"--{mark}\r\nContent-Disposition: form-data; name="
     given = {**fields, "source_url": parcel.source_url}
-    head = "".join(f'{opening}"{name}"\r\n\r\n{value}\r\n' for name, value in given.items() if value)
+    head = "".join(
+        f'{opening}"{name}"\r\n\r\n{value}\r\n' for name, value in given.items() if value
+    )
     name = re.sub(r'["\\\r\n]', "_", parcel.name)
     head += f'{opening}"file"; filename="{name}"\r\n\r\n'
     body = _encodable(head).encode() + parcel.content + f"\r\n--{mark}--\r\n".encode()

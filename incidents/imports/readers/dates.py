@@ -148,7 +148,7 @@ def _from_words(cell: str, order: DateOrder | None) -> datetime | None:
     # dateutil fills what is missing from its default, so two defaults expose a partial date.
     one, other = (
         parser.parse(cell, default=default, dayfirst=day_first, tzinfos=_zone)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        for default in (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
     )
     return one if one == other and one.utcoffset() == other.utcoffset() else None
 

@@ -1,4 +1,4 @@
-"""Run the readers in a process of their own, where a hostile file can exhaust only its allowance."""
+"""Run the readers in a process of their own, where a bad file can use up only its allowance."""
 
 import contextlib
 import json

@@ -24,7 +24,8 @@ PROPERTIES = {
     "date": r"dates?|when|date(?: and |/)time",
     "published": r"published(?: on)?|posted|created(?: on| at)?|(?:report|meeting|review) date"
     r"|date of (?:report|review|meeting)|last (?:modified|updated)|updated|written|pubdate",
-    "service": r"(?:affected |impacted )?(?:services?|systems?|components?)(?: affected| impacted)?",
+    "service": r"(?:affected |impacted )?(?:services?|systems?|components?)"
+    r"(?: affected| impacted)?",
     "severity": r"(?:incident )?(?:severity|sev|priority)(?: level)?",
     "environment": r"environment|env",
     "topics": r"tags|topics|labels|category|categories",

@@ -17,55 +17,51 @@ from incidents.imports.readers.documents.blocks import (
 )
 from incidents.imports.readers.limits import OverLimit, Unreadable
 
-_UNSEEN = set(
-    [
-        "head",
-        "script",
-        "style",
-        "template",
-        "noscript",
-        "svg",
-        "button",
-        "select",
-        "iframe",
-        "nav",
-        "footer",
-    ]
-)
+_UNSEEN = {
+    "head",
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "svg",
+    "button",
+    "select",
+    "iframe",
+    "nav",
+    "footer",
+}
 _FURNITURE = re.compile(
     r"(?:^| )(?:headerlink|anchorjs-link|toc|toc-macro|sidebar|sphinxsidebar|breadcrumbs?|navbar"
     r"|md-sidebar|skip-link|visually-hidden|sr-only|system-message|footnote-ref(?:erence)?)(?: |$)"
 )
-_BOXES = set(
-    [
-        "p",
-        "div",
-        "section",
-        "article",
-        "main",
-        "header",
-        "aside",
-        "blockquote",
-        "figure",
-        "figcaption",
-        "details",
-        "summary",
-        "dl",
-        "dd",
-        "ul",
-        "ol",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "td",
-        "th",
-        "caption",
-        "hr",
-        "body",
-        "address",
-    ]
-)
+_BOXES = {
+    "p",
+    "div",
+    "section",
+    "article",
+    "main",
+    "header",
+    "aside",
+    "blockquote",
+    "figure",
+    "figcaption",
+    "details",
+    "summary",
+    "dl",
+    "dd",
+    "ul",
+    "ol",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "td",
+    "th",
+    "caption",
+    "hr",
+    "body",
+    "address",
+}
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
 _PROPERTIES = {

@@ -129,7 +129,7 @@ def _is_title(text: str, *, tops: bool) -> bool:
 
 
 def _is_dated_title(text: str) -> bool:
-    """A heading "Incident date: 2024-03-05, no logs" names the incident; "Date: 2024-03-05" does not."""
+    """As in "Incident date: 2024-03-05, no logs", and unlike "Date: 2024-03-05"."""
     label, _, rest = text.partition(":")
     return headings.property_named(label) != "title" and len(re.findall(r"[^\W\d]{2,}", rest)) > 1
 

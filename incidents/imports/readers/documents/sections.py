@@ -100,7 +100,7 @@ def _section(
     inherited = parent.role
     if inherited in (SUMMARY, OTHER) and parent.blocks:
         inherited = None
-    # "Detection" under "Action items" is more action items, and "Summary" under "Root cause" more cause.
+    # "Impact" under "Action items" is more of those, and "Summary" under "Root cause" more cause.
     if parent.role == "next_step" and role in ("symptom", "fix", SUMMARY):
         role = role if re.search(r"(?i)immediate|taken|completed|^resolution", name) else None
     elif parent.role in _FACTS and role == SUMMARY:

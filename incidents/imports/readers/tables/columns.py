@@ -41,8 +41,9 @@ _MANY: dict[Field, str] = {
 _FACTS = ("symptom", "root_cause", "fix", "ruled_out", "warning_sign", "gotcha", "next_step")
 # Jira's "Resolution" says how a ticket ended, not how the fault was fixed.
 _VERDICT = re.compile(
-    r"(?i)done|fixed|(?:un)?resolved|won.?t (?:fix|do)|duplicate|incomplete|cannot reproduce|invalid"
-    r"|declined|not a (?:bug|problem)|closed|completed?|yes|no|high|medium|low|critical|major|minor"
+    r"(?i)done|fixed|(?:un)?resolved|won.?t (?:fix|do)|duplicate|incomplete|cannot reproduce"
+    r"|invalid|declined|not a (?:bug|problem)|closed|completed?|yes|no"
+    r"|high|medium|low|critical|major|minor"
 )
 
 

@@ -21,7 +21,7 @@ _DECLARED = re.compile(r"\"?sep=(.)\"?[\r\n]", re.IGNORECASE)
 
 
 def find_separator(head: str, *, sure: bool) -> str | None:
-    """The separator that gives a table. Unless `sure` that it is one, its header must be telling."""
+    """The separator that gives a table. Unless `sure` of one, its header must be telling."""
     if declared := _DECLARED.match(head):
         return declared[1]
     fits = {separator: _fit(head, separator) for separator in _SEPARATORS}

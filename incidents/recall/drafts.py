@@ -1,0 +1,31 @@
+"""Drafts are never recalled, but one that matches is worth a mention."""
+
+from uuid import UUID
+
+from accounts.actor import Actor
+from foundation.schema import Reply
+from incidents.recall.matches import RecallRequest
+from incidents.recall.recommendation import is_weak
+from incidents.record.reading import load_incidents
+from memory.models import State, Thread
+from memory.search.engine import rank
+
+_MOST = 3
+
+
+class DraftMention(Reply):
+    id: UUID
+    number: int
+    label: str
+    title: str
+
+
+def matching_drafts(actor: Actor, request: RecallRequest) -> list[DraftMention]:
+    drafts = Thread.objects.filter(project=actor.project, state=State.DRAFT)
+    if request.state or request.as_of or not drafts.exists():
+        return []
+    filters = request.as_filter().model_copy(update={"state": [State.DRAFT]})
+    hits = rank([actor.project], request.query, filters, _MOST).threads
+    ids = [hit.thread_id for hit in hits if not is_weak(hit.score)]
+    found = load_incidents([actor.project.pk], ids)
+    return [DraftMention.model_validate(found[pk]) for pk in ids if pk in found]
