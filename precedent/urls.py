@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from precedent.api_docs import ApiDocs
+from precedent.gateways.mcp.view import mcp
 from precedent.monitoring.health import healthz
 from precedent.monitoring.metrics import metrics
 
@@ -44,6 +45,7 @@ PROJECT_PAGE_MODULES: list[str] = [
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("healthz", healthz, name="healthz"),
+    path("mcp", mcp, name="mcp"),
     path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
     path("", include("precedent.gateways.short")),

@@ -71,3 +71,10 @@ def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
     listed = {incident["id"] for incident, _ in found if incident}
     others = [f for f in reply["memories"] if not f["weak"] and f["thread_id"] not in listed]
     return [*found, (None, others)] if others else found
+
+
+def recurring(briefing: Json | None) -> list[Json]:
+    """What a briefing adds to the incidents themselves: the statements that several share."""
+    parts = ("likely_causes", "fixes_that_worked", "check_first", "dead_ends")
+    statements = [statement for part in parts for statement in (briefing or {}).get(part, ())]
+    return [statement for statement in statements if len(statement["incidents"]) > 1]

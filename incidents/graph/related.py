@@ -55,6 +55,7 @@ class RelatedAttempt(AttemptOut):
     project: str
     incident: str
     system: str
+    system_alias: str
     service: str | None
     path: list[str]
 
@@ -129,6 +130,7 @@ def related_attempt(attempt: Attempt, path: list[str]) -> RelatedAttempt:
         project=attempt.project.slug,
         incident=thread.label,
         system=thread.incident.system,
+        system_alias=thread.incident.details.get("system_alias", ""),
         service=attempt.symptom.service.name if attempt.symptom.service else None,
         path=path,
     )

@@ -1,11 +1,13 @@
 """The installed command against the live server."""
 
 import json
+import os
 import re
+import subprocess
 
 import pytest
 
-from tests.agents.laptop import LOCKFILE_ERROR
+from tests.agents.laptop import LOCKFILE_ERROR, PRECEDENT
 
 
 def create(laptop, content, *flags):
@@ -165,3 +167,63 @@ def test_doctor_names_the_project_and_what_is_wrong(connected, live_project):
     assert checks["agents"]["detail"] == "cursor (here)"
     refused = connected.run("doctor", expect=3, PRECEDENT_API_KEY="ak_" + "x" * 40).stdout
     assert re.search(r"failed +key +This API key is not known", refused)
+
+
+def test_closeout_from_flags_confirms_an_earlier_fix(connected, lockfile_incident):
+    fix = lockfile_incident["fix"]["id"]
+    lessons = (
+        "--symptom",
+        LOCKFILE_ERROR,
+        "--ruled-out",
+        "Cache (cleared it)",
+        "--worked-again",
+        fix,
+    )
+    closed = connected.json("closeout", "--title", "Docs build fails", *lessons)
+    assert closed["incident"]["status"] == "resolved"
+    assert ("Cache", "cleared it") in {
+        (e["memory"], e["evidence"]) for e in closed["incident"]["entries"]
+    }
+    assert connected.json("memories", "get", fix)["worked_count"] == 2
+    assert (
+        "No warning sign"
+        in connected.run("closeout", "INC-2", stdin="Root cause: a stale file").stdout
+    )
+
+
+def test_closeout_at_a_terminal_asks_in_three_steps(connected, lockfile_incident):
+    keyboard, terminal = os.openpty()
+    answers = [
+        "Install fails again",
+        "web-ci",
+        LOCKFILE_ERROR,
+        "A stale lockfile",
+        "",
+        "",
+        "",
+        "w",
+        "c",
+        "Edited by hand",
+    ]
+    os.write(keyboard, "\n".join([*answers, ""]).encode())
+    shown = subprocess.check_output(
+        [PRECEDENT, "closeout"], stdin=terminal, env=connected.env, text=True, timeout=60
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert (
+        shown.index("1/3")
+        < shown.index("Run pnpm install")
+        < shown.index("2/3")
+        < shown.index("INC-2")
+    )
+    earlier = connected.json("memories", "get", "INC-1")
+    assert earlier["root_cause"] == "Edited by hand"
+    assert max(entry["worked_count"] for entry in earlier["entries"]) == 2
+
+
+def test_digest_recap_and_stats(connected, lockfile_incident):
+    digest = connected.run("memories", "digest", "--query", "web-ci", "--digest-format", "timeline")
+    assert "INC-1 CI install fails" in digest.stdout
+    assert "Run pnpm install" in connected.run("memories", "recap", "--recent", "1h").stdout
+    assert re.search("incidents +1 · 1 resolved", connected.run("memories", "stats").stdout)

@@ -8,6 +8,7 @@ parsed arguments that returns an exit code (or None for success) or raises `Comm
 COMMANDS: dict[str, tuple[str, str]] = {
     "recall": ("recall", "Has this happened before? Give a symptom, or pipe an error in"),
     "memories": ("memories", "Create, search, list, correct and sum up facts"),
+    "closeout": ("closeout", "File what an incident taught, and say what became of earlier fixes"),
     "verify": ("verify", "Vouch for a fact"),
     "archive": ("archive", "Take a fact or an incident out of recall"),
     "import": ("importing", "Import postmortems, tables, agent transcripts or an export"),

@@ -18,6 +18,12 @@ def precedents(reply: Json, *, explain: bool) -> None:
     verdict(reply)
     if reply["known_fix"]:
         fact_with_id(reply["known_fix"], _PREVIEW)
+    if shared := wording.recurring(reply["briefing"]):
+        say(("\nWhat the matches share", "bold"))
+        for statement in shared:
+            labelled(wording.kind_name(statement["kind"]), statement["text"])
+            doubt = "DISPUTED" if statement["disputed"] else ""
+            labelled("", joined(statement["tally"], ", ".join(statement["incidents"]), doubt))
     for incident, entries in wording.precedents(reply):
         say()
         if incident:

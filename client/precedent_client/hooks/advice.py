@@ -82,11 +82,11 @@ def _closeout_prompt(event: Event) -> str:
         session_id=event.session_id,
         mode="write",
         after=progress.fixed_failure_at,
-        limit=1,
     )
+    saved = any(not each["operation"].startswith("feedback") for each in writes["results"])
     with session_progress(event.session_id) as progress:
         progress.fixed_failure_at = ""
-        progress.prompted = not writes["count"]
+        progress.prompted = not saved
     return marker.wrap(_CLOSEOUT_PROMPT) if progress.prompted else ""
 
 

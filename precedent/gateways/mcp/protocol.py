@@ -14,7 +14,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 from starlette.types import Message
 
-from accounts.actor import Actor, Right
+from accounts.actor import Actor
 from accounts.gate.authentication import trace_id
 from foundation.errors import Invalid
 from precedent.gateways.mcp.tools import Tool
@@ -105,8 +105,8 @@ def _server(actor: Actor, tools: Sequence[Tool]) -> Server[Any]:
 
 def _described(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.right == Right.READ,
-        destructive_hint=tool.destructive,
+        read_only_hint=tool.effect == "reads",
+        destructive_hint=tool.effect == "replaces",
         open_world_hint=False,
     )
     return types.Tool(

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from precedent_client import marker, wording
 from precedent_client.terminal import safe
@@ -13,6 +15,7 @@ Json = dict[str, Any]
 # No one tokenizer serves every agent. This counts a little high for English, code and Chinese.
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[0-9]{1,2}|\S")
 _LONGEST_QUOTE = 600
+_SHORT_QUOTE = 160
 _LEFT_OUT = "{} did not fit. Narrow the request or raise max_tokens."
 
 
@@ -39,48 +42,76 @@ def fact_line(fact: Json, most: int = _LONGEST_QUOTE) -> str:
     return line
 
 
+def statement_line(statement: Json) -> str:
+    tally = [quoted(statement["tally"], _SHORT_QUOTE)] if statement["tally"] else []
+    marks = [*statement["incidents"][:5], *(["DISPUTED"] if statement["disputed"] else [])]
+    source = "; ".join([statement["memory_ids"][0], *marks, *tally])
+    return f"- {wording.kind_name(statement['kind'])}: {quoted(statement['text'])} [{source}]"
+
+
 def incident_line(incident: Json, *notes: str) -> str:
     service = [f"service {quoted(incident['service'])}"] if incident["service"] else []
     about = ", ".join([incident["occurred_at"][:10], *service, incident["status"], *notes])
     return f"{incident['label']} {quoted(incident['title'], 200)} ({about})"
 
 
+@dataclass(frozen=True)
+class _Line:
+    rank: int
+    heading: str
+    # The full wording, then any shorter one.
+    wordings: tuple[str, ...]
+    memory_ids: tuple[str, ...]
+
+
 class Sheet:
-    """Takes lines, most important first, while they fit."""
+    """Sections of lines. What is kept of them is the top of each, as far as the budget goes."""
 
-    def __init__(self, max_tokens: int, *heading: str) -> None:
-        self._lines = [*heading, marker.QUOTED_DATA]
-        self._room = max_tokens - count_tokens(marker.wrap("\n".join([*self._lines, _LEFT_OUT])))
-        self._left_out = 0
-        self.delivered: set[str] = set()
+    def __init__(self, *opening: str) -> None:
+        self._opening = [*opening, marker.QUOTED_DATA]
+        self._lines: list[_Line] = []
+        self._heading, self._rank = "", 0
 
-    def add(self, line: str) -> bool:
-        if not (fits := self._fit(line)):
-            self._left_out += 1
-        return fits
+    def section(self, heading: str, rank: int = 0) -> None:
+        """With a rank of 3, its first line competes with the fourth of a section ranked 0."""
+        self._heading, self._rank = heading, rank
+        self.add("")
+
+    def add(self, *wordings: str, memory_ids: Iterable[str] = ()) -> None:
+        self._lines.append(_Line(self._rank, self._heading, wordings, tuple(memory_ids)))
+        self._rank += 1
 
     def add_facts(self, facts: Iterable[Json], most: int = _LONGEST_QUOTE) -> None:
         for fact in facts:
-            if fact["id"] in self.delivered:
-                continue
-            # The start of a long fix is worth more than the whole of a lesser fact.
-            if self._fit(fact_line(fact, most)) or self.add(fact_line(fact, most // 4)):
-                self.delivered.add(fact["id"])
+            if not any(fact["id"] in line.memory_ids for line in self._lines):
+                self.add(
+                    fact_line(fact, most), fact_line(fact, _SHORT_QUOTE), memory_ids=[fact["id"]]
+                )
 
-    def add_section(self, heading: str, facts: list[Json], most: int = _LONGEST_QUOTE) -> None:
-        """Facts never stand under the heading of another incident."""
-        if self.add(f"\n{heading}"):
-            self.add_facts(facts, most)
-        else:
-            self._left_out += len(facts)
+    @property
+    def memory_ids(self) -> set[UUID]:
+        return {UUID(each) for line in self._lines for each in line.memory_ids}
 
-    def text(self) -> str:
-        note = [_LEFT_OUT.format(wording.counted(self._left_out, "line"))] if self._left_out else []
-        return marker.wrap("\n".join([*self._lines, *note]))
-
-    def _fit(self, line: str) -> bool:
-        if (cost := count_tokens(line)) > self._room:
-            return False
-        self._room -= cost
-        self._lines.append(line)
-        return True
+    def fitted(self, max_tokens: int) -> tuple[str, set[UUID]]:
+        """The text, and the facts that did not fit."""
+        room = max_tokens - count_tokens(
+            marker.wrap("\n".join([*self._opening, _LEFT_OUT, "000 lines"]))
+        )
+        kept: dict[int, str] = {}
+        headings = {""}
+        for place, line in sorted(enumerate(self._lines), key=lambda each: each[1].rank):
+            # A line never appears without its heading, which is its source.
+            heading_cost = 0 if line.heading in headings else count_tokens(line.heading)
+            for wording_of_line in line.wordings:
+                if (cost := heading_cost + count_tokens(wording_of_line)) <= room:
+                    room -= cost
+                    kept[place] = wording_of_line
+                    headings.add(line.heading)
+                    break
+        text = [
+            kept[at] or f"\n{line.heading}" for at, line in enumerate(self._lines) if at in kept
+        ]
+        dropped = [line for at, line in enumerate(self._lines) if at not in kept]
+        note = [_LEFT_OUT.format(wording.counted(len(dropped), "line"))] if dropped else []
+        withheld = {UUID(each) for line in dropped for each in line.memory_ids}
+        return marker.wrap("\n".join([*self._opening, *text, *note])), withheld

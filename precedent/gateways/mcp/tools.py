@@ -4,11 +4,15 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
+
+from django.utils import timezone
 
 from accounts.actor import Actor, Right
 from foundation.api.failures import as_problem
 from foundation.schema import parse
+from memory.models import Access
+from memory.trace.log import log_read
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Tool:
 
     function: Callable[[Actor, Any], Answer]
     right: Right
-    destructive: bool = False
+    effect: Literal["reads", "adds", "replaces"]
     refusal: Callable[[str], Answer] = _refusal
 
     @property
@@ -58,11 +62,22 @@ class Tool:
             for name, value in arguments.items()
             if value is not None or name not in self.model.model_fields
         }
+        began = timezone.now()
         try:
             actor.require(self.right)
-            return self.function(actor, parse(self.model, given))
+            answer = self.function(actor, parse(self.model, given))
         except Exception as error:
-            return self.refusal(as_problem(error).detail)
+            problem = as_problem(error)
+            if problem.status < 500:
+                log_read(actor, f"{self.name}: refused ({problem.code})", [])
+            return self.refusal(problem.detail)
+        # Most operations log themselves. The rest still belong in the session's trace.
+        logged = Access.objects.filter(
+            project=actor.project, at__gte=began, tool_call_id=actor.tool_call_id
+        )
+        if not logged.exists():
+            log_read(actor, self.name, [])
+        return answer
 
 
 def _compact(schema: Any, definitions: dict[str, Any]) -> Any:
@@ -78,7 +93,7 @@ def _compact(schema: Any, definitions: dict[str, Any]) -> Any:
         for key, value in schema.items()
         if key not in ("$ref", "title", "minLength", "maxLength")
     }
-    if kept.get("default") in (None, "", []):
+    if kept.get("default") in (None, []):
         kept.pop("default", None)
     if "items" in kept:
         kept["items"] = _compact(kept["items"], definitions)

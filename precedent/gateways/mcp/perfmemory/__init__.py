@@ -1,0 +1,39 @@
+"""PerfMemory's eleven tools, with its names, arguments and result fields.
+
+A session is an incident, and `system_under_test` is its system within the key's project.
+"""
+
+from functools import partial
+
+from accounts.actor import Right
+from precedent.gateways.mcp.perfmemory import reading, writing
+from precedent.gateways.mcp.perfmemory.results import failure
+from precedent.gateways.mcp.tools import Tool
+
+_NO_MATCHES = {"matches_found": 0, "matches": []}
+_NO_NEIGHBOURS: dict[str, list[object]] = {
+    "error_patterns": [],
+    "fix_patterns": [],
+    "neighbors": [],
+}
+
+TOOLS = (
+    Tool(writing.store_debug_session, Right.WRITE, "adds", failure),
+    Tool(writing.store_debug_attempt, Right.WRITE, "adds", failure),
+    Tool(
+        reading.find_similar_attempts,
+        Right.READ,
+        "reads",
+        partial(failure, **_NO_MATCHES, recommendation="no_match"),
+    ),
+    Tool(writing.close_debug_session, Right.WRITE, "adds", failure),
+    Tool(reading.list_sessions, Right.READ, "reads", partial(failure, count=0, sessions=[])),
+    Tool(
+        reading.get_session_detail, Right.READ, "reads", partial(failure, session={}, attempts=[])
+    ),
+    Tool(writing.archive_attempt, Right.WRITE, "replaces", failure),
+    Tool(writing.verify_attempt, Right.WRITE, "adds", failure),
+    Tool(reading.get_memory_stats, Right.READ, "reads", failure),
+    Tool(reading.find_cross_project_patterns, Right.READ, "reads", partial(failure, **_NO_MATCHES)),
+    Tool(reading.get_related_issues, Right.READ, "reads", partial(failure, **_NO_NEIGHBOURS)),
+)
