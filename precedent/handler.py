@@ -1,0 +1,35 @@
+"""Runs Django's views on a fixed set of threads, first come first served."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.db import close_old_connections
+from django.http import HttpRequest, HttpResponseBase
+
+# These answer however long the queue is, on threads and connections kept for them.
+URGENT_PATHS = ("/healthz", "/metrics")
+URGENT_THREADS = 2
+
+
+class QueueingHandler(ASGIHandler):
+    """Django's own handler starts every request at once, so that under load they compete for
+    connections and some starve; and it changes thread twice for each middleware."""
+
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+        connections = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"]
+        self._ordinary, self._urgent = (
+            sync_to_async(self._respond, thread_sensitive=False, executor=ThreadPoolExecutor(count))
+            for count in (max(1, connections - URGENT_THREADS), URGENT_THREADS)
+        )
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await (self._urgent if request.path in URGENT_PATHS else self._ordinary)(request)
+
+    def _respond(self, request: HttpRequest) -> HttpResponseBase:
+        try:
+            return self.get_response(request)
+        finally:
+            close_old_connections()  # Django's own clean-up runs on another thread.
