@@ -168,11 +168,13 @@ CELERY_IMPORTS = [
     "foundation.work.pulse",
     "foundation.work.tasks",
     "memory.trace.retention",
+    "memory.audit.tasks",
     "memory.search.tasks",
 ]
 CELERY_BEAT_SCHEDULE = {
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
+    "audits": {"task": "memory.audit.open_due", "schedule": 60, "options": {"expires": 60}},
     "vectors": {"task": "memory.search.tend_vectors", "schedule": 20, "options": {"expires": 20}},
 }
 

@@ -21,6 +21,8 @@ API_MODULES: list[str] = [
     "incidents.record.api",
     "incidents.record.facts_api",
     "memory.review.api",
+    "memory.audit.api",
+    "incidents.dashboard.api",
     "precedent.monitoring.api",
     "accounts.projects.api",
     "accounts.members.api",
@@ -41,6 +43,9 @@ PROJECT_PAGE_MODULES: list[str] = [
     "accounts.projects.pages",
     "accounts.members.pages",
     "accounts.keys.pages",
+    "memory.review.pages",
+    "memory.audit.pages",
+    "incidents.dashboard.pages",
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

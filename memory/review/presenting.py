@@ -6,7 +6,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from foundation.schema import Reply
-from memory.models import Decision, Finding
+from memory.models import Decision, Finding, Thread
 from memory.review.queue import Cluster, sides_of
 from memory.store.presenting import FactOut, present_facts
 from memory.store.reading import facts_of
@@ -84,3 +84,10 @@ def present_clusters(actor: Actor, clusters: Sequence[Cluster]) -> list[ClusterO
         )
         for cluster in clusters
     ]
+
+
+def sources_of(facts: Iterable[FactOut]) -> dict[UUID, Thread]:
+    """For each fact that has one, its incident."""
+    threads = {fact.id: fact.thread_id for fact in facts if fact.thread_id}
+    incidents = Thread.objects.exclude(label="").only("label", "title").in_bulk(threads.values())
+    return {fact: incidents[thread] for fact, thread in threads.items() if thread in incidents}

@@ -87,8 +87,11 @@ def gather(findings: Sequence[Finding]) -> list[Cluster]:
     return [Cluster(group) for group in groups.values()]
 
 
-def cluster_holding(clusters: Iterable[Cluster], finding: Finding) -> Cluster | None:
-    return next((cluster for cluster in clusters if finding in cluster.findings), None)
+def cluster_holding(clusters: Iterable[Cluster], finding_id: UUID | None) -> Cluster | None:
+    holding = (
+        cluster for cluster in clusters for each in cluster.findings if each.pk == finding_id
+    )
+    return next(holding, None)
 
 
 def decisions_of(actor: Actor) -> QuerySet[Decision]:

@@ -1,0 +1,1 @@
+"""How healthy a project's memory is."""
