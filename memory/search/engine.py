@@ -15,6 +15,7 @@ from memory.search.keywords.mirror import current_corpus
 from memory.search.ranking.evidence import Codes, Evidence
 from memory.search.ranking.fusion import score
 from memory.search.ranking.query import prepare_query
+from memory.search.ranking.scale import Scale, scale_of
 from memory.search.results import FactHit, Ranking, ThreadHit
 from memory.search.shortlist import Shortlist
 from memory.search.vectors.serving import keyword_only, serving_model
@@ -37,10 +38,11 @@ def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: in
     def embed(text: str) -> Probe | None:
         return Probe(serving[0], serving[1].encode_query(text)) if serving else None
 
+    scale = scale_of(serving[1]) if serving else None
     facts: list[Hit] = []
     threads: list[Hit] = []
     for project in projects:
-        found_facts, found_threads = _search(project.pk, query, embed, filters, limit)
+        found_facts, found_threads = _search(project.pk, query, embed, scale, filters, limit)
         facts += found_facts
         threads += found_threads
     facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
@@ -56,6 +58,7 @@ def _search(
     project_id: UUID,
     text: str,
     embed: Callable[[str], Probe | None],
+    scale: Scale | None,
     filters: FactFilter,
     limit: int,
 ) -> tuple[list[Hit], list[Hit]]:
@@ -78,7 +81,7 @@ def _search(
         counts=matches.counts(slots),
         passages=matches.passages,
         threads=matches.groups,
-        model=probe.model.name if probe else "",
+        scale=scale,
     )
     return best_hits(query, rows, evidence, score(query, evidence), limit)
 

@@ -38,11 +38,11 @@ def best_hits(
                 continue
             own = numbers == numbers[place]
             held = set(compress(query.terms, evidence.counts[own].any(axis=0).tolist()))
-            cosine = float(np.fmax.reduce(evidence.cosine[own]))
+            meaning = float(np.fmax.reduce(evidence.meaning[own]))
             hits[owner] = Hit(
                 UUID(owner),
                 float(totals[numbers[place]]),
-                explain(query, held, cosine, evidence.model),
+                explain(query, held, meaning),
                 shared_words(query, held),
                 rows[place].text,
             )

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.ranking.english import term_commonness
+from memory.search.ranking.scale import scale_of
 from memory.search.vectors.serving import keyword_only, serving_model
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,6 @@ def warm_up() -> None:
     """Load what the first search would otherwise wait for. Needs no database."""
     term_commonness()
     try:
-        load_encoder(settings.EMBEDDING_MODEL, prepare=False).encode_query("ready")
+        scale_of(load_encoder(settings.EMBEDDING_MODEL, prepare=False))
     except ModelUnavailable as reason:
         logger.warning("%s", keyword_only(reason))

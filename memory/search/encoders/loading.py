@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,17 +16,17 @@ _loaded: dict[str, Encoder] = {}
 _loading = threading.Lock()
 
 
+@dataclass(frozen=True)
 class JointEncoder:
     """Several models side by side in one vector, whose cosine is the mean of theirs."""
 
-    def __init__(self, parts: Sequence[Encoder]) -> None:
-        self._parts = parts
+    parts: tuple[Encoder, ...]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        return unit_length(np.hstack([part.encode(texts) for part in self._parts]))
+        return unit_length(np.hstack([part.encode(texts) for part in self.parts]))
 
     def encode_query(self, text: str) -> Vectors:
-        return unit_length(np.hstack([part.encode_query(text) for part in self._parts]))
+        return unit_length(np.hstack([part.encode_query(text) for part in self.parts]))
 
 
 def load_encoder(name: str, *, prepare: bool = True) -> Encoder:
@@ -34,7 +35,7 @@ def load_encoder(name: str, *, prepare: bool = True) -> Encoder:
     Downloading and exporting take a while, so a web request passes `prepare=False` and gets
     `ModelUnavailable` until another process has done that.
     """
-    parts = [_load_one(part.strip(), prepare) for part in name.split(",")]
+    parts = tuple(_load_one(part.strip(), prepare) for part in name.split(","))
     return parts[0] if len(parts) == 1 else JointEncoder(parts)
 
 

@@ -1,12 +1,17 @@
 """What the engine finds out about a query's candidates, and what it gets back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.search.ranking.scale import Scale
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
+
+TITLE = "title"
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Evidence:
     thread: Codes
     """Numbered from 0. A fact outside any thread counts as a thread of its own."""
     kind: NDArray[np.str_]
-    """The kind of the fact, or "title"."""
+    """The kind of the fact, or `TITLE`."""
     length: Floats
     """In terms."""
     cosine: Floats
@@ -37,8 +42,15 @@ class Evidence:
     """How often each passage (row) holds each of the query's terms (column)."""
     passages: Statistics
     threads: Statistics
-    model: str
-    """The name of the model that gave the cosines."""
+    scale: Scale | None
+    """Of the model that gave the cosines."""
+
+    @cached_property
+    def meaning(self) -> Floats:
+        """The cosines on the model's scale: 0 is usual for another problem, 1 for the same."""
+        if self.scale is None:
+            return np.full(len(self.cosine), np.nan)
+        return (self.cosine - self.scale.unrelated) / (self.scale.related - self.scale.unrelated)
 
 
 @dataclass(frozen=True)

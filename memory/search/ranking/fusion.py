@@ -1,26 +1,87 @@
-"""Joining meaning and wording into scores."""
+"""Joining meaning and wording into scores for threads, facts and passages."""
 
 import numpy as np
 
-from memory.search.ranking.evidence import Codes, Evidence, Floats, Scores, Statistics
+from memory.search.ranking.calibration import HYBRID, KEYWORDS_ALONE, to_score
+from memory.search.ranking.evidence import TITLE, Codes, Evidence, Floats, Scores
+from memory.search.ranking.glossary import MARK
 from memory.search.ranking.query import Query
+from memory.search.ranking.wording import Wording
+
+SECOND_PASSAGE = 0.3  # Its share in a thread's meaning: two that agree beat one that is lucky.
+OTHER_CODE = 0.75  # What is left of a match that has none of the query's error codes.
+ALL_WORDS = 0.05  # The least strength of a passage that holds every word, per unit of wording.
+# Where only the title matches, its facts follow it, in the order that a reader wants them.
+BEHIND_TITLE = {"symptom": 0.0, "root_cause": 0.01, "fix": 0.02}
+OTHERS_BEHIND_TITLE = 0.1
 
 
 def score(query: Query, evidence: Evidence) -> Scores:
+    """Threads are scored as wholes. A thread's best fact gets its score, and the others less."""
     if not len(evidence.fact):
         return Scores(np.zeros(0), np.zeros(0), np.zeros(0))
-    weights = np.array(list(query.terms.values())) * _rarity(evidence.threads)
-    wording = (evidence.counts > 0) @ weights / max(weights.sum(), 1e-9)
-    meaning = np.where(np.isnan(evidence.cosine), wording, (evidence.cosine - 0.75) / 0.2)
-    passages = 1 / (1 + np.exp(-(5 * meaning + 3 * wording - 3.5)))
-    return Scores(passages, _best(passages, evidence.fact), _best(passages, evidence.thread))
+    wording = Wording(query, evidence.threads)
+    own, least = _passage_strengths(query, evidence, wording)
+    threads = np.maximum(_thread_strengths(query, evidence, wording), _best(least, evidence.thread))
+    behind = _best(own, evidence.thread)[evidence.thread] - own
+    passages = to_score(np.maximum(threads[evidence.thread] - behind, least))
+    return Scores(passages, _best(passages, evidence.fact), to_score(threads))
 
 
-def _rarity(statistics: Statistics) -> Floats:
-    return np.log((statistics.count + 1) / (statistics.frequencies + 0.5))
+def _thread_strengths(query: Query, evidence: Evidence, wording: Wording) -> Floats:
+    thread = evidence.thread
+    counts = _sums(evidence.counts, thread)
+    lengths = np.bincount(thread, evidence.length) / evidence.threads.mean_length
+    pending = np.bincount(thread, np.isnan(evidence.meaning)) > 0
+    meaning = _best_two(evidence.meaning, thread)
+    strengths = _strengths(meaning, wording.shared(counts, lengths), pending, wording, evidence)
+    if query.codes:
+        has_code = counts[:, [term in query.codes for term in query.terms]].any(axis=1)
+        strengths = np.where(has_code, strengths, np.minimum(strengths, OTHER_CODE * strengths))
+    return strengths
+
+
+def _passage_strengths(query: Query, evidence: Evidence, wording: Wording) -> tuple[Floats, Floats]:
+    """Each passage's own strength, read under its title, and the least that it deserves."""
+    thread, is_title = evidence.thread, evidence.kind == TITLE
+    in_title = _sums(evidence.counts * is_title[:, None], thread)[thread]
+    counts = np.maximum(evidence.counts, in_title)
+    shared = wording.shared(counts, evidence.length / evidence.passages.mean_length)
+    own = _strengths(evidence.meaning, shared, np.isnan(evidence.meaning), wording, evidence)
+
+    title = _best(np.where(is_title, own, -np.inf), thread)[thread]
+    gaps = [BEHIND_TITLE.get(kind, OTHERS_BEHIND_TITLE) for kind in evidence.kind.tolist()]
+    own = np.maximum(own, title - gaps) - OTHERS_BEHIND_TITLE * is_title
+
+    # A lone identifier or name means little to a model, but whoever types one wants it found.
+    is_word = np.array([not term.startswith(MARK) for term in query.terms], np.bool_)
+    has_all = counts[:, is_word].all(axis=1) & is_word.any()
+    return own, np.where(has_all, ALL_WORDS * shared, -np.inf)
+
+
+def _strengths(
+    meaning: Floats, shared: Floats, pending: Floats, wording: Wording, evidence: Evidence
+) -> Floats:
+    """Text that is not embedded yet is judged by its words, on the same scale."""
+    context = (wording.foreignness, evidence.threads.count)
+    by_words = np.where(pending, KEYWORDS_ALONE.strength(0, shared, *context), -np.inf)
+    return np.asarray(np.fmax(HYBRID.strength(meaning, shared, *context), by_words))
+
+
+def _best_two(values: Floats, groups: Codes) -> Floats:
+    ranked = values[np.lexsort((-values, groups))]  # NaN sorts last.
+    sizes = np.bincount(groups)
+    firsts = sizes.cumsum() - sizes
+    best, second = ranked[firsts], ranked[firsts + (sizes > 1)]
+    return np.asarray(best - SECOND_PASSAGE * np.nan_to_num(best - second))
 
 
 def _best(values: Floats, groups: Codes) -> Floats:
-    best = np.zeros(groups.max() + 1)
+    best = np.full(groups.max() + 1, -np.inf)
     np.maximum.at(best, groups, values)
     return best
+
+
+def _sums(rows: Floats, groups: Codes) -> Floats:
+    sizes = np.bincount(groups)
+    return np.add.reduceat(rows[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes)

@@ -2,21 +2,60 @@
 
 from collections.abc import Collection
 
+from memory.search.ranking.english import chance_of
+from memory.search.ranking.glossary import MARK
 from memory.search.ranking.query import Query
-from memory.search.ranking.words import word_terms
+from memory.search.ranking.words import segments, word_terms
 
-MOST_WORDS = 5
+MOST_WORDS = 4
+MOST_IDEAS = 2
+# On the scale of `Evidence.meaning`.
+VERY_CLOSE = 2.3
+CLOSE = 1.3
 
 
 def shared_words(query: Query, held: Collection[str]) -> list[str]:
-    """The words of the query that a result holds, given the terms that it holds."""
-    written = dict.fromkeys(query.written.values())
-    return [word for word in written if all(term in held for term in word_terms(word))]
+    """The words of the query that a result holds, given the terms that it holds. Rarest first."""
+    chances: dict[str, float] = {}
+    for term, word in query.written.items():
+        if term in held and not term.startswith(MARK):
+            whole = all(part in held for part in word_terms(word))
+            # Of a dotted name or an identifier, only the part that is shared.
+            shown = word if whole else _part_of(word, term)
+            if shown:
+                chances[shown] = min(chance_of(term), chances.get(shown, 1))
+    return sorted(chances, key=chances.__getitem__)
 
 
-def explain(query: Query, held: Collection[str], cosine: float, model: str) -> str:
-    """One sentence on a result, from the terms that it holds and its best cosine (or NaN)."""
-    shared = ", ".join(f"“{word}”" for word in shared_words(query, held)[:MOST_WORDS])
+def explain(query: Query, held: Collection[str], meaning: float) -> str:
+    """A sentence on a result, from the terms that it holds and its closeness in meaning (or NaN)."""
+    shared = shared_words(query, held)
+    parts = []
+    if meaning >= CLOSE:
+        parts.append("very close in meaning" if meaning >= VERY_CLOSE else "similar in meaning")
     if shared:
-        return f"Similar in meaning, and shares {shared}." if cosine > 0.82 else f"Shares {shared}."
-    return "Similar in meaning, in other words." if cosine > 0.82 else "Only loosely related."
+        parts.append(f"shares {_quoted(shared[:MOST_WORDS])}")
+    if reworded := _reworded(query, held)[:MOST_IDEAS]:
+        parts.append(f"has {_quoted(reworded)} in other words")
+    parts += [
+        f"read “{typed}” as “{meant}”" for typed, meant in query.repairs.items() if meant in shared
+    ][:MOST_IDEAS]
+    sentence = "; ".join(parts) or "only loosely related"
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _reworded(query: Query, held: Collection[str]) -> list[str]:
+    phrases = (query.written[term] for term in query.terms if term in held and term[0] == MARK)
+    return [
+        phrase
+        for phrase in dict.fromkeys(phrases)
+        if not all(term in held for word in phrase.split() for term in word_terms(word))
+    ]
+
+
+def _part_of(word: str, term: str) -> str:
+    return next((part for part in segments(word) if word_terms(part)[:1] == (term,)), "")
+
+
+def _quoted(phrases: list[str]) -> str:
+    return ", ".join(f"“{phrase}”" for phrase in phrases)

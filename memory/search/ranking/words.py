@@ -58,16 +58,21 @@ def word_terms(word: str) -> tuple[str, ...]:
     return _spaced_terms(word[: 4 * LONGEST_TERM])
 
 
+def segments(word: str) -> list[str]:
+    """The parts of a dotted, dashed or underscored name."""
+    return _JOINT.split(_CONTRACTION.sub("", word))
+
+
 @lru_cache(maxsize=50_000)
 def _spaced_terms(word: str) -> tuple[str, ...]:
     if version := _VERSION.fullmatch(word):
         numbers = version[1].split(".")
         series = [".".join(numbers[:2])] if len(numbers) == 3 else []
         return (version[1][:LONGEST_TERM], *series)
-    segments = _JOINT.split(_CONTRACTION.sub("", word))
-    forms = [form for segment in segments for form in _segment_forms(segment)]
-    if len(segments) > 1:
-        forms.append("".join(segments).casefold())
+    parts = segments(word)
+    forms = [form for part in parts for form in _segment_forms(part)]
+    if len(parts) > 1:
+        forms.append("".join(parts).casefold())
     kept = (form for form in forms if len(form) <= LONGEST_TERM and form not in STOP_WORDS)
     return tuple(dict.fromkeys(stem(form) for form in kept if len(form) > 1 or not form.isascii()))
 

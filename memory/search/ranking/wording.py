@@ -1,0 +1,35 @@
+"""How much of a query's wording a text shares, on a scale that does not depend on the project."""
+
+import numpy as np
+
+from memory.search.ranking.english import chance_of
+from memory.search.ranking.evidence import Floats, Statistics
+from memory.search.ranking.query import Query
+
+# BM25's two constants.
+SATURATION = 0.8
+LENGTH_EFFECT = 0.85
+# Everyday English counts as this many texts, so that five facts cannot make "server" rare.
+ENGLISH_TEXTS = 30
+RAREST_CHANCE = 0.0005
+# A query worth more than this gains nothing from its length: long pastes share words by chance.
+AMPLE_WORTH = 80.0
+
+
+class Wording:
+    def __init__(self, query: Query, threads: Statistics) -> None:
+        in_english = ENGLISH_TEXTS * np.array([chance_of(term) for term in query.terms])
+        chance = (threads.frequencies + in_english) / (threads.count + ENGLISH_TEXTS)
+        rarity = -np.log(np.minimum(chance + RAREST_CHANCE, 0.99))
+        worth = np.array(list(query.terms.values())) * rarity
+        total = max(worth.sum(), 1e-9)
+        self._shares = worth / total
+        self._most = np.sqrt(min(total, AMPLE_WORTH))
+        # That the project never uses a word says more, the larger the project is.
+        unheard = self._shares[threads.frequencies == 0].sum()
+        self.foreignness = float(unheard * threads.count / (threads.count + 100))
+
+    def shared(self, counts: Floats, relative_length: Floats) -> Floats:
+        """For each row of term counts. About 1 for one rare word, and 3 for half a sentence."""
+        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length)
+        return np.asarray(self._most * (counts / (counts + damping[:, None])) @ self._shares)
