@@ -52,4 +52,4 @@ def test_a_project_dropped_from_memory_is_read_again(project, outsider, crowd, m
     current_corpus(outsider.project.pk)
     assert project.pk not in mirror._mirrors
     assert dict(current_corpus(project.pk)) == dict(first)
-    assert len(first) == 3
+    assert {"redi", "down", "slow"} <= set(first)

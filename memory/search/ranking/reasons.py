@@ -28,7 +28,7 @@ def shared_words(query: Query, held: Collection[str]) -> list[str]:
 
 
 def explain(query: Query, held: Collection[str], meaning: float) -> str:
-    """A sentence on a result, from the terms that it holds and its closeness in meaning (or NaN)."""
+    """A sentence on a result, from the terms that it holds and its best `meaning` (or NaN)."""
     shared = shared_words(query, held)
     parts = []
     if meaning >= CLOSE:

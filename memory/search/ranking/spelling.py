@@ -11,7 +11,7 @@ from memory.search.ranking.words import stem, stems
 # A plain word of a sentence: identifiers, paths and codes are meant as they are written.
 _PLAIN_WORD = re.compile(r"(?<![\w./=:@\\])[A-Za-z][a-z]{3,19}(?![\w/=(@]|\.\w)")
 MOST_TRIES = 8
-# On the Zipf scale. Frequent misspellings come close to this, so rarer words are not taken on trust.
+# On the Zipf scale. Frequent misspellings come close to this, so rarer words are checked.
 SURELY_A_WORD = 3.0
 
 
@@ -42,7 +42,8 @@ def _likeliest(word: str, vocabulary: Mapping[str, int]) -> str:
     for (candidate, slip_odds), term in zip(slips.items(), stems(list(slips)), strict=True):
         zipf = english.get(candidate, 0.0)
         uses = vocabulary.get(term, 0)
-        if uses or zipf >= SURELY_A_WORD:
+        # Dropping a letter soon gives a non-word that merely has a known stem.
+        if zipf >= SURELY_A_WORD or (uses and (zipf or len(candidate) >= len(word))):
             odds = slip_odds + max(zipf, 2.5) / 2 + (1 + math.log10(uses) if uses else 0)
             if odds > best_odds:
                 best, best_odds = candidate, odds
