@@ -15,8 +15,8 @@ FACTS = [
     "Our TLS certificate lapsed overnight",
     "Customers were charged twice for one order",
 ]
-# It shares no word with the first fact.
-REWORDED = "no free disk space left"
+# It shares no word with the first fact, and no idea of the glossary.
+REWORDED = "hdd is crammed to the brim"
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -10,6 +10,7 @@ from memory.search.ranking.query import Query
 SATURATION = 0.8
 LENGTH_EFFECT = 0.85
 # Everyday English counts as this many texts, so that five facts cannot make "server" rare.
+# They can make "checkout" common, though.
 ENGLISH_TEXTS = 30
 RAREST_CHANCE = 0.0005
 # A query worth more than this gains nothing from its length: long pastes share words by chance.
@@ -20,6 +21,7 @@ class Wording:
     def __init__(self, query: Query, threads: Statistics) -> None:
         in_english = ENGLISH_TEXTS * np.array([chance_of(term) for term in query.terms])
         chance = (threads.frequencies + in_english) / (threads.count + ENGLISH_TEXTS)
+        chance = np.maximum(chance, (threads.frequencies - 1) / max(threads.count, 1))
         rarity = -np.log(np.minimum(chance + RAREST_CHANCE, 0.99))
         worth = np.array(list(query.terms.values())) * rarity
         total = max(worth.sum(), 1e-9)
