@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from foundation.models import Job
+from foundation.rows import insert_rows
 from foundation.work.wakeup import wake_worker
 
 
@@ -35,7 +36,7 @@ def enqueue_all(work: Iterable[tuple[str, object, int]]) -> None:
         if kind in settings.WORK_HANDLERS
     ]
     if jobs:
-        Job.objects.bulk_create(jobs, batch_size=5000)
+        insert_rows(jobs)
         transaction.on_commit(wake_worker)
 
 

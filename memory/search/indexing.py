@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
+from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue
 from memory.models import Embedding, Memory, Passage, Thread
 from memory.models.passages import CurrentTransaction
@@ -107,7 +108,8 @@ def _bring_up_to_date(
         Passage.objects.filter(pk__in=closed).update(valid_to=at, changed_in=CurrentTransaction())
     if reworded:
         Passage.objects.bulk_update(reworded, ["terms", "changed_in"], batch_size=500)
-    return Passage.objects.bulk_create(added, batch_size=2000)
+    insert_rows(added)
+    return added
 
 
 def _embed_later(passage_ids: Iterable[int], bulk: bool) -> None:

@@ -18,6 +18,7 @@ from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor, Right
 from foundation.locks import lock_until_commit
+from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue_all
 from memory.models import Kind, Memory, Origin, Revision, Thread, ThreadRevision
 from memory.models.facts import FACT_COLUMNS
@@ -28,7 +29,7 @@ from precedent_client.redaction import redact
 
 _BATCH = 1000
 # Use counts are left out: searches raise them without taking the project's lock.
-_UPDATED_COLUMNS = [*FACT_COLUMNS, "revision", "fingerprint"]
+_UPDATED_COLUMNS = (*FACT_COLUMNS, "revision", "fingerprint")
 _NOT_IN_SNAPSHOT = {"id", "thread_ptr_id", "project_id", "revision", "active_at"}
 
 
@@ -64,22 +65,17 @@ class Change:
                 fact.first_fingerprint = fact.fingerprint
             fact.revision += 1
             self.facts[fact.pk] = fact.revision
-        Memory.objects.bulk_create(
-            facts, update_conflicts=True, unique_fields=["id"], update_fields=_UPDATED_COLUMNS
-        )
-        Revision.objects.bulk_create(
-            Revision(
-                memory_id=fact.pk,
-                **self._authorship(fact.revision),
-                **{column: getattr(fact, column) for column in FACT_COLUMNS},
-            )
-            for fact in facts
-        )
+        insert_rows(facts, or_update=_UPDATED_COLUMNS)
+        insert_rows([self._revision_of(fact) for fact in facts])
         index_facts(facts, self.at, bulk=self.bulk)
         threads = {fact.thread_id for fact in facts if fact.thread_id}
         if threads:
             Thread.objects.filter(pk__in=threads).update(active_at=self.at)
         self._follow_up([fact.pk for fact in facts if fact.origin != Origin.PROSE], threads)
+
+    def _revision_of(self, fact: Memory) -> Revision:
+        state = {column: getattr(fact, column) for column in FACT_COLUMNS}
+        return Revision(memory_id=fact.pk, **self._authorship(fact.revision), **state)
 
     def save_thread(self, thread: Thread) -> None:
         """Store a new or changed thread, or an instance of a subclass."""

@@ -8,6 +8,7 @@ from django.db import connection
 
 from accounts.actor import Actor
 from foundation.outages import skipped_if_disk_is_full
+from foundation.rows import insert_rows
 from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
 
@@ -29,7 +30,7 @@ def _log(
         **rest,
     )
     with skipped_if_disk_is_full():  # A write's entry is in its transaction, and fails with it.
-        access.save(force_insert=True)
+        insert_rows([access])
     return access
 
 
