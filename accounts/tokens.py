@@ -12,7 +12,9 @@ from accounts.actor import Actor, Right, display_name, right_in
 from accounts.models import ApiKey, Project, Scope
 from foundation.errors import Unauthenticated
 from foundation.outages import skipped_if_disk_is_full
+from foundation.rows import Reader
 
+_KEYS = Reader(ApiKey.objects.select_related("project", "owner"))
 _ALPHABET = string.ascii_letters + string.digits
 _SHOWN_CHARACTERS = 9
 # A personal write key goes as far as its owner's role, short of administration.
@@ -55,11 +57,9 @@ def actor_for_token(
 
 
 def _valid_key(token: str) -> ApiKey:
-    try:
-        key = ApiKey.objects.select_related("project", "owner").get(digest=digest(token))
-    except ApiKey.DoesNotExist:
-        raise Unauthenticated("This API key is not known.") from None
-    now = timezone.now()
+    if not (found := _KEYS.where("digest = %s", digest(token))):
+        raise Unauthenticated("This API key is not known.")
+    key, now = found[0], timezone.now()
     if key.revoked_at:
         raise Unauthenticated("This API key was revoked.")
     if key.expires_at and key.expires_at <= now:

@@ -4,15 +4,93 @@ The ORM spends about a millisecond building each statement for a wide table, and
 every twenty rows. Here a statement is built once. Use the ORM everywhere else.
 """
 
-from collections.abc import Sequence
-from functools import cache
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Field, Model
-from pydantic_core import to_json
+from django.db.models import Model, QuerySet
+from django.db.models.base import ModelState
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
+from pydantic_core import from_json, to_json
 
 M = TypeVar("M", bound=Model)
+Row = tuple[Any, ...]
+
+
+class _JsonbLoader(Loader):
+    format = psycopg.pq.Format.BINARY
+
+    def load(self, data: Buffer) -> Any:
+        return from_json(bytes(data[1:]))  # The first byte is the format's version.
+
+
+def fetch(sql: str, *parameters: object) -> list[Row]:
+    """Run a statement that PostgreSQL plans once for each connection, and return its rows."""
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        raw = psycopg.Cursor(connection.connection)
+    raw.format = psycopg.pq.Format.BINARY
+    raw.adapters.register_loader("jsonb", _JsonbLoader)
+    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    with wrap(raw) as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall()) if raw.rownumber is not None else []
+
+
+def id_array(ids: Iterable[object]) -> str:
+    """Numbers or UUIDs as a parameter for `= ANY(%s)`. The driver is slow to adapt a list."""
+    return "{" + ",".join(map(str, ids)) + "}"
+
+
+class Reader(Generic[M]):
+    """An unfiltered queryset, `select_related` and `defer` included, to be narrowed in SQL.
+
+    Rows that share a related row share its instance. Fields are taken as the driver gives them.
+    """
+
+    def __init__(self, rows: QuerySet[M]) -> None:
+        self._rows = rows
+
+    def where(self, condition: str, *parameters: object) -> list[M]:
+        select, builder = self._compiled
+        shared: dict[object, Any] = {}
+        rows = fetch(f"{select} WHERE {condition}", *parameters)
+        return [builder.build(row, shared) for row in rows]
+
+    @cached_property
+    def _compiled(self) -> tuple[str, "_Builder"]:
+        compiler: Any = self._rows.query.chain().get_compiler(DEFAULT_DB_ALIAS)
+        select, _ = compiler.as_sql()
+        return select, _Builder(compiler.klass_info, compiler.select)
+
+
+class _Builder:
+    def __init__(self, shape: dict[str, Any], columns: list[Any]) -> None:
+        self.model = shape["model"]
+        self.names = [columns[place][0].target.attname for place in shape["select_fields"]]
+        self.values = itemgetter(*shape["select_fields"])
+        self.related = [
+            (each["field"].name, each["field"].attname, _Builder(each, columns))
+            for each in shape.get("related_klass_infos", ())
+        ]
+
+    def build(self, row: Row, shared: dict[object, Any]) -> Any:
+        instance = self.model.__new__(self.model)
+        fields = instance.__dict__
+        fields.update(zip(self.names, self.values(row), strict=True))
+        state = fields["_state"] = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        state.fields_cache = related = {}
+        for name, key_name, builder in self.related:
+            key = (name, fields[key_name])
+            if key not in shared:
+                shared[key] = None if key[1] is None else builder.build(row, shared)
+            related[name] = shared[key]
+        return instance
 
 
 def insert_rows(rows: Sequence[M], *, or_update: tuple[str, ...] = ()) -> None:
@@ -24,10 +102,8 @@ def insert_rows(rows: Sequence[M], *, or_update: tuple[str, ...] = ()) -> None:
         return
     sql, names = _insert_statement(type(rows[0]), or_update)
     values = [{name: getattr(row, name) for name in names} for row in rows]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [to_json(values).decode()])
-        for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
-            row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+    for row, (pk,) in zip(rows, fetch(sql, to_json(values).decode()), strict=True):
+        row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
 @cache

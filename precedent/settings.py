@@ -150,6 +150,8 @@ CACHES = {
 # Database and broker
 
 DATABASES = {"default": env.database(env.text("DATABASE_URL"))}
+# Only `foundation.rows.fetch` binds parameters on the server, so only it is prepared.
+DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 0
 DATABASES["default"]["OPTIONS"]["pool"] = {
     "min_size": 1,
     "max_size": env.integer("PRECEDENT_DATABASE_POOL", 12),

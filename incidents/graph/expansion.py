@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q
 
 from accounts.models import Project
+from foundation.rows import fetch, id_array
 from incidents.graph.walking import describe_step
 from incidents.models import Attempt
 from incidents.record.attempts import live_attempts
@@ -23,6 +23,10 @@ _CARRIED: dict[str, float] = {
     Link.Type.SAME_ERROR: 0.55,
     Link.Type.SIMILAR_TO: 0.0,
 }
+_LINKS_OF = """
+    SELECT source_id, target_id, type, reason FROM memory_link
+    WHERE (source_id = ANY(%s) OR target_id = ANY(%s)) AND type = ANY(%s)
+"""
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,9 @@ def leads_from(hits: Sequence[ThreadHit]) -> dict[UUID, Lead]:
     seeds = {h.thread_id: h.score for h in hits[:_MOST_SEEDS] if h.score >= settings.WEAK_MATCH}
     if not seeds:
         return {}
-    links = Link.objects.filter(Q(source_id__in=seeds) | Q(target_id__in=seeds), type__in=_CARRIED)
+    links = fetch(_LINKS_OF, id_array(seeds), id_array(seeds), list(_CARRIED))
     leads: dict[UUID, Lead] = {}
-    for source, target, link_type, reason in links.values_list(
-        "source_id", "target_id", "type", "reason"
-    ):
+    for source, target, link_type, reason in links:
         for seed, end in ((source, target), (target, source)):
             if seed in seeds:
                 score = round(seeds[seed] * _CARRIED[link_type], 4)

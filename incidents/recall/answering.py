@@ -64,7 +64,7 @@ class RecallReply(Answer):
 
 def search(actor: Actor, request: RecallRequest) -> SearchReply:
     request, redacted = scrub(request)
-    matches = find_matches([actor.project], request)
+    matches = find_matches([actor.project], request, in_full=False)
     # An incident that no fact in the reply belongs to must not decide the recommendation.
     del matches.facts[request.limit :]
     threads = {hit.fact.thread_id for hit in matches.facts}

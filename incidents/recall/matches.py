@@ -26,6 +26,7 @@ from memory.store.filters import FactFilter
 # Trust may lift a match from below the limit, so a few more are ranked than are shown.
 _SPARE = 5
 _MOST_TRUST_CAN_ADD = 0.04
+_LEAST_TRUST = -0.25
 _HALF_LIFE_DAYS = 365
 
 
@@ -70,20 +71,28 @@ class Matches:
     degraded: list[str]
 
 
-def find_matches(projects: Sequence[Project], request: RecallRequest) -> Matches:
+def find_matches(
+    projects: Sequence[Project], request: RecallRequest, *, in_full: bool = True
+) -> Matches:
+    """With `in_full`, the first `limit` incidents can be shown with all their entries."""
     ranking = rank(projects, request.query, request.as_filter(), request.limit + _SPARE)
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
     incidents = load_incidents([project.pk for project in projects], threads, request.as_of)
-    presenter = Presenter.of(
-        [hit.fact for hit in ranking.facts], list(incidents.values()), request.as_of, complete=True
-    )
     found = [
         IncidentMatch(incidents[h.thread_id], h)
         for h in ranking.threads
         if h.thread_id in incidents
     ]
+    contenders = {*_contenders(found, request.limit), *leads} if in_full else set()
+    presenter = Presenter.of(
+        [hit.fact for hit in ranking.facts],
+        list(incidents.values()),
+        request.as_of,
+        complete=True,
+        briefly=incidents.keys() - contenders,
+    )
     for hit in ranking.facts:
         hit.score = _with_trust(hit.score, [hit.fact], hit.fact.occurred_at, presenter.now)
     for match in found:
@@ -145,7 +154,17 @@ def _with_trust(
     confirmed = 1 - 1 / record if record > 0 else -0.5
     youth = 0.5 ** (max((now - occurred_at).days, 0) / _HALF_LIFE_DAYS)
     trust = 0.4 * verified + 0.5 * confirmed + 0.1 * youth
+    return _lifted(score, trust)
+
+
+def _lifted(score: float, trust: float) -> float:
     return round(score + 4 * _MOST_TRUST_CAN_ADD * trust * score * (1 - score), 4)
+
+
+def _contenders(found: Sequence[IncidentMatch], limit: int) -> list[UUID]:
+    """The incidents that could be among the first `limit` once trust has had its say."""
+    bar = _lifted(found[limit - 1].hit.score, _LEAST_TRUST) if len(found) > limit else 0
+    return [match.incident.pk for match in found if _lifted(match.hit.score, 1) >= bar]
 
 
 def _attempts_by_fact(presenter: Presenter) -> dict[UUID, Attempt]:
@@ -154,6 +173,8 @@ def _attempts_by_fact(presenter: Presenter) -> dict[UUID, Attempt]:
         for thread, entries in presenter.entries.items()
         if any(fact.origin == Origin.ATTEMPT for fact in entries)
     }
+    if not tried:
+        return {}
     return {
         fact: attempt
         for attempt in Attempt.objects.filter(symptom__thread__in=tried)

@@ -1,6 +1,6 @@
 """Incidents, and facts with their incident, as callers see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -95,13 +95,17 @@ class Presenter:
         as_of: datetime | None = None,
         *,
         complete: bool = False,
+        briefly: Iterable[UUID] = (),
     ) -> "Presenter":
-        """`complete` promises that `incidents` holds those of all the facts."""
+        """`complete` promises that `incidents` holds those of all the facts.
+
+        The incidents named in `briefly` will be shown as briefs, and never with their entries.
+        """
         known = {incident.pk: incident for incident in incidents}
         if not complete:
             missing = {fact.thread_id for fact in facts if fact.thread_id} - known.keys()
             known |= load_incidents({fact.project_id for fact in facts}, missing, as_of)
-        entries = entries_of(list(known.values()), as_of)
+        entries = entries_of(list(known.values()), as_of, briefly)
         everything = [*facts, *(fact for each in entries.values() for fact in each)]
         return cls(known, entries, disputes_of(everything), as_of or timezone.now())
 

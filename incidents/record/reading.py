@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.paging import Paging
+from foundation.rows import Reader, id_array
 from foundation.schema import COMMAS, Line, Moment, Name
 from incidents.models import Attempt, Incident, Status
 from memory.models import Memory, State, ThreadRevision
@@ -20,6 +21,15 @@ from memory.store.reading import as_facts, fact_rows
 from memory.store.topics import Topics
 from memory.store.undo import apply_snapshot
 from memory.trace.log import log_read
+
+_INCIDENTS = Reader(Incident.objects.select_related("service", "project").defer("filed_text"))
+_ENTRIES = Reader(Memory.objects.select_related("service"))
+_CURRENT_ENTRIES = """
+    thread_id = ANY(%s) AND state = 'current' AND (
+        thread_id <> ALL(%s) OR kind IN ('root_cause', 'fix', 'warning_sign')
+        OR origin = 'attempt' OR verified_at IS NOT NULL
+    ) ORDER BY recorded_at, position
+"""
 
 
 class IncidentQuery(Paging):
@@ -90,8 +100,8 @@ def load_incidents(
     """Those of the threads that are incidents, as they stand or stood."""
     if not ids:
         return {}
-    rows = Incident.objects.filter(project__in=projects, pk__in=ids).defer("filed_text")
-    incidents = {row.pk: row for row in rows.select_related("service", "project")}
+    wanted = "memory_thread.project_id = ANY(%s) AND memory_thread.id = ANY(%s)"
+    incidents = {row.pk: row for row in _INCIDENTS.where(wanted, id_array(projects), id_array(ids))}
     if as_of:
         history = ThreadRevision.objects.filter(thread__in=incidents, at__lte=as_of)
         for revision in history.order_by("number"):
@@ -101,17 +111,26 @@ def load_incidents(
 
 
 def entries_of(
-    incidents: Sequence[Incident], as_of: datetime | None = None
+    incidents: Sequence[Incident], as_of: datetime | None = None, briefly: Iterable[UUID] = ()
 ) -> dict[UUID, list[Memory]]:
-    """Each incident's current facts in order, and those that share a retired or draft state."""
+    """Each incident's current facts in order, and those that share a retired or draft state.
+
+    Those named in `briefly` may get only the entries that their brief and their trust rest on.
+    """
     entries: dict[UUID, list[Memory]] = defaultdict(list)
     if not incidents:
         return entries
-    shown = Q(state=State.CURRENT)
-    if any(incident.state != State.CURRENT for incident in incidents):
-        shown |= Q(state=F("thread__state"))
-    rows = fact_rows(as_of).filter(shown, thread__in=[incident.pk for incident in incidents])
-    for fact in as_facts(rows.order_by("recorded_at", "position")):
+    by_id = {incident.pk: incident for incident in incidents}
+    if as_of or any(incident.state != State.CURRENT for incident in incidents):
+        shown = Q(state=State.CURRENT) | Q(state=F("thread__state"))
+        rows = fact_rows(as_of).filter(shown, thread__in=by_id)
+        facts = as_facts(rows.order_by("recorded_at", "position"))
+    else:
+        facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(briefly))
+        for fact in facts:
+            incident = by_id[fact.thread_id]
+            fact._state.fields_cache.update(thread=incident, project=incident.project)
+    for fact in facts:
         assert fact.thread_id is not None
         entries[fact.thread_id].append(fact)
     return entries

@@ -7,6 +7,7 @@ from uuid import UUID
 import numpy as np
 
 from accounts.models import Project
+from foundation.rows import Reader, id_array
 from memory.models import Memory
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
@@ -23,6 +24,8 @@ from memory.search.vectors.storage import Probe
 from memory.search.visibility import VisiblePassages
 from memory.store.filters import FactFilter
 from memory.store.past import revisions_at
+
+_FACTS = Reader(Memory.objects.select_related("service", "thread").defer("thread__filed_text"))
 
 
 def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: int) -> Ranking:
@@ -94,12 +97,11 @@ def _numbered(keys: Sequence[object]) -> Codes:
 def _load_facts(
     ids: Sequence[UUID], projects: Sequence[Project], filters: FactFilter
 ) -> dict[UUID, Memory]:
-    related = ("service", "thread")
     if filters.as_of:
         revisions = revisions_at(filters.as_of).filter(memory_id__in=ids)
-        facts = [revision.as_fact() for revision in revisions.select_related(*related)]
+        facts = [revision.as_fact() for revision in revisions.select_related("service", "thread")]
     else:
-        facts = list(Memory.objects.filter(pk__in=ids).select_related(*related))
+        facts = _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
     by_id = {project.pk: project for project in projects}
     for fact in facts:
         fact.project = by_id[fact.project_id]

@@ -1,22 +1,33 @@
 """Which of a project's passages a search may show. PostgreSQL decides, never the mirror."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
+from foundation.rows import fetch, id_array
 from memory.models import Memory, State, Thread, ThreadRevision
-from memory.search.vectors.storage import Probe, id_array
+from memory.search.vectors.storage import Probe
 from memory.store.filters import FactFilter
 from memory.store.past import revisions_at
 
-_PASSAGES = """
-    SELECT id, memory_id, thread_id, kind, text FROM memory_passage
-    WHERE project_id = %s AND {owned} IN ({owners}) AND {valid}
+_OWNED = "SELECT * FROM memory_passage WHERE {owner} IN ({owners})"
+# Where there is no probe, its parameters are null and so is the cosine.
+_WITH_COSINES = """
+    SELECT id, memory_id::text, thread_id::text, kind, text, coalesce((
+        SELECT -(vector <#> %s::halfvec) FROM memory_embedding
+        WHERE passage_id = visible.id AND model_id = %s
+    ), 'NaN')
+    FROM visible WHERE id = ANY(%s)
 """
+
+Statement = tuple[str, list[Any]]
 
 
 class Row(NamedTuple):
@@ -31,58 +42,73 @@ class Row(NamedTuple):
 
 class VisiblePassages:
     def __init__(self, project_id: UUID, filters: FactFilter) -> None:
-        as_of = filters.as_of
-        valid = "valid_to IS NULL"
-        if as_of:
-            valid = "valid_from <= %s AND (valid_to IS NULL OR valid_to > %s)"
-        parts: list[str] = []
-        self._parameters: list[Any] = []
-        for owned, owners in (
-            ("memory_id", _fact_ids(project_id, filters)),
-            ("memory_id IS NULL AND thread_id", _thread_ids(project_id, filters)),
-        ):
-            try:
-                sql, parameters = owners.query.sql_with_params()
-            except EmptyResultSet:
-                continue
-            parts.append(_PASSAGES.format(owned=owned, owners=sql, valid=valid))
-            self._parameters += [project_id, *parameters, *([as_of, as_of] if as_of else [])]
-        self._sql = " UNION ALL ".join(parts)
+        self._project_id, self._as_of = project_id, filters.as_of
+        self._is_default = not filters.narrows and not filters.chosen()
+        self._owned = _owned_by_default() if self._is_default else _owned(filters)
 
     def ids(self) -> list[int]:
-        rows = self._fetch("SELECT id FROM visible", [])
-        return [passage_id for (passage_id,) in rows]
+        return [passage_id for (passage_id,) in self._select("SELECT id FROM visible")]
 
     def rows(self, passage_ids: Iterable[int], probe: Probe | None) -> list[Row]:
         """Those of the passages that are visible, each with its cosine to the probe, or NaN."""
-        rows = self._fetch(
-            f"""
-            SELECT id, memory_id::text, thread_id::text, kind, text, coalesce((
-                SELECT -(vector <#> %s) FROM memory_embedding
-                WHERE passage_id = visible.id AND model_id = %s
-            ), 'NaN')
-            FROM visible WHERE id = ANY({id_array(passage_ids)})
-            """,
-            [probe.literal, probe.model.pk] if probe else [None, None],
-        )
-        return [Row(*row) for row in rows]
+        compared = (probe.literal, probe.model.pk) if probe else (None, None)
+        return list(map(Row._make, self._select(_WITH_COSINES, *compared, id_array(passage_ids))))
 
-    def _fetch(self, select: str, parameters: list[Any]) -> list[tuple[Any, ...]]:
-        if not self._sql:
+    def _select(self, select: str, *more: object) -> list[tuple[Any, ...]]:
+        owned, parameters = self._owned
+        if not owned:
             return []
+        valid, moments = "valid_to IS NULL", []
+        if self._as_of:
+            valid = "valid_from <= %s AND (valid_to IS NULL OR valid_to > %s)"
+            moments = [self._as_of] * 2
+        visible = f"SELECT * FROM ({owned}) AS owned WHERE project_id = %s AND {valid}"
+        sql = f"WITH visible AS ({visible}) {select}"
+        parameters = [*parameters, self._project_id, *moments, *more]
+        if self._is_default:
+            return fetch(sql, *parameters)
+        # The best plan for a filter depends on its values, so it is planned every time.
         with connection.cursor() as cursor:
-            cursor.execute(f"WITH visible AS ({self._sql}) {select}", self._parameters + parameters)
+            cursor.execute(sql, parameters)
             return list(cursor.fetchall())
 
 
-def _fact_ids(project_id: UUID, filters: FactFilter) -> QuerySet[Any, Any]:
+def _owned_by_default() -> Statement:
+    """The usual search is compiled once. Its only changing parameter is the time, for expiry."""
+    sql, parameters = _compiled_default()
+    return sql, [timezone.now() if isinstance(each, datetime) else each for each in parameters]
+
+
+@cache
+def _compiled_default() -> Statement:
+    return _owned(FactFilter())
+
+
+def _owned(filters: FactFilter) -> Statement:
+    """The passages of the facts, and the titles of the threads, that pass the filter."""
+    parts: list[str] = []
+    all_parameters: list[Any] = []
+    for owner, owners in (
+        ("memory_id", _fact_ids(filters)),
+        ("memory_id IS NULL AND thread_id", _thread_ids(filters)),
+    ):
+        try:
+            sql, parameters = owners.query.sql_with_params()
+        except EmptyResultSet:
+            continue
+        parts.append(_OWNED.format(owner=owner, owners=sql))
+        all_parameters += parameters
+    return " UNION ALL ".join(parts), all_parameters
+
+
+def _fact_ids(filters: FactFilter) -> QuerySet[Any, Any]:
     wanted = filters.condition(recall=True)
     if filters.as_of is None:
         return Memory.objects.filter(wanted).values("pk")
-    return revisions_at(filters.as_of).filter(wanted, project_id=project_id).values("memory_id")
+    return revisions_at(filters.as_of).filter(wanted).values("memory_id")
 
 
-def _thread_ids(project_id: UUID, filters: FactFilter) -> QuerySet[Any, Any]:
+def _thread_ids(filters: FactFilter) -> QuerySet[Any, Any]:
     if filters.as_of is None:
         wanted = filters.thread_condition()
         threads = Thread.objects.none() if wanted is None else Thread.objects.filter(wanted)
@@ -95,6 +121,6 @@ def _thread_ids(project_id: UUID, filters: FactFilter) -> QuerySet[Any, Any]:
     later = earlier.filter(thread=OuterRef("thread"), number__gt=OuterRef("number"))
     return earlier.filter(
         ~Exists(later),
-        thread__in=Thread.objects.filter(wanted, project_id=project_id),
+        thread__in=Thread.objects.filter(wanted),
         snapshot__state__in=filters.state or [State.CURRENT],
     ).values("thread_id")

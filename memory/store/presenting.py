@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 
+from foundation.rows import fetch, id_array
 from foundation.schema import Reply
-from memory.models import Finding, Kind, Memory, State
+from memory.models import Kind, Memory, State
 from memory.text.references import Reference, link_for
 
 
@@ -77,21 +77,20 @@ _AS_STORED = (
     *("verified_at", "last_used_at", "expires_at"),
 )
 
+# The worker closes a finding whose side has gone, but recall does not wait for it.
+_OPEN_CONTRADICTIONS = """
+    SELECT finding.id, reason, one.id, one.text, other.id, other.text
+    FROM (VALUES (%s::uuid[], %s::timestamptz)) AS given (ids, now), memory_finding AS finding
+    JOIN memory_memory AS one ON one.id = first_id AND one.state = 'current'
+    JOIN memory_memory AS other ON other.id = second_id AND other.state = 'current'
+    WHERE (first_id = ANY(ids) OR second_id = ANY(ids)) AND status = 'open'
+    AND type = 'contradiction' AND coalesce(least(one.expires_at, other.expires_at) > now, true)
+"""
+
 
 def disputes_of(facts: Iterable[Memory]) -> Disputes:
-    ids = list({fact.pk for fact in facts})
-    findings = Finding.objects.filter(
-        Q(first__in=ids) | Q(second__in=ids),
-        status="open",
-        type=Finding.Type.CONTRADICTION,
-        # The worker closes a finding whose side has gone, but recall does not wait for it.
-        first__state=State.CURRENT,
-        second__state=State.CURRENT,
-    )
-    now = timezone.now()
-    findings = findings.exclude(first__expires_at__lte=now).exclude(second__expires_at__lte=now)
     disputes: Disputes = defaultdict(list)
-    rows = findings.values_list("pk", "reason", "first", "first__text", "second", "second__text")
+    rows = fetch(_OPEN_CONTRADICTIONS, id_array(fact.pk.hex for fact in facts), timezone.now())
     for finding, reason, first, first_text, second, second_text in rows:
         for side, other, text in ((first, second, second_text), (second, first, first_text)):
             disputes[side].append(

@@ -4,11 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-
 from accounts.actor import Actor
 from foundation.outages import skipped_if_disk_is_full
-from foundation.rows import insert_rows
+from foundation.rows import fetch, id_array, insert_rows
 from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
 
@@ -104,10 +102,9 @@ def log_delivery(actor: Actor, access_id: UUID, text: str, withheld: Iterable[UU
 def count_use(fact_ids: Collection[UUID]) -> None:
     """A search never waits for a row that is being written; it goes uncounted there instead."""
     if fact_ids:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() "
-                "WHERE id IN (SELECT id FROM memory_memory WHERE id = ANY(%s) "
-                "FOR NO KEY UPDATE SKIP LOCKED)",
-                [list(fact_ids)],
-            )
+        fetch(
+            "UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() "
+            "WHERE id IN (SELECT id FROM memory_memory WHERE id = ANY(%s) "
+            "FOR NO KEY UPDATE SKIP LOCKED)",
+            id_array(fact_ids),
+        )

@@ -10,27 +10,27 @@ from collections import OrderedDict
 from datetime import datetime
 from uuid import UUID
 
-from django.db import connection
-
+from foundation.rows import fetch, id_array
 from memory.search.keywords.corpus import Corpus
 from memory.search.keywords.lexicon import Entry, Lexicon
 
 # Beyond this, the projects that were searched longest ago are dropped, to be read again on demand.
 MOST_PASSAGES_IN_MEMORY = 1_000_000
 
-_CHANGES = """
+_PASSAGES = """
     SELECT now.snapshot::text, now.own, passage.changed_in, passage.id,
            uuid_hash_extended(coalesce(thread_id, memory_id), 0),
            terms, date_part('epoch', valid_from),
            coalesce(date_part('epoch', valid_to), 'Infinity')
     FROM (SELECT txid_current_snapshot() AS snapshot, txid_current_if_assigned() AS own) AS now
-    LEFT JOIN memory_passage AS passage ON project_id = %(project)s AND ({wanted})
+    LEFT JOIN memory_passage AS passage ON project_id = %s
 """
 # The upper bound leaves out rows restored from a server whose counter had run further.
 _SINCE_LAST_LOOK = """
-    changed_in >= %(horizon)s AND changed_in < txid_snapshot_xmax(txid_current_snapshot())
-    OR changed_in = ANY(%(unfinished)s::bigint[] || txid_current_if_assigned())
-    OR id = ANY(%(uncommitted)s::bigint[])
+    AND (
+        changed_in >= %s::bigint AND changed_in < txid_snapshot_xmax(txid_current_snapshot())
+        OR changed_in = ANY(%s::bigint[] || txid_current_if_assigned()) OR id = ANY(%s)
+    )
 """
 
 
@@ -51,17 +51,11 @@ class Mirror:
             return Corpus(self.lexicon, as_of.timestamp()) if as_of else self._present
 
     def _catch_up(self) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                _CHANGES.format(wanted="true" if self._horizon is None else _SINCE_LAST_LOOK),
-                {
-                    "project": self.project_id,
-                    "horizon": self._horizon,
-                    "unfinished": self._unfinished,
-                    "uncommitted": self._uncommitted,
-                },
-            )
-            rows = cursor.fetchall()
+        if self._horizon is None:
+            rows = fetch(_PASSAGES, self.project_id)
+        else:
+            since = (self._horizon, id_array(self._unfinished), id_array(self._uncommitted))
+            rows = fetch(_PASSAGES + _SINCE_LAST_LOOK, self.project_id, *since)
         snapshot, own = rows[0][:2]
         changes = [row for row in rows if row[3] is not None]
         if changes or self._uncommitted:

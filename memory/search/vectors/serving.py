@@ -2,8 +2,11 @@
 
 from django.conf import settings
 
+from foundation.rows import Reader
 from memory.models import EmbeddingModel
 from memory.search.encoders import Encoder, ModelUnavailable, load_encoder
+
+_MODELS = Reader(EmbeddingModel.objects.order_by())
 
 
 def serving_model() -> tuple[EmbeddingModel, Encoder] | None:
@@ -11,7 +14,7 @@ def serving_model() -> tuple[EmbeddingModel, Encoder] | None:
 
     None means that nothing has been embedded so far. Never downloads anything.
     """
-    models = list(EmbeddingModel.objects.all())
+    models = _MODELS.where("true ORDER BY id")
     if not models:
         load_encoder(settings.EMBEDDING_MODEL, prepare=False)
         return None

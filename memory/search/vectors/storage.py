@@ -1,6 +1,6 @@
 """Reading and writing vectors. Plain SQL, since the ORM would cost more than these queries do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from uuid import UUID
 
 import numpy as np
@@ -8,6 +8,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import QuerySet
 
+from foundation.rows import id_array
 from memory.models import EmbeddingModel, Passage
 from memory.search.encoders import Vectors
 
@@ -27,11 +28,6 @@ class Probe:
 
 def literal(vector: Vectors) -> str:
     return "[" + ("%.5f," * len(vector))[:-1] % tuple(vector.tolist()) + "]"
-
-
-def id_array(ids: Iterable[int]) -> str:
-    """As SQL. The driver takes a millisecond to adapt a list of a few hundred."""
-    return "'{" + ",".join(map(str, map(int, ids))) + "}'::bigint[]"
 
 
 def indexed_column(model: EmbeddingModel) -> str:
@@ -68,7 +64,7 @@ def nearest_passages(
     applied after an index scan loses rows, so `among` is always scanned exactly.
     """
     exact = among is not None or limit > MOST_FROM_INDEX
-    narrowing = "" if among is None else f"AND passage_id = ANY({id_array(among)})"
+    narrowing = "" if among is None else f"AND passage_id = ANY('{id_array(among)}')"
     width = min(max(limit, LEAST_SEARCH_WIDTH), MOST_FROM_INDEX)
     column = "vector" if exact else indexed_column(probe.model)
     with connection.cursor() as cursor:
