@@ -5,13 +5,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from uuid import UUID
 
+from foundation.rows import fetch, id_array
 from foundation.schema import Reply
 from incidents.synthesis.clustering import cluster
-from memory.models import Kind, Link, Memory
+from memory.models import Kind, Memory
 from memory.text.normalise import normalise
 
 # Low, since every link here already joins two facts that say the same.
 _LEAST_MEAN_LIKENESS = 0.25
+
+_SIMILAR_AMONG = """
+    SELECT source_id, target_id, score FROM memory_link
+    WHERE type = 'similar_to' AND source_id = ANY(%s) AND target_id = ANY(%s)
+"""
 
 
 class Statement(Reply):
@@ -47,9 +53,9 @@ class Statements:
         self._disputed, self._has_worked = disputed, has_worked
         facts = [fact for fact in facts if fact.kind != Kind.NOTE]
         ids = [fact.pk for fact in facts] if len({f.thread_id for f in facts}) > 1 else []
-        links = Link.objects.filter(type=Link.Type.SIMILAR_TO, source_id__in=ids, target_id__in=ids)
+        links = fetch(_SIMILAR_AMONG, id_array(ids), id_array(ids)) if ids else []
         self._alike: dict[UUID, dict[UUID, float]] = defaultdict(dict)
-        for source, target, score in links.values_list("source_id", "target_id", "score"):
+        for source, target, score in links:
             self._alike[source][target] = self._alike[target][source] = score or 0.0
 
     def about(self, facts: Sequence[Memory], *kinds: Kind, out_of: int = 0) -> list[Statement]:

@@ -1,13 +1,14 @@
 """Ranks facts and threads for a query, by meaning and by keyword."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cache
 from uuid import UUID
 
 import numpy as np
 
 from accounts.models import Project
-from foundation.rows import Reader, id_array
+from foundation.rows import id_array
 from memory.models import Memory
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
@@ -23,9 +24,7 @@ from memory.search.vectors.serving import keyword_only, serving_model
 from memory.search.vectors.storage import Probe
 from memory.search.visibility import VisiblePassages
 from memory.store.filters import FactFilter
-from memory.store.past import revisions_at
-
-_FACTS = Reader(Memory.objects.select_related("service", "thread").defer("thread__filed_text"))
+from memory.store.reading import FACTS, as_facts, fact_rows
 
 
 def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: int) -> Ranking:
@@ -49,7 +48,7 @@ def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: in
         facts += found_facts
         threads += found_threads
     facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
-    loaded = _load_facts([hit.id for hit in facts], projects, filters)
+    loaded = _load_facts([hit.id for hit in facts], filters.as_of)
     return Ranking(
         [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
         [ThreadHit(hit.id, hit.score, hit.why, hit.words, hit.snippet) for hit in threads],
@@ -94,15 +93,9 @@ def _numbered(keys: Sequence[object]) -> Codes:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
-def _load_facts(
-    ids: Sequence[UUID], projects: Sequence[Project], filters: FactFilter
-) -> dict[UUID, Memory]:
-    if filters.as_of:
-        revisions = revisions_at(filters.as_of).filter(memory_id__in=ids)
-        facts = [revision.as_fact() for revision in revisions.select_related("service", "thread")]
+def _load_facts(ids: Sequence[UUID], as_of: datetime | None) -> dict[UUID, Memory]:
+    if as_of:
+        facts = as_facts(fact_rows(as_of).filter(memory_id__in=ids))
     else:
-        facts = _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
-    by_id = {project.pk: project for project in projects}
-    for fact in facts:
-        fact.project = by_id[fact.project_id]
+        facts = FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
     return {fact.pk: fact for fact in facts}

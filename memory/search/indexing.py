@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
-from foundation.rows import insert_rows
+from foundation.rows import Reader, id_array, insert_rows
 from foundation.work.queue import Priority, enqueue
 from memory.models import Embedding, Memory, Passage, Thread
 from memory.models.passages import CurrentTransaction
@@ -15,11 +15,14 @@ from memory.search.ranking.passages import cut_passages
 from memory.search.ranking.tokens import tokenise
 from memory.search.vectors.embedding import EMBED
 
+_PASSAGES = Reader(Passage.objects.all())
+_STANDING = "memory_id = ANY(%s) AND valid_to IS NULL ORDER BY id"
+
 
 def index_facts(facts: Sequence[Memory], at: datetime, *, bulk: bool) -> None:
     """Make the facts findable as they now stand. Passages that still hold keep their vectors."""
     standing: dict[UUID | None, list[Passage]] = defaultdict(list)
-    for passage in Passage.objects.filter(memory__in=[fact.pk for fact in facts], valid_to=None):
+    for passage in _PASSAGES.where(_STANDING, id_array(fact.pk for fact in facts)):
         standing[passage.memory_id].append(passage)
     added = _bring_up_to_date([(standing[fact.pk], fact_passages(fact)) for fact in facts], at)
     _embed_later((passage.pk for passage in added), bulk)

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
-
-from memory.models import Memory, Origin, State
+from memory.models import Memory, Origin
 from memory.store.changes import Change
 from memory.store.filters import SCOPE_IDS
-from memory.store.reading import facts_of
+from memory.store.reading import FACTS
 from memory.store.topics import combine
 from memory.text.normalise import fingerprint
 from memory.text.references import find_references
@@ -55,12 +53,14 @@ def _identity(fact: Memory) -> tuple[object, ...]:
 
 
 def _possible_twins(change: Change, facts: Sequence[Memory]) -> Iterable[Memory]:
-    return (
-        facts_of(change.actor)
-        .filter(Q(expires_at=None) | Q(expires_at__gt=change.at))
-        .filter(fingerprint__in={fact.fingerprint for fact in facts})
-        .filter(state__in=[State.CURRENT, State.DRAFT])
-        .exclude(origin=Origin.ATTEMPT)
+    return FACTS.where(
+        """
+        memory_memory.project_id = %s AND fingerprint = ANY(%s) AND origin <> 'attempt'
+        AND memory_memory.state IN ('current', 'draft') AND coalesce(expires_at > %s, true)
+        """,
+        change.actor.project.pk,
+        list({fact.fingerprint for fact in facts}),
+        change.at,
     )
 
 

@@ -11,6 +11,7 @@ from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.lookup import find
 from foundation.paging import Paging
+from foundation.rows import Reader
 from memory.models import Memory, Revision, State, Thread
 from memory.store.filters import FactFilter
 from memory.store.past import revisions_at
@@ -32,6 +33,10 @@ def with_context(rows: QuerySet[Any]) -> QuerySet[Any]:
     """Memory or Revision rows with what presenting them needs."""
     rows = rows.select_related("service", "thread", "project")
     return rows.defer("thread__filed_text")
+
+
+# For hot paths. The caller's condition sets the project.
+FACTS = Reader(with_context(Memory.objects.all()))
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:

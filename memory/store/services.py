@@ -3,9 +3,11 @@
 import re
 
 from accounts.models import Project
+from foundation.rows import fetch
 from memory.models import Service, ServiceAlias
 from memory.text.normalise import service_key
 
+_ALIASES = "SELECT key, service_id FROM memory_servicealias WHERE project_id = %s"
 _WORD = re.compile(r"[^\W_]+(?:[./][^\W_]+)*")
 _LONGEST_NAME_IN_WORDS = 5
 _CHARACTERS_READ = 4000
@@ -26,7 +28,7 @@ def ensure_service(project: Project, name: str) -> Service:
 
 def service_named_in(project: Project, text: str) -> Service | None:
     """The first known service that the text names; of two that start alike, the longer."""
-    aliases = dict(ServiceAlias.objects.filter(project=project).values_list("key", "service"))
+    aliases = dict(fetch(_ALIASES, project.pk))
     if not aliases:
         return None
     words = [service_key(word) for word in _WORD.findall(text[:_CHARACTERS_READ])]
