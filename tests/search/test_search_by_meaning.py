@@ -11,7 +11,7 @@ from memory.search.tasks import tend_vectors
 from tests.callers import drain
 
 FACTS = [
-    "The hard drive ran out of room",
+    "A puppy chewed through the cable",
     "Our TLS certificate lapsed overnight",
     "Customers were charged twice for one order",
 ]
@@ -73,7 +73,7 @@ def test_without_its_model_search_uses_keywords_and_says_so(api, settings):
     working, settings.EMBEDDING_MODEL = settings.EMBEDDING_MODEL, "/no/such/model"
     api.add(FACTS[0])
     run_next_batch()
-    reply = api.search("hard drive")
+    reply = api.search("puppy")
     assert reply["results"][0]["memory"] == FACTS[0]
     assert "keyword only" in model_notes(reply)[0]
     assert "/no/such/model" in degraded_parts()[0]
@@ -119,11 +119,11 @@ def test_a_successor_that_cannot_be_had_leaves_the_old_model_serving(api, settin
 def test_erasing_leaves_no_text_term_or_vector(api):
     fact = Memory.objects.get(pk=fill(api)[0]["id"])
     before = timezone.now().isoformat()
-    assert best(api, "hard drive") == FACTS[0]
+    assert best(api, "puppy") == FACTS[0]
     erase_passages(fact)
     assert set(fact.passages.values_list("text", "terms")) == {("", "")}
     assert fact_vectors([fact.pk]) == {}
-    assert FACTS[0] not in (best(api, "hard drive"), best(api, "hard drive", as_of=before))
+    assert FACTS[0] not in (best(api, "puppy"), best(api, "puppy", as_of=before))
 
 
 def test_a_lost_index_is_rebuilt_with_its_history(api):
@@ -151,7 +151,7 @@ def test_neighbours_come_from_the_given_facts_above_the_floor(api, crowd):
 
 
 def test_the_nearest_thread_is_the_one_about_the_same_thing(api):
-    filed = [api.file(title) for title in (*FACTS, "Storage volume is full")]
+    filed = [api.file(title) for title in (*FACTS, "Wire bitten by a young dog")]
     drain("embed")
     nearest = nearest_threads(Thread.objects.get(pk=filed[0]["id"]), 0.0, 2)
     assert len(nearest) == 2
