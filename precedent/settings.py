@@ -169,11 +169,22 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_IMPORTS = [
     "foundation.work.pulse",
     "foundation.work.tasks",
+    "incidents.alerts.following",
+    "incidents.notifications.occasions",
+    "incidents.notifications.outbox",
     "memory.trace.retention",
     "memory.audit.tasks",
     "memory.search.tasks",
 ]
 CELERY_BEAT_SCHEDULE = {
+    "closeout reminders": {"task": "incidents.notifications.remind", "schedule": 900},
+    "deliveries": {
+        "task": "incidents.notifications.retry_due",
+        "schedule": 10,
+        "options": {"expires": 10},
+    },
+    "old alerts": {"task": "incidents.alerts.forget_old", "schedule": 3600},
+    "old deliveries": {"task": "incidents.notifications.forget_old", "schedule": 3600},
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
     "audits": {"task": "memory.audit.open_due", "schedule": 60, "options": {"expires": 60}},
@@ -182,12 +193,32 @@ CELERY_BEAT_SCHEDULE = {
 
 # Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
 WORK_HANDLERS: dict[str, tuple[str, int]] = {
+    "alert": ("incidents.alerts.following.follow_alerts", 5),
+    "alert_firing": ("incidents.notifications.occasions.announce_firing", 20),
+    "alert_resolved": ("incidents.notifications.occasions.ask_for_closeout", 20),
+    "audit_opened": ("incidents.notifications.occasions.announce_audits", 20),
+    "deliver": ("incidents.notifications.outbox.deliver", 1),
     "compare": ("memory.review.comparing.compare_facts", 4),
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
     "import": ("incidents.imports.running.advance_imports", 1),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
     "link": ("incidents.graph.linking.link_threads", 4),
 }
+
+# Alerts and notices
+
+ALERT_FOLD_MINUTES = env.integer("PRECEDENT_ALERT_FOLD_MINUTES", 30)
+ALERT_STORM_SIZE = env.integer("PRECEDENT_ALERT_STORM_SIZE", 5)
+ALERT_RETENTION_DAYS = env.integer("PRECEDENT_ALERT_RETENTION_DAYS", 90)
+PRIVATE_DESTINATIONS = env.networks("PRECEDENT_PRIVATE_DESTINATIONS")
+SMTP_SECURITY = env.choice("PRECEDENT_SMTP_SECURITY", ["starttls", "tls", "none"])
+EMAIL_USE_TLS, EMAIL_USE_SSL = SMTP_SECURITY == "starttls", SMTP_SECURITY == "tls"
+EMAIL_HOST = env.text("PRECEDENT_SMTP_HOST")
+EMAIL_PORT = env.integer("PRECEDENT_SMTP_PORT", 465 if EMAIL_USE_SSL else 587)
+EMAIL_HOST_USER = env.text("PRECEDENT_SMTP_USER")
+EMAIL_HOST_PASSWORD = env.text("PRECEDENT_SMTP_PASSWORD")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("PRECEDENT_EMAIL_FROM", f"precedent@{urlsplit(PUBLIC_URL).hostname}")
 
 # Monitoring
 

@@ -27,6 +27,8 @@ API_MODULES: list[str] = [
     "accounts.projects.api",
     "accounts.members.api",
     "accounts.keys.api",
+    "incidents.alerts.api",
+    "incidents.notifications.api",
 ]
 
 # Modules whose `urlpatterns` are served under /p/<project>/.
@@ -46,6 +48,8 @@ PROJECT_PAGE_MODULES: list[str] = [
     "memory.review.pages",
     "memory.audit.pages",
     "incidents.dashboard.pages",
+    "incidents.alerts.pages",
+    "incidents.notifications.pages",
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
@@ -53,6 +57,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("mcp", mcp, name="mcp"),
     path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
+    path("", include("incidents.alerts.webhook")),
     path("", include("precedent.gateways.short")),
     path("", include("precedent.gateways.mem0.urls")),
     path("api/v1/docs/", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),

@@ -1,17 +1,28 @@
+from incidents.models.alerts import Alert, AlertSource, Firing, Opens, Sender
 from incidents.models.attempts import Attempt
 from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, WarningSign
 from incidents.models.imports import Import, ImportFile, ImportItem
 from incidents.models.incident import Incident, Status
+from incidents.models.notifications import Channel, Delivery, Destination, Notice
 
 __all__ = [
+    "Alert",
+    "AlertSource",
     "Attempt",
+    "Channel",
+    "Delivery",
+    "Destination",
+    "Firing",
     "Fix",
     "Import",
     "ImportFile",
     "ImportItem",
     "Incident",
+    "Notice",
+    "Opens",
     "RootCause",
     "RuledOutItem",
+    "Sender",
     "Status",
     "Symptom",
     "WarningSign",

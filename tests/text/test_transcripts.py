@@ -18,6 +18,7 @@ from benchmarks.extraction.conversations import (
 )
 from precedent_client.marker import wrap
 from precedent_client.transcripts import default_locations, is_transcript, read_transcript
+from tests.damage import DAMAGE, damaged
 from tests.text.redaction_cases import expand
 
 ERROR = "Error: listen EADDRINUSE :::3000"
@@ -223,16 +224,6 @@ def test_the_agents_own_folders_are_found(tmp_path, monkeypatch):
     assert default_locations() == [tmp_path / name for name in names]
 
 
-def places(node):
-    if isinstance(node, dict | list):
-        for key in list(node) if isinstance(node, dict) else range(len(node)):
-            yield node, key
-            yield from places(node[key])
-
-
-ODD = [None, True, -1, 1e300, "", "\ud800\0", [], [[]], {}, {"type": []}, "0001-01-01T00:00+23:00"]
-
-
 @settings(
     derandomize=True,
     max_examples=300,
@@ -242,14 +233,10 @@ ODD = [None, True, -1, 1e300, "", "\ud800\0", [], [[]], {}, {"type": []}, "0001-
 )
 @given(
     st.sampled_from([as_claude_code, as_codex, lambda sample: [as_opencode(sample)]]),
-    st.lists(st.tuples(st.integers(0, 1000), st.sampled_from(ODD) | st.text()), max_size=12),
+    DAMAGE,
 )
 def test_any_field_may_hold_anything(tmp_path, render, damage):
-    lines = render(parse(DEBUGGING)[0])
-    spots = list(places(lines))
-    for index, value in damage:
-        node, key = spots[index % len(spots)]
-        node[key] = value
+    lines = damaged(render(parse(DEBUGGING)[0]), damage)
     transcript = read_transcript(write_lines(tmp_path / "damaged.jsonl", lines))
     assert transcript.episodes or transcript.reason
     for episode in transcript.episodes:

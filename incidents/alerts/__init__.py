@@ -1,0 +1,1 @@
+"""Incoming alerts: folded, given their precedents and, by choice, an investigation."""

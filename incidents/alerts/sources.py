@@ -1,0 +1,114 @@
+"""An admin's management of incoming webhooks."""
+
+import secrets
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.urls import reverse
+from pydantic import Field, StringConstraints
+
+from accounts.actor import Actor, Right
+from foundation.errors import Invalid
+from foundation.lookup import find
+from foundation.schema import Input, Name, Reply
+from foundation.sealing import seal, unseal
+from incidents.models import AlertSource, Opens, Sender
+from precedent_client.redaction import redact
+
+Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=16, max_length=500)]
+
+
+class NewSource(Input):
+    name: Name
+    kind: Sender
+    opens_investigation: Opens = Opens.NEVER
+
+
+class SourceEdit(Input):
+    name: Name | None = None
+    opens_investigation: Opens | None = None
+
+
+class NewSecret(Input):
+    secret: Secret | None = Field(None, description="PagerDuty's own; otherwise one is made.")
+
+
+class SourceOut(Reply):
+    id: UUID
+    name: str
+    kind: Sender
+    opens_investigation: Opens
+    url: str
+    # Until it has a secret, it refuses everything.
+    needs_secret: bool
+    last_received_at: datetime | None
+
+
+class IssuedSource(SourceOut):
+    secret: str | None = Field(description="A secret that was made here. It is shown only now.")
+
+
+def sources_of(actor: Actor) -> QuerySet[AlertSource]:
+    actor.require(Right.ADMIN)
+    return AlertSource.objects.filter(project=actor.project).order_by("created_at")
+
+
+def present_source(source: AlertSource) -> SourceOut:
+    return SourceOut(
+        id=source.pk,
+        name=source.name,
+        kind=Sender(source.kind),
+        opens_investigation=Opens(source.opens_investigation),
+        url=settings.PUBLIC_URL + reverse("alert-webhook", args=[source.pk]),
+        needs_secret=not unseal(source.sealed_secret),
+        last_received_at=source.last_received_at,
+    )
+
+
+def create_source(actor: Actor, new: NewSource) -> IssuedSource:
+    actor.require(Right.ADMIN)
+    source = AlertSource(
+        project=actor.project, **new.model_dump() | {"name": redact(new.name).text}
+    )
+    # PagerDuty makes the secret itself, once it has been given the URL.
+    return _store(source, made=None if new.kind == Sender.PAGERDUTY else _make_secret())
+
+
+def set_secret(actor: Actor, source_id: UUID, new: NewSecret) -> IssuedSource:
+    """The old secret stops working at once."""
+    source = find(sources_of(actor), source_id, "source")
+    if new.secret:
+        source.sealed_secret = seal(new.secret)
+    elif source.kind == Sender.PAGERDUTY:
+        raise Invalid("paste the signing secret that PagerDuty showed", field="secret")
+    return _store(source, made=None if new.secret else _make_secret())
+
+
+def edit_source(actor: Actor, source_id: UUID, edit: SourceEdit) -> AlertSource:
+    source = find(sources_of(actor), source_id, "source")
+    source.name = redact(edit.name or source.name).text
+    source.opens_investigation = edit.opens_investigation or source.opens_investigation
+    source.save(update_fields=["name", "opens_investigation"])
+    return source
+
+
+def delete_source(actor: Actor, source_id: UUID) -> SourceOut:
+    """Its alerts stay."""
+    source = find(sources_of(actor), source_id, "source")
+    gone = present_source(source)
+    source.delete()
+    return gone
+
+
+def _make_secret() -> str:
+    return f"whsec_{secrets.token_hex(24)}"  # a prefix that redaction knows
+
+
+def _store(source: AlertSource, made: str | None) -> IssuedSource:
+    if made:
+        source.sealed_secret = seal(made)
+    source.save()
+    return IssuedSource(**dict(present_source(source)), secret=made)

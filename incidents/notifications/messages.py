@@ -1,0 +1,111 @@
+"""Words each notice from what is true when it is sent. None means that nothing is left to say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.conf import settings
+
+from accounts.actor import Actor, system_actor
+from accounts.gate.pages import page_url
+from foundation.errors import NotFound
+from incidents.alerts.reading import AlertPrecedent, alerts_of, lacks_closeout, present_alerts
+from incidents.models import Delivery, Notice
+from incidents.recall.recommendation import Recommendation
+from incidents.record.presenting import present_briefs
+from incidents.record.reading import surviving_incident
+from memory.models import Audit, AuditItem, State
+from precedent_client.sentences import shorten
+
+_MOST_LINE = 400
+_VERDICTS = {
+    Recommendation.APPLY_KNOWN_FIX: "This has happened before, and a fix is known.",
+    Recommendation.REVIEW_SUGGESTIONS: "These earlier incidents may help.",
+    Recommendation.NO_MATCH: "No precedent: nothing like this is on record.",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """All plain text. Each channel escapes it in its own way."""
+
+    heading: str
+    url: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Message:
+    lead: Section
+    more: list[Section] = field(default_factory=list)
+
+
+def compose(delivery: Delivery) -> Message | None:
+    actor = system_actor(delivery.destination.project)
+    return _COMPOSERS[delivery.notice](actor, delivery.subject_id)
+
+
+def _section(actor: Actor, heading: str, lines: list[str], page: str, *args: object) -> Section:
+    url = settings.PUBLIC_URL + page_url(actor, page, *args)
+    return Section(shorten(heading, 200), url, [shorten(line, _MOST_LINE) for line in lines])
+
+
+def _briefing(actor: Actor, alert_id: UUID) -> Message | None:
+    for alert in present_alerts(list(alerts_of(actor).filter(pk=alert_id))):
+        where = [alert.service, alert.environment, alert.severity]
+        where += [f"{alert.folded} alerts folded"] if alert.folded > 1 else []
+        where += [f"investigation {alert.incident.label}"] if alert.incident else []
+        lines = [" · ".join(filter(None, where))] if any(where) else []
+        lines += [_VERDICTS[alert.recommendation]] if alert.recommendation else []
+        heading = f"{alert.status.capitalize()}: {alert.title}"
+        lead = _section(actor, heading, lines, "alert", alert.id)
+        return Message(lead, [_precedent(actor, each) for each in alert.precedents])
+    return None
+
+
+def _precedent(actor: Actor, found: AlertPrecedent) -> Section:
+    told = {
+        "Disputed": "another fact contradicts this cause or fix" if found.disputed else "",
+        "Fix": found.fix,
+        "Cause": found.root_cause,
+        "Ruled out": "; ".join(found.ruled_out),
+        "Warning sign": found.warning_sign,
+    }
+    heading = f"{found.label} {found.title} ({found.occurred_at:%Y-%m-%d})"
+    lines = [f"{label}: {text}" for label, text in told.items() if text]
+    return _section(actor, heading, lines, "incident", found.number)
+
+
+def _closeout(actor: Actor, incident_id: UUID) -> Message | None:
+    try:
+        incident = surviving_incident(actor, incident_id)
+    except NotFound:
+        return None
+    if incident.state != State.CURRENT or not lacks_closeout(present_briefs([incident])[0]):
+        return None
+    heading = f"Close out {incident.label}: {incident.title}"
+    lines = ["It is over. What caused it, what fixed it, and what would show it coming next time?"]
+    return Message(_section(actor, heading, lines, "incident-closeout", incident.number))
+
+
+def _audit(actor: Actor, audit_id: UUID) -> Message | None:
+    audit = Audit.objects.filter(project=actor.project, pk=audit_id, closed_at=None).first()
+    waiting = audit.items.filter(outcome=AuditItem.Outcome.PENDING).count() if audit else 0
+    if not (audit and waiting):
+        return None
+    heading = f"The {audit.opened_at:%B} audit of {actor.project.name} is open"
+    lines = [f"Facts to confirm, correct or archive: {waiting}."]
+    return Message(_section(actor, heading, lines, "audit", audit.pk))
+
+
+def _test(actor: Actor, _: UUID) -> Message:
+    lines = [f"This destination works, and gets messages about the project {actor.project.name}."]
+    return Message(_section(actor, "A test from Precedent", lines, "destinations"))
+
+
+_COMPOSERS: dict[str, Callable[[Actor, UUID], Message | None]] = {
+    Notice.BRIEFING: _briefing,
+    Notice.CLOSEOUT: _closeout,
+    Notice.AUDIT: _audit,
+    Delivery.TEST: _test,
+}

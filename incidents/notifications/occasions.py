@@ -1,0 +1,59 @@
+"""What gives rise to a notice. Alerts and audits announce themselves through jobs."""
+
+from datetime import timedelta
+
+from celery import shared_task
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
+from incidents.notifications.outbox import notify
+from memory.models import Audit, Kind, Memory, State
+
+REMIND_AFTER = timedelta(days=1)
+# Older than this it is history, and perhaps only just imported.
+_REMIND_WITHIN = timedelta(days=7)
+
+
+def announce_firing(alert_ids: list[str]) -> None:
+    for alert in Alert.objects.filter(pk__in=alert_ids):
+        notify(alert.project_id, Notice.BRIEFING, alert.pk)
+
+
+def ask_for_closeout(alert_ids: list[str]) -> None:
+    for alert in Alert.objects.filter(pk__in=alert_ids, resolved_at__isnull=False):
+        still_firing = Alert.objects.filter(incident=alert.incident_id, resolved_at=None)
+        if alert.incident_id and not still_firing.exists():
+            notify(alert.project_id, Notice.CLOSEOUT, alert.incident_id)
+
+
+def announce_audits(audit_ids: list[str]) -> None:
+    for audit in Audit.objects.filter(pk__in=audit_ids):
+        notify(audit.project_id, Notice.AUDIT, audit.pk)
+
+
+@shared_task(name="incidents.notifications.remind")
+def remind_of_closeouts() -> None:
+    """Once for each incident that has been over for a day with neither cause nor fix."""
+    now = timezone.now()
+    period = (now - _REMIND_WITHIN, now - REMIND_AFTER)
+    is_over = Q(status=Status.RESOLVED, ended_at__range=period)
+    is_over |= Q(is_open=True, alerts__resolved_at__range=period)
+    listening = Destination.objects.filter(notices__contains=[Notice.CLOSEOUT]).values("project")
+    lessons = Memory.objects.filter(
+        thread=OuterRef("pk"), kind__in=[Kind.ROOT_CAUSE, Kind.FIX], state=State.CURRENT
+    )
+    firing = Alert.objects.filter(incident=OuterRef("pk"), resolved_at=None)
+    incidents = Incident.objects.filter(
+        is_over, ~Exists(lessons), ~Exists(firing), project__in=listening, state=State.CURRENT
+    )
+    for project_id, incident_id in incidents.values_list("project", "pk").distinct():
+        notify(project_id, Notice.CLOSEOUT, incident_id, reminder=True)
+
+
+@shared_task(name="incidents.notifications.forget_old")
+def forget_old_deliveries() -> None:
+    # Never while a reminder could be owed again: the row is what says that it was sent.
+    kept_for = max(timedelta(days=settings.ALERT_RETENTION_DAYS), _REMIND_WITHIN)
+    Delivery.objects.filter(created_at__lt=timezone.now() - kept_for).delete()

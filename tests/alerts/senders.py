@@ -1,0 +1,107 @@
+"""Invented alerts in each sender's format, and receivers on loopback."""
+
+import hmac
+import json
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from django.test import Client
+
+from tests.callers import drain
+
+BEGAN = "2026-03-14T09:00:00.123456789Z"
+ENDED = "2026-03-14T09:40:00Z"
+SUMMARY = "Checkout returns 503s, database connection pool exhausted"
+CLOSEOUT = (
+    "Symptoms: checkout returns 503s with the database connection pool exhausted. "
+    "Ruled out: Redis (latency normal). Root cause: a slow tax call held connections. "
+    "Fix: call the tax provider outside the transaction. Warning sign: idle transactions."
+)
+
+
+def work():
+    drain("embed", "alert", "alert_firing", "alert_resolved", "audit_opened", "deliver")
+
+
+def alert(name="HighErrorRate", summary=SUMMARY, began=BEGAN, ended=None, **labels):
+    labels = {"alertname": name, "service": "checkout", "severity": "critical", **labels}
+    return {
+        "status": "resolved" if ended else "firing",
+        "labels": labels,
+        "annotations": {"summary": summary},
+        "startsAt": began,
+        "endsAt": ended or "0001-01-01T00:00:00Z",
+        "generatorURL": "https://metrics.example.com/graph?g0.expr=up",
+        "fingerprint": json.dumps(labels),
+    }
+
+
+def pagerduty_event(kind, at=BEGAN, **data):
+    incident = {
+        "type": "incident",
+        "id": "Q1",
+        "title": SUMMARY,
+        "status": "resolved" if kind == "resolved" else "triggered",
+        "urgency": "high",
+        "created_at": BEGAN,
+        "service": {"id": "P1", "summary": "Checkout"},
+        "priority": None,
+    }
+    event = {"id": kind, "event_type": f"incident.{kind}", "occurred_at": at, "agent": None}
+    return {"event": event | {"data": incident | data}}
+
+
+def signature(secret, body):
+    return hmac.new(secret.encode(), body, "sha256").hexdigest()
+
+
+class Source:
+    def __init__(self, admin, kind="alertmanager", opens="never"):
+        new = {"name": kind, "kind": kind, "opens_investigation": opens}
+        made = admin.post("/api/v1/alert-sources/", new, status=201)
+        self.kind, self.secret, self.path = kind, made["secret"], urlsplit(made["url"]).path
+        self.api_path = f"/api/v1/alert-sources/{made['id']}/"
+        if kind == "pagerduty":
+            self.secret = "an invented signing phrase"
+            admin.post(self.api_path + "secret/", {"secret": self.secret})
+
+    def post(self, payload, headers=None, method="POST"):
+        body = json.dumps(payload).encode()
+        if headers is None:
+            headers = {"Authorization": f"Bearer {self.secret}"}
+            if self.kind == "pagerduty":
+                headers = {"X-PagerDuty-Signature": f"v1=00,v1={signature(self.secret, body)}"}
+        client = Client(enforce_csrf_checks=True)
+        return client.generic(method, self.path, body, "application/json", headers=headers)
+
+    def send(self, *alerts):
+        payload = alerts[0] if self.kind == "pagerduty" else {"version": "4", "alerts": alerts}
+        response = self.post(payload)
+        assert response.status_code == 202, response.content
+        return response.json()["changed"]
+
+
+class Chat(ThreadingHTTPServer):
+    """A Slack-compatible webhook. It answers with `replies`, in turn, and then with "ok"."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _ChatHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}/services/T1/B1/invented-path"
+        self.texts, self.replies = [], []
+
+
+class _ChatHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.texts.append(json.loads(body)["text"])
+        status, word, headers = (
+            self.server.replies.pop(0) if self.server.replies else (200, "ok", {})
+        )
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(word.encode())
+
+    def log_message(self, *_):
+        pass
