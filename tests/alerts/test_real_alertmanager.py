@@ -30,6 +30,7 @@ def start_alertmanager(tmp_path):
         client = httpx.Client(base_url=f"http://{address}", trust_env=False)
 
         def is_ready():
+            assert started[-1].poll() is None, "Alertmanager stopped"
             with suppress(httpx.TransportError):
                 return client.get("/-/ready").is_success
 
