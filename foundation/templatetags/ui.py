@@ -43,6 +43,14 @@ def pairs(stored: dict[str, Any]) -> list[tuple[str, Any]]:
     return list(stored.items())
 
 
+@register.filter
+def plain(value: object) -> str:
+    """A stored JSON value without its brackets and quotes."""
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {plain(item)}" for name, item in value.items())
+    return ", ".join(map(plain, value)) if isinstance(value, list) else str(value)
+
+
 @register.simple_tag
 def icon(name: str) -> SafeString:
     return format_html(

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from foundation.schema import Reply
 from incidents.models import Attempt
+from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from memory.models import Memory, State
 from memory.store.reading import survivor_of
 
@@ -38,11 +39,17 @@ class AttemptOut(Reply):
     author: str
     created_at: datetime
 
+    @property
+    def described(self) -> list[tuple[str, str]]:
+        """Its filled-in fields, for a page."""
+        named = ("symptom", "diagnosis", "fix", *DESCRIPTIVE_COLUMNS, "author", "state_reason")
+        values = {name: getattr(self, name) for name in named} | self.details
+        return [(name, value) for name, value in values.items() if value]
+
 
 _AS_STORED = (
     *("id", "iteration", "outcome", "symptom_id", "diagnosis_id", "fix_id", "reused_fix_id"),
-    *("error_category", "response_code", "severity", "host", "endpoint", "fix_type"),
-    *("component_type", "details", "created_at"),
+    *(*DESCRIPTIVE_COLUMNS, "details", "created_at"),
 )
 
 

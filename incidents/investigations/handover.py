@@ -9,7 +9,7 @@ from incidents.investigations.attempts import AttemptOut, present_attempt
 from incidents.models import Incident
 from incidents.record.opening import open_alongside
 from incidents.record.presenting import IncidentBrief, Presenter, present_briefs
-from incidents.record.reading import attempts_in, surviving_incident
+from incidents.record.reading import attempts_in, entries_of, surviving_incident
 from memory.models import Kind, Memory, State
 from memory.store.presenting import FactOut, fact_fields
 from memory.trace.log import log_read
@@ -64,8 +64,12 @@ def _handover(incident: Incident, presenter: Presenter, attempts: list[AttemptOu
 
 def get_investigation(actor: Actor, incident_id: UUID | str | int) -> Investigation:
     incident = surviving_incident(actor, incident_id)
+    log_read(actor, "investigation", entries_of([incident])[incident.pk], threads=[incident.pk])
+    return investigation_of(actor, incident)
+
+
+def investigation_of(actor: Actor, incident: Incident) -> Investigation:
     presenter = Presenter.of(incidents=[incident])
-    log_read(actor, "investigation", presenter.in_force(incident.pk), threads=[incident.pk])
     return Investigation(
         **dict(handovers([incident], presenter)[0]),
         open_on_service=present_briefs(open_alongside(actor, incident)),

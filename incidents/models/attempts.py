@@ -5,6 +5,11 @@ from foundation.models import PublicModel
 from incidents.models.incident import Incident
 from memory.models import Memory
 
+DESCRIPTIVE_COLUMNS = (
+    *("error_category", "response_code", "severity", "host", "endpoint"),
+    *("fix_type", "component_type"),
+)
+
 
 class Attempt(PublicModel):
     """One try. Its words are facts, so history, search and purge treat them like any other.

@@ -12,6 +12,7 @@ from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident
+from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from incidents.record.entries import place_in
 from incidents.record.inputs import NewAttempt
 from incidents.record.reading import attempts_in, surviving_incident
@@ -23,10 +24,7 @@ from memory.store.reading import facts_of
 from memory.store.trust import record_reuse, reusable_fix, verify_fact
 from memory.text.normalise import fingerprint
 
-_COLUMNS = (
-    *("error_category", "response_code", "severity", "host", "endpoint", "fix_type"),
-    *("component_type", "details"),
-)
+_COLUMNS = (*DESCRIPTIVE_COLUMNS, "details")
 
 
 def attempts_of(actor: Actor) -> QuerySet[Attempt]:

@@ -22,6 +22,7 @@ from foundation.pages import (
 )
 from foundation.paging import paginate
 from foundation.schema import Input, Name, as_typed, parse, parse_form
+from incidents.investigations.panels import investigation_panels
 from incidents.models import Status
 from incidents.record import editing, relating
 from incidents.record.entries import add_entries
@@ -77,6 +78,7 @@ def incident_context(actor: Actor, number: int) -> dict[str, Any]:
         "prose": [fact for fact in incident.entries if fact.origin == Origin.PROSE],
         "related": relating.related_incidents(actor, record),
         "kinds": Kind.choices,
+        **investigation_panels(actor, record),
     }
 
 

@@ -38,6 +38,10 @@ class IncidentBrief(Reply):
     fix: str | None
     warning_sign: str | None
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.OPEN, Status.PAUSED)
+
 
 class IncidentOut(IncidentBrief):
     environment: str

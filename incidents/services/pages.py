@@ -39,6 +39,8 @@ def service_page(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpRe
     log_read(actor, "get service", [fact for each in facts.values() for fact in each])
     context = {
         "service": summarise(actor, services_of(actor).filter(pk=service.pk))[0],
+        "other_services": services_of(actor).exclude(pk=service.pk).values_list("pk", "name"),
+        "merged_services": actor.project.services.filter(merged_into=service),
         "incidents": incidents[:ROWS],
         "points": count_by_period(incidents.values_list("occurred_at", flat=True)),
         "panels": [(name, ",".join(_PANELS[name]), present_facts(facts[name])) for name in facts],

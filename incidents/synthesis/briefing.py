@@ -18,6 +18,10 @@ class Briefing(Reply):
     check_first: list[Statement]
     dead_ends: list[Statement]
 
+    @property
+    def has_content(self) -> bool:
+        return any((self.likely_causes, self.fixes_that_worked, self.check_first, self.dead_ends))
+
 
 def statements_for(incidents: Sequence[Incident], presenter: Presenter) -> Statements:
     facts = [fact for incident in incidents for fact in presenter.in_force(incident.pk)]

@@ -25,6 +25,8 @@ from memory.store.services import find_service, service_named_in
 from memory.store.topics import Topics
 from memory.trace.log import log_read
 
+Format = Literal["structured", "narrative", "timeline", "status-report"]
+
 _HITS_READ = 30
 _MOST_INCIDENTS = 50
 _SECTIONS: dict[str, tuple[Kind, ...]] = {
@@ -43,9 +45,7 @@ _SECTIONS: dict[str, tuple[Kind, ...]] = {
 class DigestRequest(Input):
     query: Annotated[Text, within("MAX_QUERY_BYTES")] | None = None
     service: Name | None = None
-    format: Literal["structured", "narrative", "timeline", "status-report"] = Field(
-        "structured", validation_alias=AliasChoices("format", "digest_format")
-    )
+    format: Format = Field("structured", validation_alias=AliasChoices("format", "digest_format"))
     recent: Duration | None = None
     topics: Topics = []
     exclude_topics: Topics = []

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from foundation.schema import Reply
-from incidents.models import Status
 from incidents.record.presenting import IncidentBrief
 from incidents.synthesis.statements import Statement
 from precedent_client.sentences import shorten
@@ -86,7 +85,7 @@ def _event(incident: IncidentBrief) -> str:
 
 
 def _status(incidents: list[IncidentBrief]) -> list[str]:
-    still_open = [each for each in incidents if each.status in (Status.OPEN, Status.PAUSED)]
+    still_open = [each for each in incidents if each.is_open]
     ended = [each for each in reversed(incidents) if each not in still_open][:5]
     return [
         "\n".join(

@@ -45,6 +45,11 @@ class Pattern(Briefing):
     # Oldest first.
     incidents: list[IncidentBrief]
 
+    @property
+    def time_lost(self) -> str:
+        hours, minutes = divmod(self.minutes_lost, 60)
+        return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
 
 @dataclass(frozen=True)
 class _Group:

@@ -119,7 +119,7 @@ def _block(item: RecapItem) -> str:
     about = [item.status, item.service, item.assignee and f"with {item.assignee}"]
     heading = f"{item.label} {one_line(item.title)} [{', '.join(filter(None, about))}]"
     facts = [fact for fact in item.recent if fact.origin != Origin.PROSE]
-    if item.status in ("open", "paused"):
+    if item.is_open:
         told = (Kind.SYMPTOM, Kind.RULED_OUT, Kind.HYPOTHESIS, Kind.NEXT_STEP)
         latest = filter(None, (item.hypothesis, item.next_step))
         facts = [

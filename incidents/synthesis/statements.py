@@ -27,6 +27,7 @@ class Statement(Reply):
     # Such as "4 of 5 had this cause".
     tally: str
     count: int
+    project: str
     incidents: list[str]
     memory_ids: list[UUID]
     disputed: bool
@@ -96,6 +97,7 @@ class Statements:
             kind=typical.kind,
             tally=_tally(typical, group, len(places), out_of),
             count=len(places),
+            project=typical.project.slug,
             incidents=list(dict.fromkeys(labels)),
             memory_ids=[typical.pk, *(fact.pk for fact in group if fact is not typical)],
             disputed=any(fact.pk in self._disputed for fact in group),

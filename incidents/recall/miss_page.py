@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from accounts.actor import Actor
+from accounts.gate.pages import project_page
+from foundation.errors import Invalid, NotFound
+from foundation.lookup import as_uuid
+from foundation.schema import as_typed, parse
+from incidents.recall.misses import MissQuestion, diagnose
+from memory.trace.accesses import accesses_of
+
+
+@project_page()
+def why_missed(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = request.POST if request.method == "POST" else request.GET
+    context: dict[str, Any] = {"form": form}
+    where, expected = (as_typed(form.get(name, "")).strip() for name in ("where", "expected"))
+    if where and expected:
+        # Sessions are often named by UUIDs too, so the log decides which this is.
+        is_recall = accesses_of(actor).filter(pk=as_uuid(where)).exists()
+        question = {
+            "recall_id" if is_recall else "session_id": where,
+            "memory_id" if as_uuid(expected) else "text": expected,
+        }
+        try:
+            context["found"] = diagnose(actor, parse(MissQuestion, question))
+        except (Invalid, NotFound) as problem:
+            context["problem"] = problem
+    return render(request, "trace/miss.html", context)
+
+
+urlpatterns = [path("trace/why/", why_missed, name="why-missed")]
