@@ -188,7 +188,7 @@ CELERY_BEAT_SCHEDULE = {
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
     "audits": {"task": "memory.audit.open_due", "schedule": 60, "options": {"expires": 60}},
-    "vectors": {"task": "memory.search.tend_vectors", "schedule": 20, "options": {"expires": 20}},
+    "search": {"task": "memory.search.tend_search", "schedule": 20, "options": {"expires": 20}},
 }
 
 # Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
@@ -201,6 +201,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "compare": ("memory.review.comparing.compare_facts", 4),
     "embed": ("memory.search.vectors.embedding.embed_passages", 24),
     "import": ("incidents.imports.running.advance_imports", 1),
+    "reindex": ("memory.search.rebuild.reindex", 200),
     "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
     "link": ("incidents.graph.linking.link_threads", 4),
 }

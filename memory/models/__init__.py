@@ -3,7 +3,7 @@ from memory.models.audits import Audit, AuditItem
 from memory.models.facts import FactFields, Memory, Revision
 from memory.models.findings import Compared, Decision, Finding
 from memory.models.links import Link
-from memory.models.passages import Embedding, EmbeddingModel, Passage
+from memory.models.passages import Embedding, EmbeddingModel, Passage, TokeniserVersion
 from memory.models.services import Service, ServiceAlias
 from memory.models.threads import Thread, ThreadRevision
 from memory.models.vocabulary import Kind, Origin, State
@@ -30,5 +30,6 @@ __all__ = [
     "State",
     "Thread",
     "ThreadRevision",
+    "TokeniserVersion",
     "Verdict",
 ]

@@ -35,6 +35,12 @@ class Passage(models.Model):
         indexes = [models.Index(fields=["project", "changed_in"], name="passage_by_change")]
 
 
+class TokeniserVersion(models.Model):
+    """One row: the version of the rules that passages were last cut and tokenised by."""
+
+    number = models.IntegerField()
+
+
 class EmbeddingModel(models.Model):
     """A model that has vectors here. There are two while one takes over from another."""
 

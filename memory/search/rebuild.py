@@ -1,6 +1,6 @@
 """Rebuilding the search index from facts and threads, while search keeps working."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from django.db import transaction
@@ -9,11 +9,13 @@ from django.utils import timezone
 
 from accounts.models import Project
 from foundation.work.queue import Priority, enqueue
-from memory.models import Memory, Passage, Revision, Thread
+from memory.models import Memory, Passage, Revision, Thread, TokeniserVersion
 from memory.search.indexing import index_facts, index_thread
+from memory.search.ranking.tokens import VERSION
 from memory.search.vectors.embedding import EMBED, EMBED_MISSING
 from memory.search.vectors.hnsw import tend_indexes
 
+REINDEX = "reindex"
 BATCH_SIZE = 500
 Owner = TypeVar("Owner", Memory, Thread)
 
@@ -23,19 +25,37 @@ def rebuild_search(*, vectors: bool = False) -> int:
 
     Passages that come out the same keep their vectors, unless `vectors` asks for new ones.
     """
-    for threads in _locked_batches(Thread.objects.select_related("service")):
-        for thread in threads:
-            at = timezone.now() if thread.passages.exists() else thread.recorded_at
-            index_thread(thread, at, bulk=True)
-    for facts in _locked_batches(Memory.objects.select_related("service", "thread__service")):
-        _replay_history(facts)
-        index_facts(facts, timezone.now(), bulk=True)
+    _reindex(Thread.objects.all(), Memory.objects.all())
     passages = Passage.objects.exclude(text="")
     waiting = passages if vectors else passages.filter(embeddings=None)
     kind = EMBED if vectors else EMBED_MISSING
     enqueue(kind, waiting.values_list("pk", flat=True), Priority.EMBED_BULK)
     tend_indexes(rebuild=True)
     return passages.count()
+
+
+@transaction.atomic
+def follow_tokeniser() -> None:
+    """After an upgrade that changes how text is tokenised, queue everything to be done again."""
+    TokeniserVersion.objects.get_or_create(pk=1, defaults={"number": VERSION})
+    if TokeniserVersion.objects.filter(number__lt=VERSION).update(number=VERSION):
+        for model in (Thread, Memory):
+            enqueue(REINDEX, model.objects.values_list("pk", flat=True), Priority.EMBED_BULK)
+
+
+def reindex(ids: Sequence[str]) -> None:
+    """The job for threads and facts alike."""
+    _reindex(Thread.objects.filter(pk__in=ids), Memory.objects.filter(pk__in=ids))
+
+
+def _reindex(all_threads: QuerySet[Thread], all_facts: QuerySet[Memory]) -> None:
+    for threads in _locked_batches(all_threads.select_related("service")):
+        for thread in threads:
+            at = timezone.now() if thread.passages.exists() else thread.recorded_at
+            index_thread(thread, at, bulk=True)
+    for facts in _locked_batches(all_facts.select_related("service", "thread__service")):
+        _replay_history(facts)
+        index_facts(facts, timezone.now(), bulk=True)
 
 
 def index_project(project: Project) -> None:

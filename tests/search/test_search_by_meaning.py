@@ -3,11 +3,11 @@ from django.utils import timezone
 
 from foundation.models import Job
 from foundation.work.runner import run_next_batch
-from memory.models import Embedding, EmbeddingModel, Memory, Passage, Thread
+from memory.models import Embedding, EmbeddingModel, Memory, Passage, Thread, TokeniserVersion
 from memory.search.indexing import erase_passages
 from memory.search.neighbours import fact_vectors, nearest_facts, nearest_threads
 from memory.search.status import degraded_parts
-from memory.search.tasks import tend_vectors
+from memory.search.tasks import tend_search
 from tests.callers import drain
 
 FACTS = [
@@ -16,7 +16,7 @@ FACTS = [
     "Customers were charged twice for one order",
 ]
 # It shares no word with the first fact, and no idea of the glossary.
-REWORDED = "hdd is crammed to the brim"
+REWORDED = "young dog bites wire"
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -89,18 +89,18 @@ def test_search_keeps_working_through_a_change_to_another_dimension(api, setting
     settings.EMBEDDING_MODEL = SMALL_MODEL
     fill(api)
     settings.EMBEDDING_MODEL = f"{SMALL_MODEL},{SMALL_MODEL}"
-    tend_vectors()
+    tend_search()
     assert [model.dimensions for model in EmbeddingModel.objects.all()] == [384, 768]
     assert best(api) == FACTS[0]
 
     api.add("The name server stopped answering")
     run_next_batch()
-    tend_vectors()
+    tend_search()
     assert EmbeddingModel.objects.count() == 2
     assert best(api, "DNS lookups fail") == "The name server stopped answering"
 
     drain("embed_missing")
-    tend_vectors()
+    tend_search()
     assert [model.dimensions for model in EmbeddingModel.objects.all()] == [768]
     assert Embedding.objects.count() == 4
     assert best(api) == FACTS[0]
@@ -109,7 +109,7 @@ def test_search_keeps_working_through_a_change_to_another_dimension(api, setting
 def test_a_successor_that_cannot_be_had_leaves_the_old_model_serving(api, settings):
     fill(api)
     settings.EMBEDDING_MODEL = "/no/such/model"
-    tend_vectors()
+    tend_search()
     api.add("The name server stopped answering")
     drain("embed")
     assert best(api, "DNS lookups fail") == "The name server stopped answering"
@@ -137,6 +137,18 @@ def test_a_lost_index_is_rebuilt_with_its_history(api):
     assert best(api) == FACTS[0]
     assert best(api, "certificate", as_of=before) == FACTS[1]
     assert api.recall("kafka")["incidents"][0]["id"] == incident["id"]
+
+
+def test_a_new_tokeniser_redoes_the_terms_and_keeps_the_vectors(api):
+    fill(api)
+    tend_search()
+    assert not Job.objects.exists()
+    Passage.objects.update(terms="outdated")
+    TokeniserVersion.objects.update(number=0)
+    tend_search()
+    drain("reindex")
+    assert "puppy" in api.search("puppy")["results"][0]["matched_words"]
+    assert Embedding.objects.count() == Passage.objects.count() == len(FACTS)
 
 
 def test_neighbours_come_from_the_given_facts_above_the_floor(api, crowd):
