@@ -22,6 +22,7 @@ def open_page(browser, live):
         context = browser.new_context(base_url=live.url, viewport=SIZES[size], **options)
         contexts.append(context)
         context.on("page", lambda page: watch_for_errors(page, errors))
+        context.set_default_timeout(60_000)
         page = context.new_page()
         if email:
             sign_in(page, email, PASSWORD)

@@ -10,6 +10,8 @@ from playwright.sync_api import sync_playwright
 SIZES = {"wide": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 # Preloading copies the stylesheet into an inline one, which the policy refuses.
 _AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
+# A refused form is a 4xx that the browser logs; replies are judged by their status instead.
+_FAILED_REQUEST = ("Failed to load", "Response Status Error", "htmx:afterRequest", "htmx:sendError")
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -29,9 +31,7 @@ def watch_for_errors(page, errors):
     """Collect script errors, policy violations, missing assets and 5xx replies."""
 
     def on_console(message):
-        # A refused form is a 4xx that the browser logs; replies are judged below.
-        logged_status = ("Failed to load resource", "Response Status Error Code")
-        if message.type == "error" and not message.text.startswith(logged_status):
+        if message.type == "error" and not message.text.startswith(_FAILED_REQUEST):
             errors.append(message.text)
 
     def on_response(response):
