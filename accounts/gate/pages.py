@@ -7,6 +7,7 @@ from typing import Any, cast
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.actor import Actor, Right, actor_for_user
@@ -37,9 +38,13 @@ def project_page(right: Right = Right.READ) -> Callable[[View], View]:
             request.actor = actor  # type: ignore[attr-defined]
             try:
                 actor.require(right)
-                return view(request, actor, **path)
+                response = view(request, actor, **path)
             except Problem as problem:
                 return problem_page(request, problem)
+            # Signing in again can lead back to the address that a form was posting to.
+            return (
+                render(request, "405.html", status=405) if response.status_code == 405 else response
+            )
 
         page = login_required(guarded)
         page.right = right  # type: ignore[attr-defined]

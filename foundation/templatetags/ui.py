@@ -88,12 +88,17 @@ def project_url(context: template.Context, name: str, *args: object) -> str:
 
 @register.simple_tag(takes_context=True)
 def nav_link(
-    context: template.Context, name: str, text: str, symbol: str = "", key: str = ""
+    context: template.Context,
+    name: str,
+    text: str,
+    symbol: str = "",
+    key: str = "",
+    nested: bool = False,
 ) -> SafeString:
     """A link in the sidebar or, without a symbol, in tabs."""
     url, path = project_url(context, name), context["request"].path
     # Every page lies beneath the project's home page.
-    has_subpages = bool(symbol) and name != "recall"
+    has_subpages = nested or (bool(symbol) and name != "recall")
     attributes = {
         "class": "nav-link" if symbol else None,
         "aria-current": "page" if path == url or (has_subpages and path.startswith(url)) else None,

@@ -15,7 +15,7 @@ from foundation.pages import edited_values, form_values, redaction_note, saved, 
 from foundation.schema import parse
 from incidents.closeout.closing import Action, Closeout, close_out
 from incidents.closeout.form import ABOUT, CloseoutForm
-from incidents.closeout.preview import preview
+from incidents.closeout.preview import MOST_PRECEDENTS, preview
 from incidents.models import Incident, Status
 from incidents.record.presenting import MemoryOut, present_incident, present_memories
 from incidents.record.reading import IncidentQuery, filter_incidents, surviving_incident
@@ -26,7 +26,7 @@ from memory.store.reading import facts_of
 STEPS = {1: "What we know", 2: "New lessons", 3: "What it touched"}
 _CHOICES = [(Action.CONFIRM, "Still true")]
 _FIX_CHOICES = [(Action.WORKED_AGAIN, "Worked again"), (Action.FAILED, "Failed"), *_CHOICES]
-_REPAIRS = [(Action.CORRECT, "Correct"), (Action.RETIRE, "Retire")]
+_REPAIRS = [(Action.CORRECT, "Correct it"), (Action.RETIRE, "Retire it")]
 _STEP_AFTER = {"1": 1, "2": 2, "3": 3, "known": 1, "split": 2, "row": 2, "file": 3}
 
 
@@ -80,10 +80,15 @@ def _file(request: HttpRequest, actor: Actor, closeout: Closeout) -> HttpRespons
 def _known(actor: Actor, form: CloseoutForm, incident: Incident | None) -> dict[str, Any]:
     about = {"title": form.get("title"), "service": form.get("service")}
     known = preview(actor, parse(Closeout, about | {"incident": incident and incident.label}))
-    if incident or not about["service"]:
+    if not about["service"]:
         return {"known": known}
-    still_open = IncidentQuery(service=about["service"], status=[Status.OPEN, Status.PAUSED])
-    return {"known": known, "still_open": filter_incidents(actor, still_open)[:3]}
+    on_service = filter_incidents(actor, IncidentQuery(service=about["service"]))
+    shown = [hit.id for hit in known.precedents] + ([incident.pk] if incident else [])
+    return {
+        "known": known,
+        "still_open": [] if incident else on_service.filter(is_open=True)[:MOST_PRECEDENTS],
+        "earlier": on_service.filter(is_open=False).exclude(pk__in=shown)[:MOST_PRECEDENTS],
+    }
 
 
 def _checks(actor: Actor, form: CloseoutForm, offered: list[MemoryOut]) -> dict[str, Any]:
@@ -95,7 +100,7 @@ def _checks(actor: Actor, form: CloseoutForm, offered: list[MemoryOut]) -> dict[
         typed = {name: form.get(f"{name}-{fact.id}") for name in ("action", "text", "reason")}
         read = form.get(f"revision-{fact.id}") if typed["action"] else ""
         changed = read not in ("", str(fact.revision))
-        choices = [("", "Leave"), *(_FIX_CHOICES if fact.kind == Kind.FIX else _CHOICES), *_REPAIRS]
+        choices = [("", "Skip"), *(_FIX_CHOICES if fact.kind == Kind.FIX else _CHOICES), *_REPAIRS]
         checks.append({"fact": fact, "changed": changed, "choices": choices, **typed})
     return {"checks": checks, "recurrences": form.data.getlist("recurrence_of")}
 

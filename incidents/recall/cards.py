@@ -28,8 +28,6 @@ class Card:
 
     @property
     def strength(self) -> str:
-        if self.hit.weak:
-            return "Weak"
         return "Strong" if self.hit.score >= settings.STRONG_MATCH else "Possible"
 
     @property

@@ -17,8 +17,8 @@ from memory.trace.log import log_read
 ROWS = 8
 _PANELS = {
     "Know before you touch it": STANDING_KINDS,
-    "Fixes": [Kind.FIX],
     "Warning signs": [Kind.WARNING_SIGN],
+    "Fixes": [Kind.FIX],
 }
 
 

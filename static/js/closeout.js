@@ -20,7 +20,11 @@ function showStep(fields, step) {
 
 document.addEventListener("input", keep);
 document.addEventListener("htmx:afterSwap", () => localStorage.getItem(key) && keep());
-document.addEventListener("htmx:pushedIntoHistory", () => scrollTo(0, 0));
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  if (!detail.xhr.getResponseHeader("HX-Push-Url")) return;
+  form().querySelector("[aria-current=step]").focus();
+  scrollTo(0, 0);
+});
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Redirect")) localStorage.removeItem(key);
 });
