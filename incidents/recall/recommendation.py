@@ -8,10 +8,13 @@ from django.conf import settings
 from incidents.models import Incident
 from incidents.recall.matches import Matches
 from memory.models import Kind, Memory, State
+from memory.search.ranking.tokens import tokenise
 from memory.search.results import FactHit
 
-# A dead end and a live fact this close in score matched the same words.
+# Two matches this close in score matched the same words.
 _AS_GOOD = 0.02
+# Two fixes that share less of their terms than this are different remedies.
+_LEAST_SHARED = 0.2
 
 
 class Recommendation(StrEnum):
@@ -44,16 +47,19 @@ def is_weak(score: float) -> bool:
 
 
 def judge(matches: Matches) -> Verdict:
-    fixes = {
-        fix.pk: fix
+    scored = [
+        (match.hit.score, fix)
         for match in matches.incidents
         if match.hit.score >= settings.STRONG_MATCH and match.source != "graph"
         if (fix := _fix_of(match.incident, matches))
-    }
-    if best := next(iter(fixes.values()), None):
+    ]
+    if scored:
+        top, best = scored[0]
         # The track record is kept on the fix that was reused, not on its repeats.
-        originals = (fix for fix in fixes.values() if best.thread_id in fix.worked_in)
-        return Verdict(Recommendation.APPLY_KNOWN_FIX, next(originals, best))
+        best = next((fix for _, fix in scored if best.thread_id in fix.worked_in), best)
+        if any(score >= top - _AS_GOOD and _competes(fix, best) for score, fix in scored):
+            return Verdict(Recommendation.REVIEW_SUGGESTIONS)
+        return Verdict(Recommendation.APPLY_KNOWN_FIX, best)
     for hit in matches.facts:
         loose = hit.fact.thread_id not in matches.presenter.incidents
         if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
@@ -61,6 +67,14 @@ def judge(matches: Matches) -> Verdict:
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
     nothing = is_weak(max(scores, default=0))
     return Verdict(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
+
+
+def _competes(rival: Memory, best: Memory) -> bool:
+    """The same symptom was once cured in quite another way, and neither cure is better proven."""
+    if rival.worked_count < best.worked_count or (best.verified_at and not rival.verified_at):
+        return False
+    ours, theirs = set(tokenise(best.text)), set(tokenise(rival.text))
+    return len(ours & theirs) < _LEAST_SHARED * min(len(ours), len(theirs))
 
 
 def _is_sound_fix(fact: Memory, matches: Matches) -> bool:

@@ -53,8 +53,9 @@ def _likeliest(word: str, vocabulary: Mapping[str, int]) -> str:
 def _slips(word: str) -> dict[str, float]:
     """Every word one slip away, with the odds of that slip. The first letter is seldom wrong."""
     splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    wrong = {a + letter + b[1:]: -2.5 for a, b in splits if b for letter in ascii_lowercase}
-    extra = {a + b[1:]: -0.5 if a[-1] == b[0] else -2.5 for a, b in splits if b}
+    stray = -3.6 + 0.3 * (len(word) - 6)  # Short jargon is often a common word plus a letter.
+    wrong = {a + letter + b[1:]: stray for a, b in splits if b for letter in ascii_lowercase}
+    extra = {a + b[1:]: -0.5 if a[-1] == b[0] else stray for a, b in splits if b}
     missed = {a + letter + b: -0.5 for a, b in splits for letter in ascii_lowercase}
     swapped = {a + b[1] + b[0] + b[2:]: 0.0 for a, b in splits if len(b) > 1}
     return wrong | extra | missed | swapped

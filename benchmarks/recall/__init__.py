@@ -1,0 +1,1 @@
+"""How often recall finds the precedent, stays silent, and recommends the right fix."""
