@@ -3,13 +3,13 @@
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from django.http import HttpResponseBase
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel, create_model
 
 from accounts.gate.endpoint import Endpoint
 from foundation.api.failures import Error
@@ -27,6 +27,9 @@ def documented(method: Callable[..., Any], endpoint: Endpoint) -> Callable[..., 
     summary, _, details = (inspect.getdoc(endpoint.function) or "").partition("\n\n")
     is_raw = inspect.isclass(endpoint.returns) and issubclass(endpoint.returns, HttpResponseBase)
     reply = OpenApiTypes.BINARY if is_raw else endpoint.returns
+    if get_origin(reply) is list:  # drf-spectacular knows models, but not a bare list of them.
+        name = f"{get_args(reply)[0].__name__}List"
+        reply = create_model(name, __base__=RootModel[reply])  # type: ignore[valid-type]
     return extend_schema(
         summary=summary,
         description=f"{details}\n\nNeeds the {endpoint.right.name.lower()} right.".strip(),

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from foundation.schema import Reply
 from foundation.work.health import work_problems
 from foundation.work.queue import pending_jobs
+from memory.review.judge import inference
 from memory.search import status as search
 
 # PostgreSQL stops when it cannot make its next 16 MB log segment.
@@ -31,7 +32,7 @@ class Health(Reply):
 def check_health() -> Health:
     try:
         pending = pending_jobs().count()
-        problems = {"database": "", "model": " ".join(search.degraded_parts())}
+        problems = {"database": "", "model": _model_problem()}
     except Error:
         pending = None
         problems = {"database": "The database is down: nothing can be saved or found."}
@@ -43,6 +44,13 @@ def check_health() -> Health:
         degraded=degraded,
         parts={part: not problem for part, problem in problems.items()},
     )
+
+
+def _model_problem() -> str:
+    problems = search.degraded_parts()
+    if not inference.is_prepared(settings.INFERENCE_MODEL):
+        problems.append(f"Facts are not compared until {settings.INFERENCE_MODEL} is downloaded.")
+    return " ".join(problems)
 
 
 def _disk_problem() -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 import psycopg
 import redis
+from django.conf import settings
 from django.db import OperationalError
 
 from precedent_client.redaction import redact
@@ -71,7 +72,7 @@ def _chain(error: BaseException) -> list[dict[str, Any]]:
 
 def _describe(error: BaseException) -> dict[str, Any]:
     described: dict[str, Any] = {"type": f"{type(error).__module__}.{type(error).__qualname__}"}
-    if isinstance(error, QUOTABLE):
+    if settings.DEBUG or isinstance(error, QUOTABLE):
         described["message"] = redact(str(error).partition("\n")[0]).text
     elif isinstance(error, psycopg.Error):
         described["sqlstate"] = error.sqlstate

@@ -18,7 +18,7 @@ from precedent.stack.folder import DataFolder
 
 
 def create_key(folder: DataFolder, args: Namespace) -> None:
-    with _application(folder):
+    with application(folder):
         from accounts import provision
 
         key = provision.create_key(args.org, args.project, args.scope)
@@ -27,7 +27,7 @@ def create_key(folder: DataFolder, args: Namespace) -> None:
 
 def reset_password(folder: DataFolder, args: Namespace) -> None:
     _require_installation(folder)
-    with _application(folder):
+    with application(folder):
         from accounts.setup import reset_path
 
         path = reset_path(args.email)
@@ -35,7 +35,7 @@ def reset_password(folder: DataFolder, args: Namespace) -> None:
 
 
 def setup_link(folder: DataFolder, args: Namespace) -> None:
-    with _application(folder):
+    with application(folder):
         from accounts.setup import setup_path
 
         path = setup_path()
@@ -45,7 +45,7 @@ def setup_link(folder: DataFolder, args: Namespace) -> None:
 
 
 def migrate(folder: DataFolder, args: Namespace) -> None:
-    with _application(folder, may_upgrade=True):
+    with application(folder, may_upgrade=True):
         if args.models:
             call_command("prepare_models")
 
@@ -77,7 +77,7 @@ def run(folder: DataFolder, args: Namespace) -> None:
     for name in ("DATABASE_URL", "REDIS_URL", "PRECEDENT_SECRET_KEY"):
         if not environment.text(name):
             raise StackError(f"Set {name}: every process of one installation must share it.")
-    with _application(folder):
+    with application(folder):
         command = {
             "web": roles.web(Address(args.host, args.port)),
             "worker": roles.WORKER,
@@ -99,7 +99,7 @@ def _django(folder: DataFolder) -> Iterator[bool]:
 
 
 @contextmanager
-def _application(folder: DataFolder, may_upgrade: bool = False) -> Iterator[None]:
+def application(folder: DataFolder, may_upgrade: bool = False) -> Iterator[None]:
     """Django on a database that fits this release, with stdout kept for the result."""
     with _django(folder) as alone, redirect_stdout(sys.stderr):
         from precedent.keeping.upgrade import upgrade_database

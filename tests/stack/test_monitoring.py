@@ -37,7 +37,7 @@ def failed_job(db):
 def test_health_is_ok_only_when_every_part_is(client, failed_job, settings, monkeypatch):
     redis.from_url(settings.REDIS_URL).flushall()
     monkeypatch.setattr("foundation.broker._failed_at", -60)
-    monkeypatch.setattr("memory.search.status.degraded_parts", list)
+    monkeypatch.setattr("precedent.monitoring.health._model_problem", str)
     enqueue("embed", [1, 2], 10)
 
     def failing():
@@ -53,10 +53,12 @@ def test_health_is_ok_only_when_every_part_is(client, failed_job, settings, monk
     assert failing() == ("degraded", {"disk"})
 
 
-def test_health_names_a_missing_model(client, db, settings, tmp_path):
-    settings.EMBEDDING_MODEL = str(tmp_path / "missing")
+@pytest.mark.parametrize("model", ["EMBEDDING_MODEL", "INFERENCE_MODEL"])
+def test_health_names_a_missing_model(client, db, settings, tmp_path, model):
+    setattr(settings, model, str(tmp_path / "missing"))
     health = client.get("/healthz").json()
     assert (health["status"], health["parts"]["model"]) == ("degraded", False)
+    assert str(tmp_path / "missing") in " ".join(health["degraded"])
 
 
 def test_only_the_operator_reads_what_an_error_says(api, admin, failed_job):
