@@ -7,7 +7,8 @@ from accounts.gate.pages import project_page
 from foundation.schema import parse_form
 from incidents.dashboard.figures import Period, dashboard
 
-_FRESHNESS_LABELS = ("30 days", "90 days", "Earlier", "Never", "Expired")
+_BANDS = ("Within 30 days", "Within 90 days", "Longer ago", "Never", "Expired")
+_TONES = ("good", "good", "warn", "neutral", "bad")
 
 
 @project_page()
@@ -20,7 +21,7 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
         "periods": (7, 30, 90),
         "fact_count": sum(bands),
         "fresh_share": f"{fresh / sum(bands):.0%}" if any(bands) else "–",
-        "freshness": list(zip(_FRESHNESS_LABELS, bands, strict=True)),
+        "freshness": list(zip(_BANDS, _TONES, bands, strict=True)),
         "searches": [(day.day, day.found, day.found_nothing) for day in figures.daily],
         "findings": [(day.day, day.findings_still_open) for day in figures.daily],
         "adds": [(day.day, day.adds) for day in figures.daily],

@@ -63,10 +63,13 @@ def _context(
         cluster = queue.Cluster([each for each in chosen.findings if each.pk == finding_id])
     shown, *following = present_clusters(actor, [cluster, *listed[place + 1 :][:UP_NEXT]])
     numbers = {fact.id: number for number, fact in enumerate(shown.memories, start=1)}
-    sources = sources_of(shown.memories)
+    sources, facts = sources_of(shown.memories), {fact.id: fact for fact in shown.memories}
     return context | {
         "cluster": shown,
-        "sides": [(fact, sources.get(fact.id)) for fact in shown.memories],
+        "sides": [
+            (fact, sources.get(fact.id), facts[cluster.rival_of(fact.id)])
+            for fact in shown.memories
+        ],
         "pairs": [
             (each, numbers[each.first_id], numbers[each.second_id]) for each in cluster.findings
         ],

@@ -37,6 +37,12 @@ class Cluster:
     def type(self) -> str:
         return min(finding.type for finding in self.findings)  # A contradiction sorts first.
 
+    def rival_of(self, fact: UUID) -> UUID:
+        """The fact to show its differences from: one that contradicts it, if any does."""
+        own = (finding for finding in self.findings if fact in sides_of(finding))
+        first, second = sides_of(min(own, key=lambda finding: finding.type))
+        return second if fact == first else first
+
     @property
     def deferred_until(self) -> datetime | None:
         """A new finding brings a deferred cluster back."""

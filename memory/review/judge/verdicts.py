@@ -156,7 +156,7 @@ class _Comparison:
         if any(swap.qualifies or swap.of_names for swap in self.swaps):
             return None
         same_words = self.first.terms == self.second.terms and not self.opposed
-        least = SURE if self.swaps or self.opposed else 0.3
+        least = SURE if self.swaps or self.opposed or self.overlap < 0.5 else 0.3
         if same_words or self._entails(least) or self._nearly_same_words():
             values = (f"{ours.written} against {theirs.written}" for ours, theirs in pairs)
             return Verdict("contradiction", "; ".join(values))
