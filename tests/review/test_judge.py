@@ -24,6 +24,9 @@ def never_asked(premise, hypothesis):
     [
         ("300 seconds", "5 min", True),
         ("300s", "301s", False),
+        ("45000", "45 seconds", True),
+        ("512", "512 MB", True),
+        ("45000", "10 seconds", False),
         ("1.5Gi", "1536 MiB", True),
         ("25 MB", "25 GB", False),
         ("20k jobs/hour", "20,000 jobs per hour", True),
@@ -90,6 +93,13 @@ def test_duplicates(first, second, reason):
         ("On 4 June lag was 9s.", "On 9 July lag was 40s.", ("note", "note")),
         ("The restore took 9 minutes.", "The restore took 2 hours.", ("note", "note")),
         ("Commit 0a1b2c3 broke login.", "Commit 9f8e7d6 broke login.", ("note", "note")),
+        ("Redis", "Restart Redis nightly.", ("ruled_out", "fix")),
+        ("It was fixed in 2.4.1.", "It was fixed in 2.6.0.", ("fix", "fix")),
+        (
+            "Job backoff is 2 min.",
+            "Jobs outran the queue's 30 s visibility window.",
+            ("note", "note"),
+        ),
         ("Rotation was disabled.", "Enabled rotation.", ("root_cause", "fix")),
         ("Hourly dumps are kept 2 days.", "Weekly dumps are kept 90 days.", ("note", "note")),
     ],

@@ -23,6 +23,8 @@ _PATTERNS = {
     "change": r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}|(?<=commit\ )\d{7,40}"
     r"|(?:(?<=request\ \#)|(?<=request\ !)|(?<=pull\ request\ )"
     r"|(?<=merge\ request\ )|(?<=\ \#))\d+",
+    "release": r"(?:fixed|addressed|resolved|patched|introduced|shipped)\ in\ "
+    r"(?:release\ |version\ )?v?\d+(?:\.\d+)+",
     "error": rf"(?:(?<=code\ )|(?<=error\ )|(?<=errno\ )|(?<=status\ )|(?<=sqlstate\ )|(?<=exit\ )"
     rf"|(?<=signal\ )|(?<=http\ ))(?:\d\w+|\d|(?-i:[A-Z][A-Z_\d]{{3,}}))|[1-5]xx"
     rf"|(?:(?<=returns\ )|(?<=return\ )|(?<=answers\ )|(?<=with\ )|(?<=gets\ )"

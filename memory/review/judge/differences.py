@@ -96,6 +96,13 @@ def differing_values(first: Statement, second: Statement) -> list[tuple[Quantity
     return pairs
 
 
+def terms_around(statement: Statement, quantity: Quantity) -> set[str]:
+    """The two words on either side of a value, which say what it is the value of."""
+    before = [word.term for word in statement.words if word.end <= quantity.start]
+    after = [word.term for word in statement.words if word.start >= quantity.end]
+    return {*before[-2:], *after[:2]}
+
+
 def _own_quantities(statement: Statement, other: Statement) -> list[Quantity]:
     return [ours for ours in statement.quantities if not any(map(ours.equals, other.quantities))]
 

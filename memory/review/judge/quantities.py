@@ -100,10 +100,18 @@ class Quantity:
             # "PostgreSQL 14" does not deny "PostgreSQL 14.9".
             ours, theirs = (_release_parts(quantity.value) for quantity in (self, other))
             return all(mine == yours for mine, yours in zip(ours, theirs, strict=False))
+        if self.dimension != other.dimension:
+            return bool(self._readings(self.value) & other._readings(other.value))
         # Wide enough for 1000 MB to be 1 GB, and 365 days a year, but not for 300 s to be 301 s.
         converted = _unit_of(self.written) != _unit_of(other.written)
         slack = 0.05 if converted and self.dimension in {"size", "time"} else 1e-9
         return abs(self.value - other.value) <= slack * max(self.value, other.value)
+
+    def _readings(self, value: float) -> set[float]:
+        """What a setting without a unit might say for this: 30 s is 30, or 30000."""
+        as_written = [float(number) for number in re.findall(r"^\d+", self.written)]
+        milliseconds = [value * 1000] if self.dimension == "time" else []
+        return {value} if self.dimension == "count" else {value, *as_written, *milliseconds}
 
     def comparable(self, other: "Quantity") -> bool:
         """A bare number may be anything that a setting's name gives the unit of."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from memory.review.judge.lexicon import stems
 from memory.review.judge.statement import Statement
 
 _BEFORE = r"before|prior to|ahead of|precedes?|followed by"
@@ -23,6 +24,7 @@ _ORDERS = [
         rf"(?P<earlier>.+?)(?:[,;]|\band\b)(?P<later>.+?)\b(?:{_LATER})\b",
     )
 ]
+_DOING = stems("run start take apply perform happen")
 _DENIAL = re.compile(r"\b(?:not|never)\b", re.IGNORECASE)
 _SIGNPOSTS = re.compile(r"^first\b|(?:\W+(?:first|and|only))+$", re.IGNORECASE)
 _CONSEQUENCE = re.compile(r",? (?:or|otherwise|because|so that)\b|, (?:so|not|never)\b")
@@ -57,4 +59,4 @@ def find_steps(statement: Statement) -> Steps | None:
 
 
 def _step(text: str, terms: frozenset[str]) -> Step:
-    return Step(_SIGNPOSTS.sub("", text.strip(" ,.;")).strip(" ,"), terms)
+    return Step(_SIGNPOSTS.sub("", text.strip(" ,.;")).strip(" ,"), terms - _DOING or terms)

@@ -19,6 +19,7 @@ from memory.review.judge.differences import (
     is_denied,
     overlap,
     own_phrases,
+    terms_around,
     with_values_of,
 )
 from memory.review.judge.inference import Infer
@@ -27,6 +28,7 @@ from memory.review.judge.steps import Step, Steps, find_steps
 
 LIKELY = 0.5
 SURE = 0.85
+LONGEST_NAME = 3  # In words.
 
 _PROBLEMS = {"symptom", "root_cause", "hypothesis"}
 _REMEDIES = {"fix", "next_step"}
@@ -151,9 +153,12 @@ class _Comparison:
         pairs = self.values
         # In "daily snapshots are kept for 14 days" the first value says which ones are meant.
         names_subject = len(pairs) > 1 and pairs[0][0].written.isalpha() and not pairs[0][0].start
-        if self._are_events() or self.overlap < 0.2 or names_subject:
+        ours, theirs = pairs[0]
+        of_one_thing = terms_around(self.first, ours) & terms_around(self.second, theirs)
+        if self._are_events() or names_subject or self.overlap < (0.2 if of_one_thing else 0.5):
             return None
-        if any(swap.qualifies or swap.of_names for swap in self.swaps):
+        other_subject = self.overlap >= 0.5 and any(swap.is_subject for swap in self.swaps)
+        if other_subject or any(swap.qualifies or swap.of_names for swap in self.swaps):
             return None
         same_words = self.first.terms == self.second.terms and not self.opposed
         least = SURE if self.swaps or self.opposed or self.overlap < 0.5 else 0.3
@@ -200,15 +205,16 @@ class _Comparison:
             for denial in denier.denials:
                 for word in other.words:
                     if word.term == denial.term:
-                        no, yes = (
-                            denier.text[denial.start : denial.end],
-                            other.text[word.start : word.end],
-                        )
+                        no = denier.text[denial.start : denial.end]
+                        yes = other.text[word.start : word.end]
                         return _against(no, yes) if denier is self.first else _against(yes, no)
         return None
 
     def _ruled_out_yet_held(self) -> Verdict | None:
         if self.overlap < 0.75 or self.swaps or "symptom" in self.kinds:
+            return None
+        # Ruling out "Redis" does not deny everything that mentions Redis.
+        if len(self.first.terms & self.second.terms) < 3 and self.first.terms != self.second.terms:
             return None
         return Verdict("contradiction", "One rules out what the other holds")
 
@@ -218,6 +224,8 @@ class _Comparison:
         swap = self._only_swap()
         if swap is None or {swap.first.before, swap.second.before} & lexicon.ADDITIVE:
             return None
+        if max(len(swap.first.words), len(swap.second.words)) > LONGEST_NAME:
+            return None
         named = swap.of_names
         chosen = bool({swap.first.after, swap.first.before} & _CHOICES)
         if swap.is_subject and not chosen and not self._are_owners():
@@ -226,11 +234,8 @@ class _Comparison:
             differs = not self._entails(SURE) and self._contradicts(0.05)
         else:
             differs = "fix" not in self.kinds and self._contradicts(SURE, both_ways=True)
-        return (
-            Verdict("contradiction", _against(swap.first.text, swap.second.text))
-            if differs
-            else None
-        )
+        reason = _against(swap.first.text, swap.second.text)
+        return Verdict("contradiction", reason) if differs else None
 
     def _only_swap(self) -> Swap | None:
         if self.overlap < 0.4 or len(self.swaps) > 1:
@@ -254,6 +259,8 @@ class _Comparison:
     def duplicate(self) -> Verdict | None:
         if self.values or self.rules_out_a_claim:
             return None
+        if self.first.text.casefold() == self.second.text.casefold():
+            return Verdict("duplicate", "The same words")
         same_order = self.steps and sum(map(Step.share, *self.steps)) == 2
         if same_order and not self.swaps and self.overlap >= 0.8:
             return Verdict("duplicate", "The same steps in the same order")
