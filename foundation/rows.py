@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model, QuerySet
 from django.db.models.base import ModelState
 from psycopg.abc import Buffer
@@ -30,15 +30,22 @@ class _JsonbLoader(Loader):
 
 def fetch(sql: str, *parameters: object) -> list[Row]:
     """Run a statement that PostgreSQL plans once for each connection, and return its rows."""
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        raw = psycopg.Cursor(connection.connection)
-    raw.format = psycopg.pq.Format.BINARY
-    raw.adapters.register_loader("jsonb", _JsonbLoader)
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    with wrap(raw) as cursor:
-        cursor.execute(sql, parameters)
-        return list(cursor.fetchall()) if raw.rownumber is not None else []
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        cursor = _kept_cursor(database.connection)
+        wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+        wrap(cursor).execute(sql, parameters)
+        return [] if cursor.rownumber is None else cursor.fetchall()
+
+
+def _kept_cursor(owner: Any) -> psycopg.Cursor[Row]:
+    """One for each connection, since making it takes longer than a simple statement does."""
+    if not hasattr(owner, "binary_cursor"):
+        owner.binary_cursor = cursor = psycopg.Cursor(owner)
+        cursor.format = psycopg.pq.Format.BINARY
+        cursor.adapters.register_loader("jsonb", _JsonbLoader)
+    return owner.binary_cursor
 
 
 def id_array(ids: Iterable[object]) -> str:

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import django
@@ -16,8 +17,14 @@ def build_application() -> ASGIApp:
     # Before the port opens, so that the first request is as quick as the rest.
     get_resolver().resolve("/healthz")
     warm_up()
+    # What exists now lives for good. Left alone, the collector walks all of it every few dozen
+    # searches, and a single search sets off several smaller collections.
+    gc.freeze()
+    gc.set_threshold(20_000)
     return behind_proxies(observed(QueueingHandler()))  # type: ignore[arg-type]
 
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "precedent.settings")
+# A search multiplies only small matrices, after which further threads would spin on a busy core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 application = build_application()

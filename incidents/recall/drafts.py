@@ -3,14 +3,16 @@
 from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.rows import fetch
 from foundation.schema import Reply
 from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import is_weak
 from incidents.record.reading import load_incidents
-from memory.models import State, Thread
+from memory.models import State
 from memory.search.engine import rank
 
 _MOST = 3
+_ANY_DRAFT = "SELECT 1 FROM memory_thread WHERE project_id = %s AND state = 'draft' LIMIT 1"
 
 
 class DraftMention(Reply):
@@ -21,8 +23,7 @@ class DraftMention(Reply):
 
 
 def matching_drafts(actor: Actor, request: RecallRequest) -> list[DraftMention]:
-    drafts = Thread.objects.filter(project=actor.project, state=State.DRAFT)
-    if request.state or request.as_of or not drafts.exists():
+    if request.state or request.as_of or not fetch(_ANY_DRAFT, actor.project.pk):
         return []
     filters = request.as_filter().model_copy(update={"state": [State.DRAFT]})
     hits = rank([actor.project], request.query, filters, _MOST).threads

@@ -26,27 +26,30 @@ def best_hits(
 ) -> tuple[list[Hit], list[Hit]]:
     """The best facts, and the best threads."""
 
+    newest_first = np.array([-row.id for row in rows])
+
     def best(owners: Sequence[str | None], numbers: Codes, totals: Floats) -> list[Hit]:
         # Best owner first and, within it, best passage first. Ties go to the newer passage.
-        order = np.lexsort(([-row.id for row in rows], -scores.passages, -totals[numbers]))
-        hits: dict[str, Hit] = {}
+        order = np.lexsort((newest_first, -scores.passages, -totals[numbers]))
+        leading: dict[str, int] = {}
         for place in order.tolist():
-            owner = owners[place]
-            if len(hits) == limit:
+            if len(leading) == limit:
                 break
-            if owner is None or owner in hits:
-                continue
-            own = numbers == numbers[place]
-            held = set(compress(query.terms, evidence.counts[own].any(axis=0).tolist()))
-            meaning = float(np.fmax.reduce(evidence.meaning[own]))
-            hits[owner] = Hit(
-                UUID(owner),
-                float(totals[numbers[place]]),
-                explain(query, held, meaning),
-                shared_words(query, held),
-                rows[place].text,
-            )
-        return list(hits.values())
+            if owner := owners[place]:
+                leading.setdefault(owner, place)
+        chosen = numbers[list(leading.values())]
+        own = chosen[:, None] == numbers
+        holds = (own @ evidence.counts).tolist()
+        meanings = np.fmax.reduce(np.where(own, evidence.meaning, np.nan), axis=1).tolist()
+        hits = []
+        for (owner, place), total, counts, meaning in zip(
+            leading.items(), totals[chosen].tolist(), holds, meanings, strict=True
+        ):
+            held = set(compress(query.terms, counts))
+            words = shared_words(query, held)
+            why = explain(query, held, words, meaning)
+            hits.append(Hit(UUID(owner), total, why, words, rows[place].text))
+        return hits
 
     return (
         best([row.fact for row in rows], evidence.fact, scores.facts),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memory.search.ranking.passages import LONGEST_PASSAGE, cut_passages, embedding_text
 from memory.search.ranking.query import LONGEST_EMBEDDED, prepare_query
-from memory.search.ranking.reasons import explain
+from memory.search.ranking.reasons import explain, shared_words
 from memory.search.ranking.tokens import tokenise
 
 VOCABULARY = Counter(tokenise("Prometheus and Postgres keep restarting; the grade is upset") * 3)
@@ -91,11 +91,12 @@ def test_slips_are_repaired_and_other_words_are_not(typed, read):
 
 def test_the_reason_names_shared_words_rewordings_and_repairs():
     query = prepare_query("promethues gives bad gateway", VOCABULARY)
-    assert explain(query, tokenise("Prometheus answered 502"), 1.5) == (
+    held = tokenise("Prometheus answered 502")
+    assert explain(query, held, shared_words(query, held), 1.5) == (
         "Similar in meaning; shares “prometheus”; has “bad gateway” in other words; "
         "read “promethues” as “prometheus”."
     )
-    assert explain(query, [], float("nan")) == "Only loosely related."
+    assert explain(query, [], [], float("nan")) == "Only loosely related."
 
 
 def test_passages_end_with_sentences_and_are_read_under_the_title():

@@ -1,6 +1,7 @@
 """Saying in plain words why a result matched."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from memory.search.ranking.english import chance_of
 from memory.search.ranking.glossary import MARK
@@ -27,9 +28,8 @@ def shared_words(query: Query, held: Collection[str]) -> list[str]:
     return sorted(chances, key=chances.__getitem__)
 
 
-def explain(query: Query, held: Collection[str], meaning: float) -> str:
-    """A sentence on a result, from the terms that it holds and its best `meaning` (or NaN)."""
-    shared = shared_words(query, held)
+def explain(query: Query, held: Collection[str], shared: list[str], meaning: float) -> str:
+    """A sentence on a result, from its terms, its `shared_words` and its best `meaning` or NaN."""
     parts = []
     if meaning >= CLOSE:
         parts.append("very close in meaning" if meaning >= VERY_CLOSE else "similar in meaning")
@@ -53,6 +53,7 @@ def _reworded(query: Query, held: Collection[str]) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=1000)
 def _part_of(word: str, term: str) -> str:
     return next((part for part in segments(word) if word_terms(part)[:1] == (term,)), "")
 
