@@ -96,8 +96,8 @@ def test_duplicates(first, second, reason):
         ("Redis", "Restart Redis nightly.", ("ruled_out", "fix")),
         ("It was fixed in 2.4.1.", "It was fixed in 2.6.0.", ("fix", "fix")),
         (
-            "Job backoff is 2 min.",
-            "Jobs outran the queue's 30 s visibility window.",
+            "The backoff for jobs that fail to send is 2 min.",
+            "Jobs outran the queue's own lease, a 30 s visibility window.",
             ("note", "note"),
         ),
         ("Rotation was disabled.", "Enabled rotation.", ("root_cause", "fix")),
