@@ -91,4 +91,5 @@ def drain(*kinds):
             Job.objects.exclude(kind__in=kinds).delete()
         if not run_next_batch():
             break
-    assert not list(Job.objects.values_list("kind", "error"))
+    left = list(Job.objects.values_list("kind", "error"))
+    assert not left, left

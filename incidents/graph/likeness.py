@@ -29,7 +29,7 @@ class Rarity:
     def weight(self, term: str) -> float:
         if term.isdigit() and len(term) != 3:
             return 0.0
-        zipf = term_commonness().get(term, (3.0, ""))[0]
+        zipf = term_commonness().get(term, 3.0)
         in_english = min(max(_ZIPF_OF_FILLER - zipf, 0.0), 2.0)
         # In a small project the recurring problem is most of it, so its words must still count.
         return in_english * math.log((self.threads + 20) / (self.threads_with.get(term, 0) + 2))
