@@ -14,6 +14,7 @@ TONES = "accent,good,warn,bad,info,neutral"
 TOP_MARGIN = 8
 AXIS_HEIGHT = 22
 MOST_LABELS = 7
+CHARACTERS_ON_A_PHONE = 42
 WIDEST_BAR = 6.0
 
 
@@ -44,6 +45,11 @@ class Chart:
     labels: list[Label]
     legend: list[tuple[str, str]]
     summary: str
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether a narrow chart must drop every other label."""
+        return sum(len(label.text) + 1 for label in self.labels) > CHARACTERS_ON_A_PHONE
 
 
 def axis_top(peak: float) -> float:

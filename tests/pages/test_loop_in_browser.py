@@ -58,7 +58,7 @@ def test_a_closeout_comes_back_for_other_words_and_earns_trust(live, live_projec
     live.settle()
     page.keyboard.type("gr")
     page.get_by_label("Has this happened before?").fill(REWORDED)
-    result = page.locator("article").first
+    result = page.locator("article.result").first
     expect(result.get_by_role("heading")).to_have_text("Invoices are not being sent")
     expect(result.locator(".lesson").first).to_contain_text("Renewed the relay certificate")
     expect(result).to_contain_text("expired unnoticed")
