@@ -1,0 +1,76 @@
+"""No page or route makes more SQL queries because a project holds more."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from accounts.actor import Right
+from memory.models import Finding
+from tests.alerts import senders
+from tests.callers import Caller, drain
+from tests.guards.routes import API, PAGES
+from tests.guards.world import CANARY, text_of
+from tests.imports import samples
+
+
+def grow(world, round_):
+    admin, fix = world.admin, world.admin.get("/list", kind="fix", order="oldest")["results"][0]
+    for n in range(3):
+        name = f"{round_}-{n}"
+        told = {"symptoms": "It is down", "ruled_out": f"DNS {name}", "root_cause": "Hunger"}
+        filed = admin.file(f"The {CANARY} is down", service=CANARY, fix=f"Feed it {name}", **told)
+        admin.file(f"Trouble {name}", service=f"service-{name}", system=name, symptoms="Slow")
+        admin.file(f"Draft {name}", draft=True, fix="Wait")
+        attempt = {"symptom": f"{CANARY} 500s", "outcome": "resolved", "error_category": "HTTP"}
+        for label in ("INC-1", filed["label"]):
+            admin.post(f"/api/v1/incidents/{label}/attempts/", attempt | {"reused_fix": fix["id"]})
+        admin.post("/api/v1/incidents/INC-1/links/", {"incident": filed["label"]})
+        edit = {"memory_id": world.ids["memory_id"], "text": f"The {CANARY} waits {name}"}
+        admin.put("/update", edit, headers={"X-Session-Id": "session-1"})
+        for decided in (False, True):
+            first, second = (admin.add(f"{name} {decided} {each}", user_id="ana") for each in "ab")
+            finding = Finding.objects.create(
+                project=world.project,
+                type="contradiction",
+                first_id=first["id"],
+                second_id=second["id"],
+            )
+            if decided:
+                admin.post(
+                    "/api/v1/decisions/", {"action": "both_true", "finding_ids": [str(finding.pk)]}
+                )
+        Caller.agent(world.project).post(f"/api/v1/memories/{first['id']}/verify/")
+        Caller.person(world.project, "viewer").search("nothing like it")
+        samples.upload(admin, {f"{name}.md": samples.MARKDOWN}, preview=True)
+        world.source.send(senders.alert(f"Alert{name}", service=name))
+    drain("alert", "embed", "link")
+
+
+def query_counts(world):
+    def count(send):
+        text_of(send())  # Fills what a process caches.
+        with CaptureQueriesContext(connection) as made:
+            text_of(send())
+        return len(made)
+
+    browser = world.browsers[world.admin]
+    reads = [r for r in API if r.method == "GET" or (r.right == Right.READ and r.method == "POST")]
+    pages = [world.path(route) for route in PAGES] + [
+        "/p/ours/?q=is+down",
+        "/p/ours/digest/?query=is+down",
+    ]
+    return {
+        **{
+            str(route): count(lambda route=route: world.send(world.admin, route)) for route in reads
+        },
+        **{path: count(lambda path=path: browser.get(path)) for path in pages},
+    }
+
+
+def test_queries_do_not_grow_with_the_project(world):
+    grow(world, 1)
+    before = query_counts(world)
+    grow(world, 2)
+    after = query_counts(world)
+    assert {
+        name: (before[name], count) for name, count in after.items() if count > before[name]
+    } == {}

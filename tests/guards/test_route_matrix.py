@@ -1,0 +1,108 @@
+"""Every route and tool, as each role, as another project's admin and as nobody."""
+
+import re
+
+import pytest
+from django.test import Client
+
+from accounts.actor import Right
+from precedent.gateways.mcp.view import TOOL_SETS
+from tests.callers import Caller
+from tests.guards.routes import API, OTHERS, PAGES, rolled_back, rows_written
+from tests.guards.world import CANARY, text_of
+
+UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+# What even a reader leaves behind: logs, use counts, feedback, and revoking their own key.
+READERS_TRACES = {
+    "memory_access",
+    "memory_memory",
+    "memory_feedback",
+    "accounts_apikey",
+    "django_session",
+}
+OPEN_TO_ALL = {
+    *("healthz", "api-docs", "api-schema", "account_login", "account_inactive"),
+    "socialaccount_login_cancelled",
+}
+
+
+def as_viewer(send):
+    """Holds a viewer to reading, whatever right the route declares."""
+    before = rows_written()
+    response = send()
+    written = {table for table, count in rows_written().items() if count != before[table]}
+    assert written <= READERS_TRACES
+    return response
+
+
+@pytest.mark.parametrize("route", API, ids=str)
+def test_api_route(world, route):
+    assert world.send(None, route).status_code == 401
+    with rolled_back():
+        as_viewer(lambda: world.send(world.people[Right.READ], route))
+    for right in Right:
+        if right < route.right:
+            assert world.send(world.people[right], route).status_code == 403
+    if route.right > Right.WRITE:
+        assert world.send(Caller.agent(world.project), route).status_code == 403
+
+    # The same request works for a member, so the refusals cannot be for another reason.
+    with rolled_back():
+        allowed = world.send(world.people[route.right], route)
+        assert allowed.status_code < 300 or allowed.status_code == 409, text_of(allowed)
+
+    foreign = world.send(world.outsider, route)
+    assert foreign.status_code < 500 and CANARY not in text_of(foreign).lower()
+    if UUID.search(f"{world.path(route)} {world.body(route)}"):
+        assert foreign.status_code == 404
+
+
+@pytest.mark.parametrize("route", PAGES, ids=str)
+def test_page(world, route):
+    path = world.path(route)
+
+    def visit(caller, method, path=path):
+        with rolled_back():
+            return getattr(world.browsers[caller], method)(path)
+
+    answered = []
+    for method in ("get", "post"):
+        assert getattr(Client(), method)(path)["Location"].startswith("/accounts/login/")
+        assert visit(world.outsider, method).status_code == 404
+        for right in Right:
+            if right < route.right:
+                assert visit(world.people[right], method).status_code == 403
+        as_viewer(lambda method=method: visit(world.people[Right.READ], method))
+        answered.append(visit(world.people[route.right], method).status_code)
+
+        # Our ids under the outsider's own project.
+        swapped = visit(world.outsider, method, world.path(route, project="theirs"))
+        assert swapped.status_code < 500 and CANARY not in text_of(swapped).lower()
+        assert not route.parameters or swapped.status_code >= 400
+    assert max(answered) < 500 and set(answered) & {200, 302, 400, 409}, answered
+
+
+@pytest.mark.parametrize("route", OTHERS, ids=str)
+def test_route_outside_any_project(world, route):
+    path = route.path(world.ids | {"token": "made-up", "provider_id": "sso"})
+    for method in ("get", "post"):
+        anonymous = getattr(Client(), method)(path)
+        assert anonymous.status_code < 500
+        assert route.name in OPEN_TO_ALL or anonymous.status_code >= 300
+        for client in (Client(), world.outsider.browser, world.outsider.client):
+            response = getattr(client, method)(path)
+            assert response.status_code < 500 and CANARY not in text_of(response).lower()
+
+
+@pytest.mark.parametrize("tool", TOOL_SETS["all"], ids=lambda tool: tool.name)
+def test_mcp_tool(world, tool):
+    assert world.call(None, tool)[0].status_code == 401
+    with rolled_back():
+        _, refused = as_viewer(lambda: world.call(world.people[Right.READ], tool))
+        assert refused == (tool.right > Right.READ)
+    with rolled_back():
+        response, refused = world.call(Caller.agent(world.project), tool)
+        assert not refused, response.content
+    response, refused = world.call(world.outsider, tool)
+    assert CANARY not in text_of(response).lower()
+    assert refused or not UUID.search(str(world.arguments(tool)))

@@ -1,0 +1,209 @@
+"""A project with one of everything, and a valid request for each route and tool."""
+
+import json
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from accounts.actor import Right
+from accounts.models import Membership
+from accounts.provision import ensure_project
+from incidents.models import Delivery, Import
+from memory.models import Access, AuditItem, Finding
+from tests.alerts import senders
+from tests.callers import Caller, drain
+from tests.imports import samples
+
+# It is in everything that the project holds, and in no request.
+CANARY = "quokka"
+ROLES = {Right.READ: "viewer", Right.WRITE: "engineer", Right.LEAD: "lead", Right.ADMIN: "admin"}
+
+
+class World:
+    def __init__(self):
+        self.project = ensure_project("Guarded", "ours")
+        self.people = {right: Caller.person(self.project, role) for right, role in ROLES.items()}
+        self.admin = self.people[Right.ADMIN]
+        self.outsider = Caller.person(ensure_project("Guarded", "theirs"), "admin")
+        self.browsers = {each: each.browser for each in (*self.people.values(), self.outsider)}
+        self.ids = {"project": self.project.slug, "number": 1, "entity_type": "user", "name": "ana"}
+        self._record()
+        self._review()
+        self._import()
+        self._settings()
+
+    def _record(self):
+        admin, ids = self.admin, self.ids
+        for name in ("incident_id", "other_id"):
+            filed = admin.file(f"The {CANARY} is down", service=CANARY, fix=f"Feed the {CANARY}")
+            ids[name] = filed["id"]
+        attempt = {"symptom": f"{CANARY} 500s", "outcome": "resolved", "error_category": "HTTP"}
+        attempt["reused_fix"] = filed["entries"][0]["id"]
+        ids["attempt_id"] = admin.post("/api/v1/incidents/INC-1/attempts/", attempt)["id"]
+        self.draft = admin.file(f"A {CANARY} draft", draft=True)["id"]
+        body = {"text": f"The {CANARY} waits 30 s", "service": f"{CANARY}-2", "user_id": "ana"}
+        added = admin.post("/add", body, headers={"X-Session-Id": "session-1"})
+        ids |= {"memory_id": added["results"][0]["id"], "change_id": added["change_id"]}
+        ids |= {"event_id": added["change_id"], "session_id": "session-1"}
+        ids["access_id"] = Access.objects.get(session_id="session-1").pk
+        ids["service_id"], self.other_service = self.project.services.values_list("pk", flat=True)
+
+    def _review(self):
+        admin, ids = self.admin, self.ids
+
+        def finding(topic):
+            pair = [admin.add(f"The {CANARY} {topic} is {n}")["id"] for n in (1, 2)]
+            made = Finding.objects.create(
+                project=self.project, type="contradiction", first_id=pair[0], second_id=pair[1]
+            )
+            return str(made.pk)
+
+        ids["finding_id"] = finding("limit")
+        decision = {"action": "both_true", "finding_ids": [finding("quota")]}
+        ids["decision_id"] = admin.post("/api/v1/decisions/", decision)["id"]
+        retag = {"action": "retag", "memory_ids": [admin.add(CANARY)["id"]], "add_topics": ["t"]}
+        self.bulk_change = admin.post("/api/v1/bulk-changes/", retag)["change_id"]
+        ids["audit_id"] = admin.post("/api/v1/audits/")["id"]
+        self.audit_item = AuditItem.objects.filter(audit=ids["audit_id"]).first().pk
+        assignee = {"assignee": self.people[Right.WRITE].user.email}
+        admin.put(f"/api/v1/audit-items/{self.audit_item}/assignee/", assignee)
+
+    def _import(self):
+        table = f"Title,Date,Fix\n{CANARY} outage,2025-03-14,Restart\n"
+        batch = Import.objects.get(
+            pk=samples.upload(self.admin, {"a.csv": table}, preview=True)["id"]
+        )
+        self.ids |= {"import_id": batch.pk, "file_id": batch.files.get().pk}
+        self.import_item = batch.items.get().pk
+
+    def _settings(self):
+        admin, ids = self.admin, self.ids
+        colleague = Caller.person(self.project, "viewer")
+        ids["member_id"] = Membership.objects.get(user=colleague.user).pk
+        ids["key_id"] = self.people[Right.READ].actor.key.pk
+        ids["invitation_id"] = admin.post("/api/v1/invitations/", {"email": "q@example.com"})["id"]
+        self.source = senders.Source(admin)
+        ids["source_id"] = self.source.path.rpartition("/")[2]
+        self.source.send(senders.alert(summary=f"The {CANARY} is on fire"))
+        drain("alert", "embed", "link")
+        ids["alert_id"] = admin.get("/api/v1/alerts/")["results"][0]["id"]
+        ids["destination_id"] = admin.post("/api/v1/destinations/", self._destination())["id"]
+        ids["delivery_id"] = Delivery.objects.create(
+            destination_id=ids["destination_id"],
+            notice="test",
+            subject_id=ids["alert_id"],
+            status="failed",
+        ).pk
+
+    def _destination(self):
+        # Nothing is sent to it: these tests run no delivery jobs.
+        return {"name": "chat", "channel": "slack", "address": "http://127.0.0.1:9/hook"}
+
+    def path(self, route, **replaced):
+        return route.path(self.ids_for(route) | replaced)
+
+    def ids_for(self, route):
+        ids = dict(self.ids)
+        ids["item_id"] = self.import_item if "imports/" in route.pattern else self.audit_item
+        if "bulk-changes/" in route.pattern:
+            ids["change_id"] = self.bulk_change
+        return ids
+
+    def body(self, route):
+        model = route.endpoint.model("body")
+        if model is None:
+            return None
+        ids, mine = self.ids, {"user_id": "ana"}
+        fact = {"memory_id": ids["memory_id"]}
+        if model.__name__ == "Update":
+            return {"text": "Changed"} | (fact if route.pattern == "update" else {})
+        # A model that is not here takes an empty body.
+        return {
+            "NewFacts": {"text": "A remark"},
+            "FactEdit": {"text": "Changed"},
+            "RecallRequest": {"query": "is down"},
+            "DigestRequest": {"query": "is down"},
+            "NewIncident": {"title": "Broken"},
+            "Closeout": {"title": "Broken", "fix": "Mended"},
+            "Lessons": {"text": "Fix: mended"},
+            "NewAttempt": {"symptom": "Broken", "outcome": "failed"},
+            "Merge": {"into": ids["other_id"]},
+            "Relation": {"incident": ids["other_id"]},
+            "ServiceName": {"name": "renamed"},
+            "ServiceMerge": {"into": str(self.other_service)},
+            "NewFeedback": {"verdict": "used", **fact},
+            "MissQuestion": {"session_id": "session-1", **fact},
+            "NewDecision": {"action": "defer", "finding_ids": [ids["finding_id"]]},
+            "AuditAnswer": {"action": "snooze"},
+            "BulkChange": {"action": "verify", "memory_ids": [ids["memory_id"]]},
+            "DateAnswer": {"date_order": "day_first"},
+            "DraftChoice": {"ids": [self.draft]},
+            "NewProject": {"name": "third", "organisation": "Guarded"},
+            "RoleChange": {"role": "engineer"},
+            "NewInvitation": {"email": "new@example.com"},
+            "NewKey": {"name": "robot"},
+            "NewSource": {"name": "graphs", "kind": "grafana"},
+            "NewDestination": self._destination(),
+            "Listing": {"filters": mine},
+            "Search": {"query": "waits", "filters": mine},
+            "NewMemories": {"messages": [{"content": "A remark"}], "infer": False, **mine},
+            "BatchUpdate": {"memories": [{"text": "Changed", **fact}]},
+            "BatchDelete": {"memories": [fact]},
+            "Opinion": {"feedback": "POSITIVE", **fact},
+        }.get(model.__name__, {})
+
+    def query(self, route):
+        if route.method == "DELETE" and route.endpoint.model("query") and not route.parameters:
+            return {"user_id": "ana"}
+        return {"error_category": "HTTP"} if "cross-project" in route.pattern else {}
+
+    def send(self, caller, route, body=None, query=None, headers=None):
+        client, path = caller.client if caller else Client(), self.path(route)
+        options = {"query_params": query or self.query(route), "headers": headers}
+        if "files" in route.endpoint.parameters:
+            upload = SimpleUploadedFile("note.md", samples.MARKDOWN.encode())
+            return client.post(path, {"file": upload, **(body or {})}, **options)
+        body = body or self.body(route)
+        data = "" if body is None else json.dumps(body)
+        return client.generic(route.method, path, data, "application/json", **options)
+
+    def arguments(self, tool):
+        ids = self.ids
+        session, attempt = {"session_id": ids["incident_id"]}, {"attempt_id": ids["attempt_id"]}
+        return {
+            "recall": {"query": "is down"},
+            "remember": {"text": "A remark"},
+            "rule_out": {"text": "DNS", "evidence": "It resolves", "incident": ids["incident_id"]},
+            "close_out": {"title": "Broken", "fix": "Mended"},
+            "correct": {"memory_id": ids["memory_id"], "reason": "Wrong", "text": "Changed"},
+            "digest": {"query": "is down"},
+            "feedback": {"memory_ids": [ids["memory_id"]], "verdict": "used"},
+            "store_debug_session": {"system_under_test": "shop", "test_run_id": "1"},
+            "store_debug_attempt": session
+            | {"iteration_number": 2, "symptom_text": "Broken", "outcome": "failed"},
+            "find_similar_attempts": {"symptom_text": "500s"},
+            "close_debug_session": session | {"final_outcome": "unresolved"},
+            "get_session_detail": session,
+            "archive_attempt": attempt,
+            "verify_attempt": attempt,
+            "find_cross_project_patterns": {"error_category": "HTTP"},
+            "get_related_issues": attempt,
+        }.get(tool.name, {})
+
+    def call(self, caller, tool, arguments=None):
+        """The response to an MCP call, and whether the tool refused."""
+        params = {"name": tool.name, "arguments": arguments or self.arguments(tool)}
+        response = (caller.client if caller else Client()).post(
+            "/mcp",
+            {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params},
+            "application/json",
+            headers={"Accept": "application/json, text/event-stream"},
+        )
+        result = response.json().get("result", {"isError": True})
+        structured = result.get("structuredContent") or {}
+        return response, bool(result.get("isError")) or structured.get("status") == "ERROR"
+
+
+def text_of(response):
+    content = b"".join(response) if response.streaming else response.content
+    return content.decode(errors="replace")
