@@ -15,7 +15,9 @@ from accounts.actor import Actor, system_actor
 from accounts.models import Project
 from accounts.provision import ensure_project
 from foundation.schema import Input
-from incidents.models import Incident, Status
+from incidents.alerts.folding import fold
+from incidents.alerts.payloads import Signal
+from incidents.models import AlertSource, Incident, Sender, Status
 from incidents.record.filing import file_incident
 from incidents.record.inputs import NewIncident
 from incidents.record.remembering import NewFacts, remember
@@ -56,7 +58,18 @@ class _Story(_Dated):
     reuse_failed: bool = False
 
 
+class _Alert(Input):
+    name: str
+    service: str
+    severity: str
+    summary: str
+    minutes_ago: int
+    minutes: int | None = None
+    pods: int
+
+
 class _Demo(Input):
+    alerts: list[_Alert]
     incidents: list[_Story]
     facts: list[_Fact]
 
@@ -67,8 +80,8 @@ def load_demo() -> tuple[Project, bool]:
     project = ensure_project(ORGANISATION, PROJECT)
     if facts_of(system_actor(project)).exists():
         return project, False
-    source = files(__package__).joinpath("incidents.toml").read_text(encoding="utf-8")
-    demo = _Demo.model_validate(tomllib.loads(source))
+    text = files(__package__).joinpath("incidents.toml").read_text(encoding="utf-8")
+    demo = _Demo.model_validate(tomllib.loads(text))
     project.repository_url = "https://git.example.com/shop/platform"
     project.save(update_fields=["repository_url"])
     now = timezone.now()
@@ -84,6 +97,9 @@ def load_demo() -> tuple[Project, bool]:
         _verify(lead, lessons, story.verified, now)
     for fact in demo.facts:
         _verify(lead, Q(text=fact.text), fact.verified, now)
+    source = AlertSource.objects.create(project=project, name="Invented", kind=Sender.ALERTMANAGER)
+    for alert in demo.alerts:
+        _fire(source, alert, now)
     return project, True
 
 
@@ -129,3 +145,24 @@ def _verify(lead: Actor, which: Q, days_ago: float | None, now: datetime) -> Non
         for fact in facts:
             mark_verified(change, fact)
         change.save(*facts)
+
+
+def _fire(source: AlertSource, alert: _Alert, now: datetime) -> None:
+    began = now - timedelta(minutes=alert.minutes_ago)
+    ended = began + timedelta(minutes=alert.minutes) if alert.minutes else None
+    signals = [
+        Signal(
+            fingerprint=pod,
+            name=alert.name,
+            title=alert.summary,
+            text=f"{alert.name}: {alert.summary}",
+            started_at=began,
+            resolved_at=ended,
+            service=alert.service,
+            environment="production",
+            severity=alert.severity,
+            labels={"pod": pod},
+        )
+        for pod in (f"{alert.service}-{number}" for number in range(alert.pods))
+    ]
+    fold(source, signals, ended or began)

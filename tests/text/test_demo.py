@@ -19,6 +19,7 @@ def test_the_demo_loads_once_into_a_project_of_its_own(project, api):
     assert len(incidents) == 29
     assert all(incident["metadata"] == {"invented": True} for incident in incidents)
     assert {incident["status"] for incident in incidents} == {"open", "paused", "resolved"}
+    assert demo.get("/api/v1/alerts/?status=firing")["results"][0]["folded"] == 4
 
     first = demo.recall("ERR_PNPM_OUTDATED_LOCKFILE")["incidents"][0]
     [fix] = [entry for entry in first["entries"] if entry["kind"] == "fix"]

@@ -175,6 +175,14 @@ def test_two_problems_are_two_episodes(tmp_path):
     assert episodes[1].title == "The login page is slow"
 
 
+def test_numbers_spelled_another_way(tmp_path):
+    file = opencode_export(tmp_path, parse(DEBUGGING)[0])
+    file.write_text(file.read_text().replace('"exit": 0', '"exit": "0"').replace("000\n", "\n"))
+    transcript = read_transcript(file)
+    assert entries(transcript) == ENTRIES
+    assert transcript.episodes[0].occurred_at == START + timedelta(minutes=1)
+
+
 def test_secrets_do_not_leave_the_laptop(tmp_path):
     script = DEBUGGING.replace("kill 4121", "mysql -p«a16» app").replace(":::3000", "«ghp_:a36»")
     script, secrets = expand(script, 1)
@@ -198,7 +206,7 @@ def test_a_failing_test_and_an_edit_are_ordinary_work(tmp_path):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (b"", "not a transcript"),
+        (b"", "empty"),
         (b'{"title": "a row of a table"}', "not a transcript"),
         (b'{"type": "session_meta", "payload": {"source": {"subagent": 1}}}', "subagent"),
         (b"SQLite format 3\0damaged", "could not be read"),

@@ -19,6 +19,10 @@ from .lines import open_text, read_document, read_records
 __all__ = ["Episode", "Transcript", "default_locations", "is_transcript", "read_transcript"]
 
 _RECORDS_TO_RECOGNISE = 50
+_FOREIGN = (
+    "It is not a transcript as the agents write them: one JSON record a line (Claude Code, Codex), "
+    "or OpenCode's database, session file or export."
+)
 
 
 @dataclass
@@ -44,7 +48,7 @@ def read_transcript(path: Path, seen: set[str] | None = None) -> Transcript:
     try:
         layout = _layout(path)
         if layout is None:
-            return Transcript(reason="It is not a transcript of Claude Code, Codex or OpenCode.")
+            return Transcript(reason=_FOREIGN if path.stat().st_size else "It is empty.")
         for session in _sessions(path, layout, transcript.ignored):
             transcript.agent = session.agent
             turns += sum(isinstance(event, Said) for event in session.events)

@@ -12,6 +12,7 @@ from .events import (
     Record,
     Said,
     Session,
+    is_failure_code,
     mapping,
     moment,
     string,
@@ -99,7 +100,10 @@ def _events(
         if text and not text.startswith(_INJECTED):
             yield Said(event_id, at, role, text)
     elif kind == "exec_command_end":
-        output, failed = string(payload.get("aggregated_output")), bool(payload.get("exit_code"))
+        output, failed = (
+            string(payload.get("aggregated_output")),
+            is_failure_code(payload.get("exit_code")),
+        )
         yield Ran(event_id, at, _command(payload), output, failed)
     elif kind in _OUTPUTS:
         call = calls.pop(string(payload.get("call_id")), {})
@@ -120,7 +124,7 @@ def _command(arguments: Record) -> str:
 
 def _outcome(output: str) -> tuple[str, bool]:
     if wrapped := mapping(decode(output)):
-        return string(wrapped.get("output")), bool(
+        return string(wrapped.get("output")), is_failure_code(
             mapping(wrapped.get("metadata")).get("exit_code")
         )
     code = _EXIT_CODE.search(output[:500])

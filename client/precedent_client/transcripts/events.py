@@ -69,11 +69,15 @@ def text_of(content: object) -> str:
     return "\n".join(string(b.get("text")) for b in records(content) if b.get("type") in kinds)
 
 
+def is_failure_code(exit_code: object) -> bool:
+    return exit_code not in (None, 0, "0", "")
+
+
 def moment(value: object) -> datetime | None:
-    """An ISO 8601 time or Unix milliseconds; None for anything else."""
+    """An ISO 8601 time or Unix time in milliseconds or seconds; None for anything else."""
     try:
         if isinstance(value, int | float) and not isinstance(value, bool):
-            return datetime.fromtimestamp(value / 1000, UTC)
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         parsed = datetime.fromisoformat(string(value))
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):

@@ -13,6 +13,7 @@ from .events import (
     Record,
     Said,
     Session,
+    is_failure_code,
     mapping,
     moment,
     records,
@@ -101,16 +102,16 @@ def _session(info: Record, messages: Iterable[Message], ignored: Ignored) -> Ite
         if message.get("role") not in ("user", "assistant"):
             ignored[string(message.get("role")) or "untyped record"] += 1
             continue
-        for part in parts:
-            if event := _event(message, part, f"{session.id}:{len(session.events)}"):
+        message_id = string(message.get("id")) or f"{session.id}:{len(session.events)}"
+        for place, part in enumerate(parts):
+            if event := _event(message, part, f"{message_id}:{place}"):
                 session.events.append(event)
             else:
                 ignored[string(part.get("type")) or "untyped record"] += 1
     yield session
 
 
-def _event(message: Record, part: Record, fallback_id: str) -> Event | None:
-    event_id = string(message.get("id")) or fallback_id
+def _event(message: Record, part: Record, event_id: str) -> Event | None:
     at = moment(mapping(message.get("time")).get("created"))
     if part.get("type") == "text":
         text = "" if part.get("synthetic") or part.get("ignored") else string(part.get("text"))
@@ -119,7 +120,9 @@ def _event(message: Record, part: Record, fallback_id: str) -> Event | None:
     if part.get("type") != "tool" or state.get("status") not in ("completed", "error"):
         return None
     tool, given = part.get("tool") or part.get("name"), mapping(state.get("input"))
-    failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
+    failed = state["status"] == "error" or is_failure_code(
+        mapping(state.get("metadata")).get("exit")
+    )
     if tool in ("bash", "shell"):
         blocks = "\n".join(string(block.get("text")) for block in records(state.get("content")))
         output = string(state.get("output")) or string(state.get("error")) or blocks
