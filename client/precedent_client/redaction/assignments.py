@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from .names import Secrecy, secrecy_of
 from .rules import Span, compiled
-from .values import is_password, is_secret, is_token
+from .values import is_password, is_secret, is_token, is_wordy
 
-_MENTION = r"pass|pw|key|token|secret|cred|auth|pat|psk|sig|salt|pepper|jwt|sess|sid|otp|bearer"
+_MENTION = (
+    r"pass|pw|key|token|secret|cred|auth|pat|psk|sig|salt|pepper|jwt|sess|sid|docker|otp|bearer"
+)
 _QUOTE = r"""\\{0,3}["']"""
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
 _ASSIGNMENT = rf"""(?x){_NAME}(?:
@@ -56,6 +58,8 @@ def _secret_after(match: re.Match[str], secrecy: Secrecy) -> Span | None:
         stated = _is_plain_assignment(match, end)
     value = text[start:end]
     if match["space"] and value.startswith("-") and not is_token(value.lstrip("-")):
+        return None
+    if name == "secretKey" and is_wordy(value):  # Kubernetes: the name of a field in a Secret
         return None
     if not is_secret(value, secrecy) or not (stated or is_password(value)):
         return None

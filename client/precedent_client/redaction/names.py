@@ -46,11 +46,11 @@ _PUBLIC_KEYS = words(
     "cache idempotency partition primary foreign public pub publishable sort object s host dedup "
     "dedupe deduplication group incident row shard sharding lookup kms gpg pgp lock issue project "
     "site hash range message record unique redis map index correlation trace request alert file "
-    "job task blob bucket entity routing metric event item duplicate restore build"
+    "job task blob bucket entity routing metric event item duplicate restore build socket"
 )
 _POSSIBLE = words(
     "token secret credential credentials creds auth pat psk pass pw sig pepper salt bearer jwt "
-    "session sessionid jsessionid phpsessid sid authorization otp totp"
+    "dockerconfigjson session sessionid jsessionid phpsessid sid authorization otp totp"
 )
 
 

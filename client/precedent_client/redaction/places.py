@@ -10,7 +10,7 @@ _QUOTE = r"""\\?["'`“‘]"""
 # A shell argument: what is between quotes, or a run of characters less closing punctuation.
 _ARGUMENT = (
     r"""["']?(?P<secret>(?<=")[^"\n]{1,512}(?=")|(?<=')[^'\n]{1,512}(?=')"""
-    r"""|[^\s"'`-][^\s"'`]{0,511}(?<![.,;)]))"""
+    r"""|(?!--?[a-z][a-z-]*(?![\w-])|-\w\b)[^\s"'`]{1,512}(?<![.,;)]))"""
 )
 _WORD = r"""["'`“‘*]{0,2}(?P<secret>[!#-&(-_a-~]{3,512}(?<![.,;:)?*]))"""
 _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
@@ -19,10 +19,13 @@ _TOKEN = (
     r"(?i:\b(?:(?<!page )(?<!next )(?<!continuation )(?<!pagination )(?<!idempotency )(?<!sync )"
     r"(?<!resume )(?<!lock )(?<!fencing )token|secret|pat|credentials?|apikey|(?:api|access|secret"
     r"|private|license|licence|master|encryption|admin|account|integration|routing|app|auth"
-    r"|subscription|unseal|recovery|shared|hmac)[ -]key))"
+    r"|subscription|unseal|recovery|shared|hmac|datadog|stripe|openai|twilio|sendgrid|mailgun|azure"
+    r"|pagerduty|opsgenie|algolia|cloudflare|heroku|relic|ingest|write)[ -]key|cookie))"
 )
 _OWNER = r"(?: (?:for|of|on|in|from|we|I|they|you)(?: [^\s]{1,40}(?<![.;,])){1,5}?)?"
-_IS = r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)|:| =)"
+_IS = (
+    r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)|'s|:| =)"
+)
 _STILL = r"(?: (?:now|still|currently|just|actually|literally))?:?"
 _SCHEME = (
     r"(?i:bearer|basic|token|digest|negotiate|ntlm|api-?key|splunk|sso-key|ssws|geniekey|bot|key)"
@@ -48,6 +51,10 @@ def _is_mixed(word: str) -> bool:
     """One random-looking word, and not an assignment, address or call that follows the noun."""
     other = r"[a-z_.-]{2,30}=[^=].*|.*://.*|[\w.+-]+@[\w-]+\.[a-z.]+|\d{4}-\d\d-\d\d.*|v?[\d.]{1,9}"
     return len(word) >= 7 and is_password(word) and not compiled(other).fullmatch(word)
+
+
+def _is_random_token(word: str) -> bool:
+    return len(word) >= 16 and _is_mixed(word)
 
 
 def _option(programs: str, flag: str) -> Rule:
@@ -84,6 +91,20 @@ _RULES = (
     ),
     Rule(
         "signed_url",
+        ("/reset", "-reset/", "/invit", "/magic", "/confirm", "/verify"),
+        r"/(?:reset[\w-]{0,12}|password-reset|invit\w{1,7}|magic[\w-]{0,6}|confirm|verify)/"
+        r"(?![0-9a-f]{8}-)(?P<secret>[\w-]{24,})",
+        is_token,
+    ),
+    # Only in hexadecimal is a signing key the id of a public one.
+    Rule(
+        "secret",
+        ("signing key",),
+        rf"(?i:signing key)(?:{_IS})? (?!(?:0x)?[0-9A-F]+\b){_WORD}",
+        _is_random_token,
+    ),
+    Rule(
+        "signed_url",
         ("sig", "key=", "code=", "hmac=", "ticket="),
         r"(?i)[?&;](?:(?:x-amz-|x-goog-|oauth_)?signature|sig|hmac|ticket|code(?==[\w%=-]{20})"
         r"|key(?==[\w-]{20,256}(?![\w./%-]*[/%])))=(?P<secret>[\w%+/=~-]+(?:\.[\w%+/=~-]+)*)",
@@ -105,7 +126,7 @@ _RULES = (
     Rule("authorization", ("signature=",), r", ?Signature=(?P<secret>[0-9a-f]{32,})", is_token),
     _option(
         "curl,wget,http,https",
-        r"""(?:-u ?|-U |--(?:proxy-)?user[ =]|-a |--auth[ =])["']?[^\s:"']{0,80}:""",
+        r"""(?:-[a-zA-Z]{0,4}u ?|-U |--(?:proxy-)?user[ =]|-a |--auth[ =])["']?[^\s:"']{0,80}:""",
     ),
     Rule(
         "password",
@@ -126,6 +147,7 @@ _RULES = (
     _option("openssl", r"-pass(?:in|out|word)? pass:"),
     _option("rabbitmqctl", r"(?:add_user|change_password|authenticate_user) \S{1,80} "),
     _option("htpasswd", r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{1,200} ){1,2}"),
+    _option("snmpwalk,snmpget", "-c +"),
     _option("smbclient", r"-U \S{1,80}%"),
     Rule(
         "password",
@@ -187,9 +209,9 @@ _RULES = (
     ),
     Rule(
         "secret",
-        ("token", "secret", "key", "pat", "credential"),
+        ("token", "secret", "key", "pat", "credential", "cookie"),
         rf"{_TOKEN}(?: value| provided)?(?:{_OWNER}{_IS}{_STILL})? \(?{_WORD}",
-        lambda word: len(word) >= 16 and _is_mixed(word),
+        _is_random_token,
     ),
 )
 

@@ -62,6 +62,13 @@ _RULES = (
     ),
     _token("precedent_key", "ak_", r"[\w-]{24,}"),
     _token("aws_key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    # An AWS secret key has no prefix, but it travels with its id.
+    _shape(
+        "aws_key",
+        "akia asia",
+        r"(?s)A[KS]IA[A-Z0-9]{16}.{1,60}?(?<![\w+/])"
+        r"(?![0-9a-f]{40})(?P<secret>[A-Za-z0-9+/]{40})(?![\w+/])",
+    ),
     _token("aws_key", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", r"[\w+/=%]{40,}"),
     _token("github_token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}"),
     _token(

@@ -19,7 +19,8 @@ _STATES = words(
     "due dead broken forgotten stolen mandatory temporary necessary obsolete complex simple "
     "easy hard slow unclear elsewhere below above somewhere ready untouched intact out-of-date "
     "base64 base64-encoded sha1 sha256 sha512 md5 bcrypt scrypt argon2 argon2id pbkdf2 utf8 utf-8 "
-    "1password k8s oauth2 scram-sha-256 aes256 hs256 rs256 es256 ed25519 x509 pkcs12"
+    "1password k8s oauth2 scram-sha-256 aes256 hs256 rs256 es256 ed25519 x509 pkcs12 "
+    "aws4-hmac-sha256"
 )
 _PLACEHOLDER = r"""(?xs)
     .*(?:\[REDACTED\]|\$\{|\{\{|\$\(|\#\{|<%|%\(|\*{3}|[•●…]).*
@@ -78,7 +79,7 @@ def is_wordy(value: str) -> bool:
     parts = compiled(r"[-_./:,'’ ]+").split(value)
     if not value.isascii() and not compiled(r"[!-~]{6}").search(value):
         return True
-    if compiled(r"(?:[A-Z][a-z]{3,12}){3,}(?:V?\d)?").fullmatch(value):
+    if compiled(r"[A-Z]{0,3}(?:[A-Z][a-z]{3,12}(?:V?\d)?){3,}").fullmatch(value):
         return True
     most_digits, most_odd = (10, 4) if len(parts) > 1 else (5, 0)
     return all(
