@@ -38,7 +38,7 @@ def kept_of_results(name: str, queries: Sequence[str], filters: dict[str, Any]) 
 
 def _kept(search: Callable[[Any], list[Any]], questions: Sequence[Any]) -> float:
     served = [set(search(question)) for question in questions]
-    with patch.object(storage, "MOST_FROM_INDEX", 0):
+    with patch.object(storage, "indexed_column", return_value="vector"):  # No index is on it.
         exact = [set(search(question)) for question in questions]
     kept = sum(len(found & right) for found, right in zip(served, exact, strict=True))
     return 100 * kept / sum(map(len, exact))

@@ -14,7 +14,8 @@ from memory.search.encoders import Vectors
 
 # pgvector's bound on `hnsw.ef_search`, and so on the rows that one index scan gives.
 MOST_FROM_INDEX = 1000
-LEAST_SEARCH_WIDTH = 200
+# pgvector's default of 40 misses much. The speed benchmark checks what this keeps of an exact scan.
+LEAST_SEARCH_WIDTH = 500
 
 
 class Probe:
