@@ -14,7 +14,7 @@ from benchmarks.speed.peer import Mem0
 from benchmarks.speed.timing import TABLE_HEAD, Figure
 from tests.live import LiveServer
 
-PARTS = ("search", "add", "exact", "embedding", "import", "memory")
+PARTS = ("search", "add", "filters", "exact", "embedding", "import", "memory")
 ADDED_FACTS = 75
 EMBEDDED_FACTS = 1000
 
@@ -57,9 +57,11 @@ def measure(bench: Bench, options: Namespace) -> Iterator[Figure]:
             if "add" in parts:
                 texts = [story.facts[0] for story in fresh[-ADDED_FACTS:]]
                 yield from latency.time_adds(bench, mem0, sizes, texts)
+    service = Counter(story.service for story in loaded).most_common(10)[-1][0]
+    if "filters" in parts:
+        yield from latency.time_filters(bench, max(sizes), queries, service)
     if "exact" in parts:
-        services = Counter(story.service for story in loaded).most_common(10)
-        yield from background.against_exact(bench, sizes, queries, services[-1][0])
+        yield from background.against_exact(bench, sizes, queries, service)
     if "embedding" in parts:
         to_embed = list(first_facts(fresh, EMBEDDED_FACTS))
         yield from background.embedding_rate(bench, max(sizes), to_embed)

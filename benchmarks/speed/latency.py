@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from benchmarks.speed.bench import Bench, project_name
 from benchmarks.speed.peer import Mem0
@@ -38,6 +39,22 @@ def time_searches(
     if {10_000, 100_000} <= set(sizes):
         large, medium = (median_ms(times[RECALL, size]) for size in (100_000, 10_000))
         yield Figure("Recall at 100,000 against 10,000 facts, median ms", large, medium, most=2)
+
+
+def time_filters(bench: Bench, size: int, queries: list[str], service: str) -> Iterator[Figure]:
+    caller = bench.caller(project_name(size))
+
+    def median_with(**filters: str) -> float:
+        bodies = [{"query": query, "limit": LIMIT, **filters} for query in queries[::5]]
+        return median_ms([caller.post(RECALL, body)[0] for body in bodies])
+
+    plain = median_with()
+    for label, filtered in (
+        ("one kind", median_with(kind="fix")),
+        ("one small service", median_with(service=service)),
+        ("`as_of`", median_with(as_of=datetime.now(UTC).isoformat())),
+    ):
+        yield Figure(f"Recall at {size:,}, {label}, median ms, against unfiltered", filtered, plain)
 
 
 def time_adds(bench: Bench, mem0: Mem0, sizes: Sequence[int], texts: list[str]) -> Iterator[Figure]:

@@ -1,6 +1,7 @@
 """Ranks facts and threads for a query, by meaning and by keyword."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import cache
 from uuid import UUID
@@ -8,7 +9,6 @@ from uuid import UUID
 import numpy as np
 
 from accounts.models import Project
-from foundation.rows import id_array
 from memory.models import Memory
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
@@ -24,7 +24,9 @@ from memory.search.vectors.serving import keyword_only, serving_model
 from memory.search.vectors.storage import Probe
 from memory.search.visibility import VisiblePassages
 from memory.store.filters import FactFilter
-from memory.store.reading import FACTS, as_facts, fact_rows
+from memory.store.reading import as_facts, fact_rows, facts_by_id
+
+_helpers = ThreadPoolExecutor(thread_name_prefix="keywords")
 
 
 def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: int) -> Ranking:
@@ -69,9 +71,10 @@ def _search(
         return [], []
     query = prepare_query(text, corpus)
     probe = embed(query.text)
-    matches = Matches(corpus, query.terms)
     visible = VisiblePassages(project_id, filters)
-    rows, slots = Shortlist(project_id, corpus, matches, probe, visible).rows(limit)
+    matching = _helpers.submit(Matches, corpus, query.terms)
+    rows, slots = Shortlist(project_id, corpus, matching, probe, visible).rows(limit)
+    matches = matching.result()
     if not rows:
         return [], []
     evidence = Evidence(
@@ -94,8 +97,5 @@ def _numbered(keys: Sequence[object]) -> Codes:
 
 
 def _load_facts(ids: Sequence[UUID], as_of: datetime | None) -> dict[UUID, Memory]:
-    if as_of:
-        facts = as_facts(fact_rows(as_of).filter(memory_id__in=ids))
-    else:
-        facts = FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
+    facts = as_facts(fact_rows(as_of).filter(memory_id__in=ids)) if as_of else facts_by_id(ids)
     return {fact.pk: fact for fact in facts}

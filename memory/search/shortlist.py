@@ -1,5 +1,6 @@
 """From a whole project to the few hundred passages that are worth scoring."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -21,7 +22,8 @@ MOST_GROUPMATES = 40
 class Shortlist:
     project_id: UUID
     corpus: Corpus
-    matches: Matches
+    # Worked out on another thread, while PostgreSQL looks for the nearest vectors.
+    matches: Future[Matches]
     probe: Probe | None
     visible: VisiblePassages
 
@@ -39,12 +41,13 @@ class Shortlist:
         corpus, ids = self.corpus, self.corpus.columns["id"]
         breadth = limit + SPARE_GROUPS
         depth = breadth * PASSAGES_PER_GROUP
-        by_keyword = self.matches.best(depth, among)
-        searches = [(by_keyword, len(by_keyword))]
+        searches = []
         if self.probe:
             allowed = None if among is None else ids[among].tolist()
             nearest = nearest_passages(self.probe, self.project_id, depth, allowed)
             searches.append((corpus.slots_of(list(nearest)), len(nearest)))
+        by_keyword = self.matches.result().best(depth, among)
+        searches.append((by_keyword, len(by_keyword)))
         seeds = [self._of_first_groups(slots, breadth) for slots, _ in searches]
         candidates = corpus.with_groupmates(np.concatenate(seeds), MOST_GROUPMATES)
         slot_of = dict(zip(ids[candidates].tolist(), candidates.tolist(), strict=True))

@@ -4,13 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from foundation.rows import fetch
 from memory.models import Memory, Origin
 from memory.store.changes import Change
 from memory.store.filters import SCOPE_IDS
-from memory.store.reading import FACTS
+from memory.store.reading import facts_by_id
 from memory.store.topics import combine
 from memory.text.normalise import fingerprint
 from memory.text.references import find_references
+
+_TWINS = """
+    SELECT id FROM memory_memory WHERE project_id = %s AND fingerprint = ANY(%s)
+    AND origin <> 'attempt' AND state IN ('current', 'draft') AND coalesce(expires_at > %s, true)
+"""
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,9 @@ def _identity(fact: Memory) -> tuple[object, ...]:
 
 
 def _possible_twins(change: Change, facts: Sequence[Memory]) -> Iterable[Memory]:
-    return FACTS.where(
-        """
-        memory_memory.project_id = %s AND fingerprint = ANY(%s) AND origin <> 'attempt'
-        AND memory_memory.state IN ('current', 'draft') AND coalesce(expires_at > %s, true)
-        """,
-        change.actor.project.pk,
-        list({fact.fingerprint for fact in facts}),
-        change.at,
-    )
+    fingerprints = list({fact.fingerprint for fact in facts})
+    twins = fetch(_TWINS, change.actor.project.pk, fingerprints, change.at)
+    return facts_by_id(pk for (pk,) in twins) if twins else ()
 
 
 def _absorb(kept: Memory, repeat: Memory) -> bool:

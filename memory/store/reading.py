@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.lookup import find
 from foundation.paging import Paging
-from foundation.rows import Reader
+from foundation.rows import Reader, id_array
 from memory.models import Memory, Revision, State, Thread
 from memory.store.filters import FactFilter
 from memory.store.past import revisions_at
@@ -35,8 +35,12 @@ def with_context(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.defer("thread__filed_text")
 
 
-# For hot paths. The caller's condition sets the project.
-FACTS = Reader(with_context(Memory.objects.all()))
+_FACTS = Reader(with_context(Memory.objects.all()))
+
+
+def facts_by_id(ids: Iterable[UUID]) -> list[Memory]:
+    """For hot paths, with ids that a query scoped to the project has just found."""
+    return _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:
