@@ -17,6 +17,7 @@ from memory.search.keywords.mirror import current_corpus
 from memory.search.ranking.evidence import Codes, Evidence
 from memory.search.ranking.fusion import score
 from memory.search.ranking.query import prepare_query
+from memory.search.ranking.reasons import excerpt
 from memory.search.ranking.scale import Scale, scale_of
 from memory.search.results import FactHit, Ranking, ThreadHit
 from memory.search.shortlist import Shortlist
@@ -53,7 +54,10 @@ def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: in
     loaded = _load_facts([hit.id for hit in facts], filters.as_of)
     return Ranking(
         [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
-        [ThreadHit(hit.id, hit.score, hit.why, hit.words, hit.snippet) for hit in threads],
+        [
+            ThreadHit(hit.id, hit.score, hit.why, hit.words, excerpt(hit.snippet, hit.words))
+            for hit in threads
+        ],
         degraded,
     )
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memory.search.ranking.passages import LONGEST_PASSAGE, cut_passages, embedding_text
 from memory.search.ranking.query import LONGEST_EMBEDDED, prepare_query
-from memory.search.ranking.reasons import explain, shared_words
+from memory.search.ranking.reasons import excerpt, explain, shared_words
 from memory.search.ranking.tokens import tokenise
 
 VOCABULARY = Counter(tokenise("Prometheus and Postgres keep restarting; the grade is upset") * 3)
@@ -97,6 +97,12 @@ def test_the_reason_names_shared_words_rewordings_and_repairs():
         "read “promethues” as “prometheus”."
     )
     assert explain(query, [], [], float("nan")) == "Only loosely related."
+
+
+def test_an_excerpt_begins_at_the_sentence_that_matched():
+    filler = "All went as planned. " * 25
+    assert excerpt(f"{filler}Then HAProxy reloaded. {filler}", ["haproxy"]).startswith("Then HAP")
+    assert excerpt(filler, ["absent"]).startswith("All went")
 
 
 def test_passages_end_with_sentences_and_are_read_under_the_title():

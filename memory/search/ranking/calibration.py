@@ -37,7 +37,7 @@ class Weights:
         return (odds - self.weak) / (self.strong - self.weak)
 
 
-HYBRID = Weights(meaning=4.2, wording=3.75, foreignness=-3.1, rivals=-0.75, weak=7.6, strong=17.4)
+HYBRID = Weights(meaning=4.2, wording=3.75, foreignness=-3.1, rivals=-0.75, weak=7.4, strong=17.4)
 KEYWORDS_ALONE = Weights(meaning=0, wording=5.4, foreignness=-1.8, rivals=-1, weak=4.7, strong=10.7)
 
 

@@ -3,7 +3,8 @@
 import re
 import textwrap
 
-LONGEST_PASSAGE = 500
+# In characters: a paragraph or two, and with its title still within what the model reads.
+LONGEST_PASSAGE = 1000
 LONGEST_CONTEXT = 120
 
 _LINK_TARGET = re.compile(r" ?\(https?:[^()\s]{1,500}\)")

@@ -1,15 +1,17 @@
 """Saying in plain words why a result matched."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from memory.search.ranking.english import chance_of
 from memory.search.ranking.glossary import MARK
 from memory.search.ranking.query import Query
 from memory.search.ranking.words import segments, word_terms
+from precedent_client.sentences import shorten
 
 MOST_WORDS = 4
 MOST_IDEAS = 2
+LONGEST_EXCERPT = 400
 # On the scale of `Evidence.meaning`.
 VERY_CLOSE = 2.3
 CLOSE = 1.3
@@ -42,6 +44,20 @@ def explain(query: Query, held: Collection[str], shared: list[str], meaning: flo
     ][:MOST_IDEAS]
     sentence = "; ".join(parts) or "only loosely related"
     return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def excerpt(passage: str, shared: Sequence[str]) -> str:
+    """A long passage from the sentence that holds the rarest of the shared words."""
+    if len(passage) <= LONGEST_EXCERPT:
+        return passage
+    lowered = passage.lower()
+    place = next((at for word in shared if (at := lowered.find(word.lower())) >= 0), 0)
+    earliest = max(place - LONGEST_EXCERPT // 2, 0)
+    if (full_stop := passage.rfind(". ", earliest, place)) >= 0:
+        start = full_stop + 2
+    else:
+        start = earliest and max(passage.find(" ", earliest, place) + 1, earliest)
+    return shorten(passage[start:], LONGEST_EXCERPT)
 
 
 def _reworded(query: Query, held: Collection[str]) -> list[str]:

@@ -4,7 +4,7 @@ from memory.search.ranking.glossary import mentions
 from memory.search.ranking.words import word_terms, words
 
 # Raise this when stored text would get other terms or passages: the index is then rebuilt.
-VERSION = 3
+VERSION = 4
 
 
 def tokenise(text: str) -> list[str]:
