@@ -1,5 +1,6 @@
 """Turn free text into a title, typed entries and prose, losing none of it."""
 
+import re
 from dataclasses import dataclass, field
 
 from precedent_client.cues import kind_of_sentence
@@ -13,6 +14,8 @@ from .vocabulary import PROBLEM, TITLE, is_neutral_heading, kind_of_heading
 MOST_TITLE = 160
 MOST_PROSE = 1500
 MOST_ENTRY = 4000  # characters, so at most 16 kB
+# A heading such as "Root cause of the DNS outage" gives a kind, and has words of its own to keep.
+_SAYS_MORE = re.compile(r"\((?!s\))|\b(?:of|on|to|for) |(?:\S+\s+){4}")
 
 
 @dataclass(frozen=True)
@@ -125,14 +128,14 @@ class _Reader:
             self.sections.pop()
         kind, inherited = kind_of_heading(words), self._kind()
         labelled, _, rest = next(split_labelled(words))
-        if kind:
+        if kind and _SAYS_MORE.search(words[:200]):
+            self._add(None, block.text)
+        elif kind:
             self.unused_label = block.text
-        elif labelled in (TITLE, PROBLEM) and not self.pieces:
-            self._add(labelled, rest)
-            self.growing = None
-        elif labelled and rest and labelled not in (TITLE, PROBLEM):
-            kind = labelled
+        elif labelled and rest:
+            kind = None if labelled in (TITLE, PROBLEM) else labelled
             self._read_labelled(words)
+            self.growing = self.growing if kind else None
         elif not self.pieces and not self.sections and not self.titled:
             self._add(TITLE, words)
             self.growing = None

@@ -110,6 +110,13 @@ def test_steps_are_one_fix_and_other_sections_are_prose():
     assert notes.prose == ["## Timeline\n- 09:00 paged"]
 
 
+@pytest.mark.parametrize(
+    "heading", ["# Bug: cart Symptoms: kept", "## Root cause (kept)", "## Impact on kept users"]
+)
+def test_a_heading_keeps_its_own_words(heading):
+    assert "kept" in repr(split_notes(f"{heading}\n\nSome text."))
+
+
 def test_an_unknown_field_ends_the_list_above_it():
     notes = split_notes("- **Fix**:\n  - rolled back\n- **Owner**:\n  - payments", titled=True)
     assert notes.entries == [Entry("fix", "rolled back")]
