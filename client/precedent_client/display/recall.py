@@ -12,6 +12,13 @@ _MOST_ENTRIES = 8
 
 def verdict(reply: Json) -> None:
     say((wording.verdict(reply), _STYLES[reply["recommendation"]]))
+    for draft in reply["drafts"]:
+        say(
+            (
+                f"A draft matches, not yet accepted: {joined(draft['label'], draft['title'])}",
+                "yellow",
+            )
+        )
 
 
 def precedents(reply: Json, *, explain: bool) -> None:

@@ -93,7 +93,11 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
         )
         sheet.section(heading, place * _LEAD)
         sheet.add_facts(entries)
-    if not found.incidents and not found.memories:
+    if found.drafts:
+        sheet.section("Drafts that match, which nobody has checked")
+        for draft in found.drafts:
+            sheet.add(f"- {draft.label} {quoted(draft.title, 200)}")
+    elif not found.incidents and not found.memories:
         sheet.add(f"This key belongs to the project {quoted(actor.project.name)}.")
     unshown = {hit.id for hit in found.memories} - sheet.memory_ids
     matched = found.recommendation != Recommendation.NO_MATCH
