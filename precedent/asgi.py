@@ -1,5 +1,6 @@
 import gc
 import os
+from importlib import import_module
 
 import django
 from django.urls import get_resolver
@@ -16,6 +17,7 @@ def build_application() -> ASGIApp:
 
     # Before the port opens, so that the first request is as quick as the rest.
     get_resolver().resolve("/healthz")
+    import_module("precedent.gateways.mcp.protocol")
     warm_up()
     # What exists now lives for good. Left alone, the collector walks all of it every few dozen
     # searches, and a single search sets off several smaller collections.

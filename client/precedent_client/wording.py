@@ -73,8 +73,9 @@ def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
     return [*found, (None, others)] if others else found
 
 
-def recurring(briefing: Json | None) -> list[Json]:
-    """What a briefing adds to the incidents themselves: the statements that several share."""
+def recurring(reply: Json) -> list[Json]:
+    """What a recall's briefing adds to its fix and incidents: the statements that several share."""
     parts = ("likely_causes", "fixes_that_worked", "check_first", "dead_ends")
-    statements = [statement for part in parts for statement in (briefing or {}).get(part, ())]
-    return [statement for statement in statements if len(statement["incidents"]) > 1]
+    statements = [each for part in parts for each in (reply["briefing"] or {}).get(part, ())]
+    known_fix = reply["known_fix"] and reply["known_fix"]["id"]
+    return [s for s in statements if len(s["incidents"]) > 1 and known_fix not in s["memory_ids"]]

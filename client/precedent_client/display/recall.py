@@ -12,6 +12,8 @@ _MOST_ENTRIES = 8
 
 def verdict(reply: Json) -> None:
     say((wording.verdict(reply), _STYLES[reply["recommendation"]]))
+    if reply["known_fix"]:
+        fact_with_id(reply["known_fix"], _PREVIEW)
     for draft in reply["drafts"]:
         say(
             (
@@ -23,9 +25,7 @@ def verdict(reply: Json) -> None:
 
 def precedents(reply: Json, *, explain: bool) -> None:
     verdict(reply)
-    if reply["known_fix"]:
-        fact_with_id(reply["known_fix"], _PREVIEW)
-    if shared := wording.recurring(reply["briefing"]):
+    if shared := wording.recurring(reply):
         say(("\nWhat the matches share", "bold"))
         for statement in shared:
             labelled(wording.kind_name(statement["kind"]), statement["text"])

@@ -5,6 +5,7 @@ A round-trip library would do less here: it drops the comments that follow a rem
 """
 
 import json
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -80,7 +81,7 @@ def _checked(text: str, path: Path, expected: object) -> str:
 def _statements(text: str) -> Iterator[_Statement]:
     table: tuple[str, ...] = ()
     pending = ""
-    for line in text.splitlines(keepends=True):
+    for line in re.findall(r".*\n|.+", text):
         pending += line
         try:
             parsed = tomllib.loads(pending)

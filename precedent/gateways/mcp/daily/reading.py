@@ -83,10 +83,10 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
     )
     if fix := reply["known_fix"]:
         sheet.add_facts([fix])
-    if shared := wording.recurring(reply["briefing"]):
-        sheet.section("What the matches share", _LEAD)
+    if shared := wording.recurring(reply):
+        sheet.section("What the matches share")
         for statement in shared:
-            sheet.add(statement_line(statement))
+            sheet.add(statement_line(statement), memory_ids=statement["memory_ids"][:1])
     for place, (incident, entries) in enumerate(wording.precedents(reply)):
         heading = (
             incident_line(incident, f"match {incident['score']:.2f}") if incident else "Other facts"
