@@ -12,6 +12,7 @@ def laptop(tmp_path):
 def connected(laptop, live, live_project):
     """A laptop with an agent's key to an empty project."""
     laptop.use(live.url, live_project.key)
+    laptop.env["PRECEDENT_HOOK_SECONDS"] = "30"
     return laptop
 
 

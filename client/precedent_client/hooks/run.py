@@ -17,13 +17,21 @@ def main(argv: list[str]) -> NoReturn:
     # A socket's timeout covers neither name look-up, a trickling reply nor input that never ends.
     worker = threading.Thread(target=lambda: answers.append(_answer(argv)), daemon=True)
     worker.start()
-    worker.join(DEADLINE)
+    worker.join(_deadline())
     try:
         if any(answers):
             sys.stdout.buffer.write(answers[0].encode(errors="replace") + b"\n")
             sys.stdout.flush()
     finally:
         os._exit(0)
+
+
+def _deadline() -> float:
+    """A distant or busy server may deserve longer."""
+    try:
+        return min(60, float(os.environ["PRECEDENT_HOOK_SECONDS"]))
+    except (KeyError, ValueError):
+        return DEADLINE
 
 
 def _answer(argv: list[str]) -> str:
