@@ -7,11 +7,11 @@ from functools import partial
 
 from accounts.actor import Right
 from precedent.gateways.mcp.perfmemory import reading, writing
-from precedent.gateways.mcp.perfmemory.results import failure
+from precedent.gateways.mcp.perfmemory.results import Json, failure
 from precedent.gateways.mcp.tools import Tool
 
-_NO_MATCHES = {"matches_found": 0, "matches": []}
-_NO_NEIGHBOURS: dict[str, list[object]] = {
+_NO_MATCHES: Json = {"matches_found": 0, "matches": []}
+_NO_NEIGHBOURS: Json = {
     "error_patterns": [],
     "fix_patterns": [],
     "neighbors": [],

@@ -36,7 +36,7 @@ def quotation(**fields: Any) -> Answer:
     return success(notice=QUOTED_DATA, **fields)
 
 
-def failure(detail: str, **empty: Any) -> Answer:
+def failure(detail: str, /, **empty: Any) -> Answer:
     """PerfMemory reports a failure as an ordinary result."""
     return success(status="ERROR", message=detail, **empty)
 
