@@ -134,6 +134,8 @@ def test_more_rows_take_no_more_queries(api, web, pool, path):
         return len(captured)
 
     api.add("The pool limit is 20")
+    # The briefing, which has a query of its own, starts at two incidents.
+    api.file("Pool limit reached", fix="Raise the pool limit")
     few = queries()
     for number in range(4):
         api.file(f"Pool limit {number}", service=f"service-{number}", fix="Raise the pool limit")
