@@ -13,6 +13,7 @@ from accounts.provision import called, ensure_project
 from foundation.errors import Conflict, Forbidden
 from foundation.locks import lock_until_commit
 from foundation.schema import Input, Line, Name, Reply
+from foundation.scrubbing import scrub
 
 
 def _web_address(url: str) -> str:
@@ -64,6 +65,7 @@ def organisations_open_to(user: User) -> QuerySet[Organisation]:
 
 @transaction.atomic
 def create_project(user: User, new: NewProject) -> Project:
+    new, _ = scrub(new)
     lock_until_commit("provision")
     organisation = organisations_open_to(user).filter(called(new.organisation)).first()
     if organisation is None and not user.is_superuser:
@@ -90,6 +92,7 @@ def may_rename_organisation(actor: Actor) -> bool:
 def change_project(actor: Actor, change: ProjectChange) -> Project:
     """A new name keeps the slug, so links stay good."""
     actor.require(Right.ADMIN)
+    change, _ = scrub(change)
     lock_until_commit("provision")
     project = Project.objects.select_related("organisation").get(pk=actor.project.pk)
     siblings = project.organisation.projects.exclude(pk=project.pk)

@@ -6,7 +6,7 @@ paraphrases, so a likeness needs both.
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory.search.ranking.english import term_commonness
@@ -17,6 +17,8 @@ _UNRELATED, _EQUIVALENT = 0.76, 0.96
 # The word overlap of two accounts of the same thing.
 _FULL_OVERLAP = 0.45
 _ZIPF_OF_FILLER = 6.0
+_NEIGHBOURS_TO_JUDGE_BY = 15
+_MOST_USUAL_OVERLAP = 0.15
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,16 @@ class Rarity:
 
 def overlap(one: Mapping[str, float], other: Mapping[str, float]) -> float:
     return sum(weight * other.get(term, 0.0) for term, weight in one.items())
+
+
+def usual_overlap(with_neighbours: Sequence[float]) -> float:
+    """What an incident shares with nearly all around it: its team's template and house words.
+
+    It is capped, since the neighbours may all be true recurrences.
+    """
+    if len(with_neighbours) < _NEIGHBOURS_TO_JUDGE_BY:
+        return 0.0
+    return min(sorted(with_neighbours)[len(with_neighbours) // 3], _MOST_USUAL_OVERLAP)
 
 
 def swaps_one_word(one: str, other: str) -> bool:

@@ -6,12 +6,13 @@ from functools import lru_cache
 from uuid import UUID
 
 from foundation.errors import Unavailable
-from incidents.graph.likeness import Rarity, likeness, overlap, swaps_one_word
+from incidents.graph.likeness import Rarity, likeness, overlap, swaps_one_word, usual_overlap
 from incidents.models import Incident
 from memory.models import Kind, Memory, Passage, State
 from memory.search.encoders import Encoder, ModelUnavailable, Vectors
 from memory.search.keywords.mirror import current_corpus
 from memory.search.neighbours import nearest_threads, thread_vectors
+from memory.search.ranking.tokens import tokenise
 from memory.search.vectors.serving import serving_model
 
 SIMILAR = 0.45
@@ -34,7 +35,7 @@ class Comparison:
         self.incident = incident
         near = [thread for thread, _ in nearest_threads(incident, 0.0, MOST_SIMILAR * 2)]
         others = Incident.objects.filter(pk__in={*near, *also}, state=State.CURRENT)
-        self.others = {other.pk: other for other in others.defer("filed_text")}
+        self.others = others.select_related("service").defer("filed_text").in_bulk()
         self.facts: dict[UUID | None, list[Memory]] = defaultdict(list)
         current = Memory.objects.filter(thread__in=[incident.pk, *self.others], state=State.CURRENT)
         for fact in current.only("thread", "kind", "text").order_by("recorded_at", "position"):
@@ -51,8 +52,10 @@ class Comparison:
         if self.incident.pk not in vectors:
             return []
         vector, words = vectors[self.incident.pk], self._story(self.incident)
+        shared = {pk: overlap(words, self._story(other)) for pk, other in self.others.items()}
+        usual = usual_overlap(list(shared.values()))
         scored = [
-            (other, likeness(float(vector @ vectors[pk]), overlap(words, self._story(other))))
+            (other, likeness(float(vector @ vectors[pk]), max(shared[pk] - usual, 0.0)))
             for pk, other in self.others.items()
             if pk in vectors
         ]
@@ -71,7 +74,10 @@ class Comparison:
         facts = self.facts[incident.pk]
         story = [fact for fact in facts if fact.kind in _STORY] or facts
         text = "\n".join([incident.title, incident.title, *(fact.text for fact in story)])
-        return self.rarity.profile(text[:_STORY_CHARACTERS])
+        # Being on one service is a link of its own, and says nothing of what went wrong.
+        name = set(tokenise(incident.service.name)) if incident.service else set()
+        profile = self.rarity.profile(text[:_STORY_CHARACTERS])
+        return {term: weight for term, weight in profile.items() if term not in name}
 
     def _statements(self, incident: Incident, kind: str) -> list[Memory]:
         return [fact for fact in self.facts[incident.pk] if fact.kind == kind][

@@ -22,7 +22,7 @@ from memory.store.filters import service_condition
 from memory.trace.log import log_read
 from precedent_client.sentences import shorten
 
-LEAST_MEAN_LIKENESS = 0.5
+LEAST_MEAN_LIKENESS = 0.55
 
 
 class PatternQuery(Paging):

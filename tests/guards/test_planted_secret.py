@@ -1,5 +1,7 @@
 """A secret is put in every text field of every route, tool and form, and must be kept nowhere."""
 
+from contextlib import contextmanager
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -7,7 +9,7 @@ from precedent.gateways.mcp.view import TOOL_SETS
 from tests.alerts import senders
 from tests.callers import drain
 from tests.databases import everything_stored
-from tests.guards.routes import API, PAGES, rolled_back
+from tests.guards.routes import API, PAGES, rolled_back, rows_written
 from tests.imports import samples
 
 TAIL = "Zq8Lm2Xv7Rt4Kp9Wn3Bd6Hs1Jc5Fy0Ga2Ue7"
@@ -15,9 +17,15 @@ SECRET = f"ghp_{TAIL}"
 TEXT = f"it used {SECRET} there"
 
 
-def assert_not_stored(where):
-    leaks = [row[:300] for row in everything_stored(holding=TAIL).splitlines()]
-    assert not leaks, (where, leaks)
+@contextmanager
+def not_stored(what):
+    """Looks in each table that is written meanwhile, and then rolls the writes back."""
+    before = rows_written()
+    with rolled_back():
+        yield
+        written = [table for table, count in rows_written().items() if count != before[table]]
+        leaks = everything_stored(TAIL, written) if written else ""
+    assert not leaks, what
 
 
 def planted(schema, definitions):
@@ -68,19 +76,15 @@ def test_api_route(world, route):
         {"query": query} for query in variations(endpoint.model("query"), world.query(route))
     ]
     for request in [*requests, {"headers": headers | {"Idempotency-Key": SECRET}}]:
-        with rolled_back():
-            response = world.send(world.admin, route, **request)
-            assert response.status_code < 500, request
-            if response.status_code < 400:
-                assert_not_stored(request)
+        with not_stored(request):
+            assert world.send(world.admin, route, **request).status_code < 500, request
 
 
 @pytest.mark.parametrize("tool", TOOL_SETS["all"], ids=lambda tool: tool.name)
 def test_mcp_tool(world, tool):
     for arguments in variations(tool.model, world.arguments(tool)):
-        with rolled_back():
+        with not_stored(arguments):
             assert world.call(world.admin, tool, arguments)[0].status_code == 200
-            assert_not_stored(arguments)
 
 
 def filled_in(form):
@@ -113,12 +117,11 @@ def test_every_form(world):
             data, action = filled_in(form), form.get("action") or page
             if TEXT in data.values() and (action, *data) not in tried:
                 tried.add((action, *data))
-                with rolled_back():
+                with not_stored(action):
                     send = browser.post if form.get("method") == "post" else browser.get
                     status = send(action, data).status_code
                     assert status < 500, action
                     saved += status == 302
-                    assert_not_stored(action)
     assert saved >= 15
 
 
@@ -131,10 +134,10 @@ def test_uploads_and_alerts(world):
     }
     for preview in (True, False):
         samples.upload(world.admin, files, preview=preview)
-        assert_not_stored("an upload that waits")
+        assert not everything_stored(TAIL)
     world.source.send(senders.alert(TEXT, TEXT, service=TEXT, instance=TEXT))
     drain("import", "alert")
-    assert_not_stored("imports and alerts")
+    assert not everything_stored(TAIL)
     assert "it used [REDACTED] there" in everything_stored()
 
 
