@@ -79,7 +79,7 @@ class _Loader:
                 raise Invalid(f"Line {number} is of a type that this server does not know.")
             if unknown := fields.keys() - table.columns.keys():
                 raise Invalid(
-                    f"Line {number} has a field that this server does not know: {min(unknown)[:80]}."
+                    f"Line {number} has a field unknown to this server: {min(unknown)[:80]}."
                 )
             counts[table.name] += 1
             if (key := table.model._meta.pk.attname) in table.columns:

@@ -118,7 +118,9 @@ class _Stager:
 
     def refuse_if_nothing(self) -> None:
         """A lone file that cannot be read is the request's fault; among others it is reported."""
-        if len(self.files) == 1 and (file := self.files[0]).status != ImportFile.Status.READ:
+        file, *others = self.files
+        can_be_corrected = self.batch.is_preview and file.columns
+        if not others and file.status != ImportFile.Status.READ and not can_be_corrected:
             reason = f"{file.name}: {file.message}"
             raise TooLarge(reason) if self.too_large else Invalid(reason, code="unreadable")
 

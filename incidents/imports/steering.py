@@ -36,8 +36,9 @@ def correct_file(
         raise Conflict("Nothing could be read from this file, so there is nothing to correct.")
     file.date_order = correction.date_order or file.date_order
     file.service = file.service if correction.service is None else correction.service
-    if correction.skip is not None:
+    if correction.skip is not None or correction.mapping:
         file.status = ImportFile.Status.SKIPPED if correction.skip else ImportFile.Status.READ
+        file.message = ""
     tables.check_columns(correction.mapping, [file])
     tables.map_columns(file, correction.mapping)
     file.save()

@@ -7,7 +7,7 @@ from django.db.models.expressions import RawSQL
 
 from foundation.errors import Invalid
 from incidents.imports.readers.dates import order_shown
-from incidents.imports.readers.tables.columns import SINGLE, Mapping, guess_mapping
+from incidents.imports.readers.tables.columns import SINGLE, Mapping, guess_mapping, holds_incidents
 from incidents.models import ImportFile
 from precedent_client.sentences import shorten
 
@@ -23,6 +23,9 @@ def guess_columns(file: ImportFile, samples: dict[str, list[str]], chosen: Mappi
         for name, field in guess_mapping(filled).items()
     ]
     map_columns(file, chosen)
+    if not chosen and not holds_incidents(mapping_of(file)):
+        file.status = ImportFile.Status.SKIPPED
+        file.message = "No column looks like a title or a description. Give it a mapping."
 
 
 def map_columns(file: ImportFile, chosen: Mapping) -> None:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from incidents.imports.readers.limits import MB, Unreadable
+from precedent_client.terminal import uncoloured
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -27,7 +28,7 @@ def open_text(data: bytes) -> io.TextIOWrapper:
 
 def tidy(text: str) -> str:
     """One spelling for line ends, spaces and accents, and nothing that PostgreSQL refuses."""
-    text = _CONTROLS.sub("", _LINE_ENDS.sub("\n", text))
+    text = _CONTROLS.sub("", _LINE_ENDS.sub("\n", uncoloured(text)))
     return unicodedata.normalize("NFC", text.replace("\xa0", " ").replace("\u202f", " "))
 
 

@@ -18,6 +18,9 @@ from incidents.imports.readers.tables import delimited, objects
 
 _HEAD = 200_000
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
+_JSON = {".json", ".jsonl", ".ndjson"}
+_DELIMITED = {".csv", ".tsv"}
+_JSON_START = re.compile(r"\s*+(?:\{\s*[\"}]|(?:\[\s*+)++(?:\{|\]\s*$|$))")
 _HTML = re.compile(
     r"(?i)(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*+<(?:!doctype html|html|head|body)\b", re.S
 )
@@ -61,25 +64,33 @@ def read_file(
 
 
 def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) -> Reading:
+    suffixes = set(PurePosixPath(name.lower()).suffixes)
+    if suffixes & (_JSON | _DELIMITED):
+        data = _unwrapped(data)
     stream = open_text(data)
     head = stream.read(_HEAD).lstrip("\ufeff")
     if not head.strip():
         raise Unreadable("The file is empty.")
-    suffixes = set(PurePosixPath(name.lower()).suffixes)
-    if re.match(r"\s*(?:\{\s*[\"}]|(?:\[\s*)+(?:\{|\]\s*$|$))", head) or (
-        suffixes & {".json", ".jsonl", ".ndjson"} and head.lstrip()[0] in "[{"
-    ):
+    if _JSON_START.match(head) or (suffixes & _JSON and head.lstrip()[0] in "[{"):
         return _json(data, limits)
-    if not _HTML.match(head) and not suffixes & _PROSE:
-        if separator := delimited.find_separator(head, sure=bool(suffixes & {".csv", ".tsv"})):
-            rows = delimited.read_delimited(data, separator)
-            return Reading("tsv" if separator == "\t" else "csv", rows=rows)
+    may_be_table = not _HTML.match(head) and not suffixes & _PROSE
+    named_so = bool(suffixes & _DELIMITED)
+    if may_be_table and (separator := delimited.find_separator(head, sure=named_so)):
+        rows = delimited.read_delimited(data, separator)
+        return Reading("tsv" if separator == "\t" else "csv", rows=rows)
     check_size(len(data), limits.document_bytes, "The document")
     text = redact(tidy(head + stream.read()))
     if record := own_formats.read_exported_incident(text):
         return Reading("markdown", records=iter([record]))
     markup = _markup(text[:_HEAD], suffixes)
     return _document(markup, _parse(markup, text), name)
+
+
+def _unwrapped(data: bytes) -> bytes:
+    """Without the code fence or comment that a table brings from a chat or an editor."""
+    if not (wrapper := re.match(rb"(?:(?:```|//)[^\n]*\n)+", data)):
+        return data
+    return b"\n" * wrapper[0].count(b"\n") + data[wrapper.end() :].rstrip().removesuffix(b"```")
 
 
 def _markup(head: str, suffixes: set[str]) -> str:

@@ -190,7 +190,9 @@ def _read_between_the_lines(
 ) -> list[RecordEntry]:
     """Where no section gives the cause or the fix, a sentence such as "Fixed by …" may."""
     missing = {"root_cause", "fix", "ruled_out"} - {entry.kind for entry in entries}
-    telling = [s for s in sections if s.role in (SUMMARY, STORY, None) and s.blocks]
+    telling = [
+        s for s in sections if s.role in (SUMMARY, STORY, None, "root_cause", "fix") and s.blocks
+    ]
     found: dict[str, list[str]] = {}
     for block in [block for section in telling for block in section.blocks][:60]:
         if block.shape not in ("paragraph", "item"):

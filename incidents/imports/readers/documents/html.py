@@ -103,9 +103,10 @@ def _parse(text: str) -> html.HtmlElement:
 def _article(root: html.HtmlElement) -> html.HtmlElement:
     for path in ("//article", "//main | //*[@role='main']"):
         found = root.xpath(path)
-        if len(found) == 1 and len(found[0].text_content()) > 200:
-            if found[0].xpath(".//h1") or not root.xpath("//h1[not(ancestor::nav)]"):
-                return found[0]
+        if len(found) != 1 or len(found[0].text_content()) < 200:
+            continue
+        if found[0].xpath(".//h1") or not root.xpath("//h1[not(ancestor::nav)]"):
+            return found[0]
     return root
 
 

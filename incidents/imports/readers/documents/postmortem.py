@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from incidents.imports.readers.dates import start_of
 from incidents.imports.readers.documents import headings
-from incidents.imports.readers.documents.blocks import Block, Document, render
+from incidents.imports.readers.documents.blocks import Block, Document, render, unmark
 from incidents.imports.readers.documents.fields import opening_of, read_entries
 from incidents.imports.readers.documents.incident_day import Clues, incident_day
 from incidents.imports.readers.documents.sections import Section, split_sections
@@ -95,28 +95,40 @@ def _has_labels_within_lines(blocks: list[Block]) -> bool:
 
 def _take_heading(document: Document) -> tuple[str, list[Block]]:
     """The heading or first line that names the document, and the blocks without it."""
-    blocks = document.blocks
+    blocks, stated = document.blocks, document.properties.get("title")
+    for index, block in enumerate(blocks[:15]):
+        if block.shape == "heading" and block.text in (
+            stated,
+            document.properties.get("page title"),
+        ):
+            return block.text, blocks[:index] + blocks[index + 1 :]
     ranks = [block.level for block in blocks if block.shape == "heading"]
     for index, block in enumerate(blocks[:6]):
         if headings.words_of(block.text) == "title" and index + 1 < len(blocks):
             return blocks[index + 1].text, blocks[:index] + blocks[index + 2 :]
         if block.shape == "heading":
             tops = len(ranks) > 1 and block.level < min(ranks[1:])
-            if _is_title(block.text, tops=tops) and (tops or "title" not in document.properties):
+            leads = tops or block.level <= 1 or not (index or headings.role_suggested(block.text))
+            if (
+                leads
+                and _is_title(block.text, tops=tops)
+                and (not stated or (tops and block.level <= 1))
+            ):
                 return block.text, blocks[:index] + blocks[index + 1 :]
-            if block.text == document.properties.get("title"):
-                return block.text, blocks[:index] + blocks[index + 1 :]
+        if block.shape == "heading" or len(block.text) > 200:
             break
-        if len(block.text) > 200:
-            break
-    if blocks and blocks[0].shape == "paragraph" and "title" not in document.properties:
-        line, _, rest = blocks[0].marked.partition("\n")
-        first = replace(blocks[0], marked=line).text
-        runs_on = rest[:1].islower() or first.endswith((".", ",", "。"))
-        if len(first) <= 130 and not runs_on and _is_title(first, tops=False):
-            if not headings.is_known(first.partition(":")[0]):
-                return first, [replace(blocks[0], marked=rest)] * bool(rest) + blocks[1:]
-    return "", blocks
+    return ("", blocks) if stated else _take_first_line(blocks)
+
+
+def _take_first_line(blocks: list[Block]) -> tuple[str, list[Block]]:
+    if not blocks or blocks[0].shape != "paragraph":
+        return "", blocks
+    line, _, rest = blocks[0].marked.partition("\n")
+    first = unmark(line).strip()
+    runs_on = len(first) > 130 or rest[:1].islower() or first.endswith((".", ",", "。"))
+    if runs_on or not _is_title(first, tops=False) or headings.is_known(first.partition(":")[0]):
+        return "", blocks
+    return first, ([replace(blocks[0], marked=rest)] if rest else []) + blocks[1:]
 
 
 def _is_title(text: str, *, tops: bool) -> bool:

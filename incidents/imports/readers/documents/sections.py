@@ -82,10 +82,11 @@ def _open_label(block: Block, label: _Label, stack: list[Section]) -> Section | 
     in_fact = parent.role in _FACTS
     if in_fact and label.rest and (role not in _FACTS or parent.role == "next_step"):
         return None
-    if not role and not headings.is_known(label.name):
-        # In a document made of labels, a label of any name ends the one before it.
-        if not any(section.rank == rank for section in stack) or (label.rest and block.level != 1):
-            return None
+    # In a document made of labels, a label of any name ends the one before it.
+    follows_label = any(section.rank == rank for section in stack)
+    ends_label = follows_label and (not label.rest or block.level == 1)
+    if not (role or ends_label or headings.is_known(label.name)):
+        return None
     del stack[stack.index(parent) + 1 :]
     section = _section(label.name, rank, role, parent, [label.rest] if label.rest else [])
     section.brief = bool(label.rest) and (

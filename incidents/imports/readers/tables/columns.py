@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Literal, cast
+from unicodedata import normalize
 
 from incidents.imports.readers.dates import read_time
 from incidents.imports.readers.documents.headings import role_named
@@ -87,6 +88,12 @@ def guess_mapping(samples: dict[str, list[str]]) -> Mapping:
     return {name: mapping[name] for name in samples}
 
 
+def holds_incidents(mapping: Mapping) -> bool:
+    """A workbook's cover sheet or a list of settings does not."""
+    is_recognised = len(mapping) > 2 or any(map(field_named, mapping))
+    return is_recognised and not {"title", "text", *_FACTS}.isdisjoint(mapping.values())
+
+
 def _suits(field: Field, values: list[str]) -> bool:
     if field in ("date", "ended"):
         return sum(read_time(value) is not None for value in values) * 2 >= len(values)
@@ -103,7 +110,9 @@ def _is_prose(values: list[str]) -> bool:
 
 def _other_field(name: str, values: list[str]) -> Field:
     field = field_named(name)
-    if field in _FACTS and all(map(_VERDICT.fullmatch, values)):
+    if field in _FACTS and all(
+        _VERDICT.fullmatch(normalize("NFKC", v).rstrip(".")) for v in values
+    ):
         return "detail"
     if field == "title" and _is_prose(values):
         return "symptom"

@@ -59,9 +59,9 @@ def json_lines_rows(lines: Iterable[str], limits: Limits) -> Iterator[Row]:
 def _items(value: Any) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if any(field_named(key) == "title" and isinstance(v, str) for key, v in value.items()):
-        if not any(isinstance(value.get(name), list) for name in _LISTS):
-            return [value]
+    has_title = any(field_named(key) == "title" and isinstance(v, str) for key, v in value.items())
+    if (has_title or "fields" in value) and not any(isinstance(value.get(n), list) for n in _LISTS):
+        return [value]
     lists = {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
     if lists:
         return next((lists[name] for name in _LISTS if name in lists), max(lists.values(), key=len))

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
 from incidents.imports.readers.limits import Unreadable
+from incidents.imports.readers.own_formats import HEADINGS
 from incidents.imports.readers.records import (
     MOST_TITLE,
     Record,
@@ -31,6 +32,7 @@ def read_row(cells: dict[str, str], mapping: Mapping, order: DateOrder | None) -
     entries = [
         entry for name, cell in filled.items() for entry in _entries(mapping[name], name, cell)
     ]
+    entries.sort(key=lambda entry: list(HEADINGS).index(entry.kind))
     title = values.get("title", "")
     if len(title) > MOST_TITLE:
         entries = entries_of("symptom", title) + entries
@@ -42,13 +44,15 @@ def read_row(cells: dict[str, str], mapping: Mapping, order: DateOrder | None) -
     topics = ",".join(cell for name, cell in filled.items() if mapping[name] == "topics")
     record = Record(
         title=shorten(title or split_sentences(entries[0].text[:1000])[0], MOST_TITLE),
-        external_id=_first(values.get("id", "")),
+        external_id=re.sub(r"^(\d+)\.0$", r"\1", _first(values.get("id", ""))),
         service=_first(values.get("service", "")),
         environment=_first(values.get("environment", "")),
         severity=_first(values.get("severity", "")),
         status="open" if _OPEN.fullmatch(values.get("status", "")) else ending(entries),
         source_url=values["url"] if re.fullmatch(r"https?://\S+", values.get("url", "")) else "",
-        topics=[topic for part in re.split(r"[,;\n]", topics) if (topic := shorten(part, 60))][:20],
+        topics=sorted(
+            topic for part in re.split(r"[,;\n]", topics) if (topic := shorten(part, 60))
+        )[:20],
         details=dict(details[:_MOST_DETAILS]),
         entries=entries,
     )
