@@ -26,6 +26,7 @@ Status, Outcome = Import.Status, ImportItem.Outcome
 SLICE_SECONDS = 0.1
 TURN_SECONDS = 0.5
 _MOST_IN_A_SLICE = 50
+_MOST_EXPORT_PARTS_IN_A_REQUEST = 2
 
 
 def act_as(batch: Import, actor: Actor) -> None:
@@ -48,7 +49,8 @@ def advance_imports(import_ids: list[str]) -> None:
 
 def hurry(batch: Import) -> Import:
     """Take a turn within the request, so that a small import is finished when it is answered."""
-    if not batch.files.filter(format="export").exists() or batch.items.count() < 5:
+    # An export is restored in one piece, however long that takes.
+    if batch.items.filter(file__format="export").count() <= _MOST_EXPORT_PARTS_IN_A_REQUEST:
         take_turn(batch.pk)
     batch.refresh_from_db()
     return batch

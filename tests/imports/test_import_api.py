@@ -177,6 +177,13 @@ def test_a_mapping_and_date_order_can_come_with_the_upload(api):
     assert (queue["occurred_at"][:10], said(queue, "gotcha")) == ("2024-03-04", ["Restarted it"])
 
 
+def test_a_cover_sheet_is_left_out(api):
+    book = samples.as_xlsx(Cover=[["Prepared by"], ["The platform team"]], Log=SHEET)
+    batch = imported(api, {"log.xlsx": book})
+    assert [file["status"] for file in batch["files"]] == ["skipped", "read"]
+    assert len(incidents(api)) == 2
+
+
 def test_a_large_import_goes_on_in_slices_behind_new_facts(api, monkeypatch):
     monkeypatch.setattr(running, "SLICE_SECONDS", 0)
     monkeypatch.setattr(running, "TURN_SECONDS", 0)

@@ -36,7 +36,7 @@ def test_a_folder_is_tried_imported_exported_and_undone(laptop, live_project):
     laptop.write(
         {
             "pm/check out.md": samples.MARKDOWN,
-            "pm/log.csv": "Date,Title,Remedy\n03/04/2024,Queue stuck,Restarted it\n",
+            "pm/log.csv": "Date,Title,Cure\n03/04/2024,Queue stuck,Restarted it\n",
             "pm/broken.docx": b"PK\x03\x04 cut short",
             "pm/graph.png": b"\x89PNG",
         }
@@ -45,7 +45,7 @@ def test_a_folder_is_tried_imported_exported_and_undone(laptop, live_project):
     assert all(words in tried for words in ("Nothing was filed", "--date-order", "damaged"))
     assert listed(live_project) == listed(live_project, "imports") == []
 
-    flags = ["--date-order=day-first", "--map=Remedy=fix", "--source-url=https://wiki.example/pm"]
+    flags = ["--date-order=day-first", "--map=Cure=fix", "--source-url=https://wiki.example/pm"]
     report = laptop.json("import", "pm", *flags, expect=1)
     queue, checkout = listed(live_project)
     assert (queue["occurred_at"][:10], samples.said(queue, "fix")) == (

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.browsing import assert_accessible
 from tests.imports import samples
 
-TABLE = "Date,What broke,Remedy\n03/04/2024,Mail queue stuck,Rotated the spool\n"
+TABLE = "Date,What broke,Cure\n03/04/2024,Mail queue stuck,Rotated the spool\n"
 
 
 def test_import_a_zip_correct_it_and_recall_from_it(open_page, live, live_project, tmp_path):
@@ -17,7 +17,7 @@ def test_import_a_zip_correct_it_and_recall_from_it(open_page, live, live_projec
 
     expect(page.get_by_text("Run it through OCR")).to_be_visible(timeout=30_000)
     page.get_by_role("button", name="Day first").click()
-    page.get_by_label("Remedy").select_option("fix")
+    page.get_by_label("Cure").select_option("fix")
     page.get_by_role("button", name="Update preview").click()
     expect(page.get_by_role("row", name="Mail queue stuck")).to_contain_text("3 Apr 2024")
     assert_accessible(page)

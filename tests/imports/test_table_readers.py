@@ -46,6 +46,8 @@ VARIANTS = {
         Log=[["Our incidents"], [], *SHEET[:2], [date(2024, 4, 2), *SHEET[2][1:]]]
     ),
     "json": json.dumps({"total": 2, "incidents": OBJECTS}, indent=2),
+    "colour codes": as_csv(SHEET).replace("auth", "\x1b[32mauth\x1b[0m"),
+    "column order": as_csv([row[::-1] for row in SHEET]),
     "json lines": "\n".join(map(json.dumps, OBJECTS)),
 }
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MB = 1024 * 1024
+MOST_COLUMNS = 2000
 
 
 class Unreadable(Exception):

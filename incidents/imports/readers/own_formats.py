@@ -69,7 +69,9 @@ def read_exported_incident(text: str) -> Record | None:
         return None
     fields = {name: _value(value) for name, value in re.findall(r"(?m)^(\w+): (.*)$", found[1])}
     fields = {name: value for name, value in fields.items() if name in Record.model_fields}
-    title = re.search(r"(?m)^# (.+)", text[found.end() :])
+    title = re.search(r"(?m)^# +(\S.*)", text[found.end() :])
+    if not title:
+        raise Unreadable("It has no title: a line that starts with `# ` is missing.")
     kinds = {heading: kind for kind, heading in HEADINGS.items()}
     entries: list[RecordEntry] = []
     attempts: list[dict[str, str]] = []
@@ -89,7 +91,7 @@ def read_exported_incident(text: str) -> Record | None:
         }
         for told in attempts
     ]
-    return _record({**fields, "title": title[1].strip() if title else "", "entries": entries})
+    return _record({**fields, "title": title[1].strip(), "entries": entries})
 
 
 def _value(text: str) -> object:

@@ -10,7 +10,14 @@ from typing import Any
 from incidents.imports.readers import archives
 from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.detect import read_file
-from incidents.imports.readers.limits import MB, Limits, OverLimit, Unreadable, check_size
+from incidents.imports.readers.limits import (
+    MB,
+    MOST_COLUMNS,
+    Limits,
+    OverLimit,
+    Unreadable,
+    check_size,
+)
 from incidents.imports.readers.records import Event, Reading
 from precedent_client.redaction import redact, redact_data
 
@@ -110,9 +117,13 @@ class _Upload:
     def _contents(self, reading: Reading, secrets: _Secrets) -> Iterator[Event]:
         for record in reading.records or ():
             yield {"record": secrets.from_data(record.model_dump(mode="json"))}
+        columns: set[str] = set()
         for count, row in enumerate(reading.rows or (), 1):
             if count > self.limits.rows:
                 raise OverLimit(f"The table has more than {self.limits.rows:,} rows.")
+            columns.update(row.cells)
+            if len(columns) > MOST_COLUMNS:
+                raise OverLimit(f"The table has more than {MOST_COLUMNS:,} columns.")
             yield {"row": row.number, "cells": secrets.from_data(row.cells), "problem": row.problem}
         for line in reading.export or ():
             # Value by value: to the redactor, a column called session_id would name a secret.
@@ -158,5 +169,4 @@ def _failure(error: BaseException) -> Event:
     # The libraries for PDF, Word and Excel raise all manner of errors on a damaged file.
     return {
         "error": f"The file is damaged and cannot be read ({type(error).__name__}).",
-        "crash": True,
     }

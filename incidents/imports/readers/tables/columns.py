@@ -37,7 +37,7 @@ _MANY: dict[Field, str] = {
     "topics": "labels?|tags?|topics?|category|categories|keywords",
     "text": "description|(?:body )?details|body|text|content|post ?mortem|write ?up|what happened",
     "note": "(?:comment )?comments?|notes?|timeline|work notes",
-    "fix": "(?:resolution|close) notes?|fix description",
+    "fix": "(?:resolution|close) notes?|fix description|remedy",
 }
 _FACTS = ("symptom", "root_cause", "fix", "ruled_out", "warning_sign", "gotcha", "next_step")
 # Jira's "Resolution" says how a ticket ended, not how the fault was fixed.

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from incidents.imports.readers.decoding import tidy
-from incidents.imports.readers.limits import OverLimit
+from incidents.imports.readers.limits import MOST_COLUMNS
 from incidents.imports.readers.records import Row
 from incidents.imports.readers.tables.columns import field_named
 
-MOST_COLUMNS = 2000
 # The apostrophe that keeps a spreadsheet from reading text as a formula.
 _GUARD = re.compile(r"^'(?=[=+@-])")
 
@@ -22,8 +21,6 @@ def rows_under_header(grid: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
         return
     place = max(range(len(top)), key=lambda index: _likeness(top[index][1]))
     header = top[place][1]
-    if len(header) > MOST_COLUMNS:
-        raise OverLimit(f"The table has more than {MOST_COLUMNS:,} columns.")
     names = [column_name(name) or f"Column {i}" for i, name in enumerate(header, 1)]
     for number, cells in chain(top[place + 1 :], filled):
         if cells == header or _is_footer(cells, len(names)):
