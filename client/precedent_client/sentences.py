@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 # Brackets, quotes and inline code: nothing inside them ends a sentence or starts a label.
 _ENCLOSED = re.compile(
-    r"`[^`\n]{1,400}`|\((?:[^()]|\([^()]{0,200}\)){0,400}+\)|\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”"
+    r"`[^`\n]{1,400}`|\((?>(?:[^()]|\([^()]{0,200}\)){0,400})\)"
+    r"|\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”"
 )
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\.\.)[.!?](?=\s)|[。！？]"

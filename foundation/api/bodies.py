@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from foundation.errors import Invalid, TooLarge
 
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[\[\]{}]', re.DOTALL)
 
 
 def read_body(request: HttpRequest) -> bytes:

@@ -23,7 +23,7 @@ _ASSIGNMENT = rf"""(?x){_NAME}(?:
   | (?P<space>[ \t]{{1,40}})
 )"""
 _QUOTED = r"""(?x)[bru]?(?P<quote>\\{0,3}["'`])
-    (?P<value>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}+)(?P=quote)"""
+    (?P<value>(?>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}))(?P=quote)"""
 # An unquoted value ends at a space, a quote, markup, or the separator before the next assignment.
 _VALUE_END = r"""[&;,][\w.-]{1,40}(?: \w{1,20})?[=:]|\\[nr"]|</|\]\]>|\]\(|%26"""
 _BARE_CHARACTER = rf"(?:(?!{_VALUE_END})[!#-&(-_a-~])"
@@ -75,7 +75,7 @@ def _takes_an_argument(name: str) -> bool:
 
 
 def _bare_value(text: str, start: int, most: int | None) -> tuple[int, int]:
-    run = compiled(rf"""["'`]?({_BARE_CHARACTER}{{0,{most or ""}}}+)""").match(text, start)
+    run = compiled(rf"""["'`]?((?>{_BARE_CHARACTER}{{0,{most or ""}}}))""").match(text, start)
     assert run  # the pattern matches the empty string
     value = run[1].rstrip(".,;:")
     while value.endswith((")", "}", "]")) and not any(opener in value for opener in "({["):

@@ -114,7 +114,8 @@ _RULES = (
         "authorization",
         ("authorization",),
         rf"(?i:authorization)(?:{_QUOTE})?\]?[ \t]{{0,8}}(?:=>|[:=,])[ \t]{{0,8}}\[?(?:{_QUOTE})?"
-        rf"(?:{_SCHEME} {{1,4}}(?:token=\"?)?)?+(?P<secret>[\w+/~%:=-]+(?:[.|][\w+/~%:=-]+)*)",
+        rf"(?>(?:{_SCHEME} {{1,4}}(?:token=\"?)?)?)"
+        r"(?P<secret>[\w+/~%:=-]+(?:[.|][\w+/~%:=-]+)*)",
         _is_header_value,
     ),
     Rule(

@@ -29,11 +29,11 @@ def _webhook(host: str, path: str) -> Rule:
     return Rule("webhook_url", (host,), pattern, _is_filled_in)
 
 
-_LINE_BREAK = r"(?:[ \t>\"',+]|\\{1,2}[rn]|\r|\n){0,80}+"
+_LINE_BREAK = r"(?>(?:[ \t>\"',+]|\\{1,2}[rn]|\r|\n){0,80})"
 _KEY_BODY = (
-    rf"(?:{_LINE_BREAK}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{1,80}}"
+    rf"(?>(?:{_LINE_BREAK}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{1,80}}"
     r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]{1,15}+"
-    rf"(?={_LINE_BREAK}(?:-{{3,5}} ?END|=[\w+/]{{4}}))|[A-Za-z0-9+/]{{1,15}}=+))++"
+    rf"(?={_LINE_BREAK}(?:-{{3,5}} ?END|=[\w+/]{{4}}))|[A-Za-z0-9+/]{{1,15}}=+))+)"
 )
 
 _RULES = (

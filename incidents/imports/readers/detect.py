@@ -22,7 +22,7 @@ _JSON = {".json", ".jsonl", ".ndjson"}
 _DELIMITED = {".csv", ".tsv"}
 _JSON_START = re.compile(r"\s*+(?:\{\s*[\"}]|(?:\[\s*+)++(?:\{|\]\s*$|$))")
 _HTML = re.compile(
-    r"(?i)(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*+<(?:!doctype html|html|head|body)\b", re.S
+    r"(?i)(?>(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*)<(?:!doctype html|html|head|body)\b", re.S
 )
 _HTML_PART = re.compile(r"(?i)\s*<(?:h[1-6]|p|div|article|section|main|meta|title|table)\b")
 _MARKDOWN = re.compile(r"(?m)^#{1,6} \S|\A\s*(?:---|\+\+\+) *$|^```|\*\*\w|\]\(https?:")
