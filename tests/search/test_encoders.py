@@ -7,8 +7,9 @@ import pytest
 from django.conf import settings
 
 from memory.search.encoders import ModelUnavailable, load_encoder
-from memory.search.encoders.files import export_once, model_folder
-from memory.search.encoders.runtime import OnnxEncoder
+from memory.search.encoders.files import export_folder, export_once, model_folder
+from memory.search.encoders.loading import EXPORT_VERSION
+from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder
 from tests.live import clean_environment
 
 DEFAULT_MODELS = [name.strip() for name in settings.EMBEDDING_MODEL.split(",")]
@@ -81,6 +82,16 @@ def test_those_who_start_together_share_one_export(tmp_path, monkeypatch):
     with ThreadPoolExecutor(3) as pool:
         assert all(pool.map(start, range(3)))
     assert (tmp_path / "runs").read_text() == "run\n"
+
+
+def test_a_damaged_export_is_set_aside_to_be_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECEDENT_CACHE_DIR", str(tmp_path))
+    folder = export_folder("acme/damaged", EXPORT_VERSION)
+    folder.mkdir(parents=True)
+    (folder / GRAPH_FILE).write_bytes(b"cut short")
+    with pytest.raises(ModelUnavailable, match="could not be loaded"):
+        load_encoder("acme/damaged")
+    assert not folder.exists()
 
 
 def test_a_missing_folder_is_named(tmp_path, monkeypatch):

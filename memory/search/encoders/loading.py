@@ -1,5 +1,6 @@
 """One copy of each model in a process."""
 
+import shutil
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,10 +50,13 @@ def _load_one(name: str, prepare: bool) -> Encoder:
         raise ModelUnavailable(f"The model {name} has not been downloaded yet.")
     with _loading:
         if name not in _loaded:
+            exported = (folder / GRAPH_FILE).exists()
             try:
-                exported = (folder / GRAPH_FILE).exists()
                 _loaded[name] = OnnxEncoder(folder) if exported else _load_reference(name)
             except Exception as error:  # The runtimes share no narrower base class.
+                if exported and prepare:
+                    # It ran when it was made, so it has been damaged. The next try makes it again.
+                    shutil.rmtree(folder, ignore_errors=True)
                 raise ModelUnavailable(f"The model {name} could not be loaded: {error}") from error
         return _loaded[name]
 
