@@ -117,7 +117,8 @@ def insert_rows(rows: Sequence[M], *, or_update: tuple[str, ...] = ()) -> None:
 def _insert_statement(model: type[Model], or_update: tuple[str, ...]) -> tuple[str, list[str]]:
     quote = connection.ops.quote_name
     table, pk = quote(model._meta.db_table), quote(model._meta.pk.attname)
-    names = [field.attname for field in model._meta.concrete_fields if not field.db_returning]
+    fields: Iterable[Any] = model._meta.concrete_fields
+    names = [field.attname for field in fields if not field.db_returning]
     columns = ", ".join(map(quote, names))
     changes = ", ".join(f"{name} = excluded.{name}" for name in map(quote, or_update))
     sql = f"""

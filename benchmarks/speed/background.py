@@ -90,6 +90,7 @@ def against_exact(
 
 def memory_used(bench: Bench) -> Iterator[Figure]:
     """Proportional set size, so that pages shared by PostgreSQL's processes count once."""
+    assert bench.server.process
     supervisor = psutil.Process(bench.server.process.pid)
     total = 0
     for process in [supervisor, *supervisor.children(recursive=True)]:

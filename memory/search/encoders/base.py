@@ -1,6 +1,6 @@
 """What every encoder offers."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +16,7 @@ class ModelUnavailable(Exception):
     """The model cannot be used now. The message names it and says why."""
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each stored text, as rows."""
 

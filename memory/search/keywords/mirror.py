@@ -75,7 +75,10 @@ _choosing = threading.Lock()
 def current_corpus(project_id: UUID, as_of: datetime | None = None) -> Corpus:
     """The project's passages with every committed write, as they stand or stood at `as_of`."""
     with _choosing:
-        mirror = _mirrors[project_id] = _mirrors.pop(project_id, None) or Mirror(project_id)
+        if project_id not in _mirrors:
+            _mirrors[project_id] = Mirror(project_id)
+        _mirrors.move_to_end(project_id)
+        mirror = _mirrors[project_id]
         held = sum(len(other.lexicon.columns) for other in _mirrors.values())
         while held > MOST_PASSAGES_IN_MEMORY and len(_mirrors) > 1:
             held -= len(_mirrors.popitem(last=False)[1].lexicon.columns)
