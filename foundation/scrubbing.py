@@ -2,8 +2,9 @@
 
 from typing import Any, TypeVar
 
-from precedent_client.redaction import redact, redact_data
 from pydantic import BaseModel
+
+from precedent_client.redaction import redact, redact_data
 
 M = TypeVar("M", bound=BaseModel)
 

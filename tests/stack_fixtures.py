@@ -15,6 +15,8 @@ from precedent.stack.programs import program
 from precedent.stack.supervisor import Supervisor
 
 NOT_DURABLE = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
+# Tests roll back, so autovacuum would find every table empty and lead to absurd query plans.
+UNANALYSED = NOT_DURABLE | {"autovacuum": "off"}
 
 
 def copy_empty_cluster(folder):
@@ -34,7 +36,7 @@ def stack():
         folder = DataFolder(Path(path))
         copy_empty_cluster(folder)
         with Supervisor(folder) as supervisor:
-            supervisor.start(postgres.service(folder, NOT_DURABLE), valkey.service(folder))
+            supervisor.start(postgres.service(folder, UNANALYSED), valkey.service(folder))
             yield folder
 
 

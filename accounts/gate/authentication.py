@@ -5,7 +5,6 @@ from typing import Any
 
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from precedent_client.redaction import redact
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
@@ -13,6 +12,7 @@ from accounts.actor import Actor
 from accounts.gate.rate_limit import count_request
 from accounts.tokens import actor_for_token
 from foundation.errors import Invalid, Unauthenticated
+from precedent_client.redaction import redact
 
 _LONGEST_TRACE_ID = 200
 

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from foundation.locks import lock_until_commit
 from incidents.graph.similarity import MOST_SIMILAR, Comparison
 from incidents.models import Attempt, Incident
-from memory.models import Kind, Link, Memory, State, Thread
+from memory.models import Kind, Link, Memory, Origin, State, Thread
 from memory.search.neighbours import nearest_facts
 
 RECURRENCE = 0.7
@@ -101,13 +101,14 @@ def _attempt_links(incident: Incident) -> Iterator[Link]:
     live = Attempt.objects.filter(project=incident.project_id, symptom__state=State.CURRENT)
     live = live.select_related("symptom__thread").order_by("-created_at")
     elsewhere = live.exclude(symptom__thread=incident)
+    symptoms = Memory.objects.filter(kind=Kind.SYMPTOM, origin=Origin.ATTEMPT, state=State.CURRENT)
+    symptoms = symptoms.exclude(thread=incident)
     for attempt in live.filter(symptom__thread=incident):
         for link_type, pattern, alike in _patterns(attempt):
             for other in elsewhere.filter(alike)[:_MOST_PER_PATTERN]:
                 assert other.symptom.thread is not None
                 yield _between_facts(attempt.symptom_id, other.symptom_id, link_type, 1.0, pattern)
                 yield _between(incident, other.symptom.thread, link_type, 1.0, pattern)
-        symptoms = Memory.objects.filter(pk__in=elsewhere.values("symptom"))
         near = nearest_facts(
             attempt.symptom, symptoms, _SIMILAR_ATTEMPT_COSINE, _MOST_SIMILAR_ATTEMPTS
         )
@@ -147,7 +148,7 @@ def _inherited_links(incident: Incident) -> Iterator[Link]:
     successors = dict(merged.values_list("pk", "superseded_by"))
 
     def survivor(thread: UUID) -> UUID:
-        return survivor(successors[thread]) if successors.get(thread) else thread
+        return survivor(successor) if (successor := successors.get(thread)) else thread
 
     drawn = Link.objects.filter(
         project=incident.project_id, level=Link.Level.THREAD, automatic=False

@@ -1,6 +1,6 @@
 """An incident's typed entries: each is a Memory of one kind."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db import models
 
@@ -14,7 +14,7 @@ class KindManager(models.Manager[Any]):
 
 class Entry(Memory):
     KIND: Kind
-    objects = KindManager()
+    objects: ClassVar[KindManager] = KindManager()
 
     class Meta:
         proxy = True
