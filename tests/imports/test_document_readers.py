@@ -103,6 +103,11 @@ def test_a_template_with_prompts_properties_and_nested_plans():
     assert not texts(record, "gotcha")
 
 
+def test_a_freely_worded_heading_in_plain_text():
+    record = read("Queue stuck\n\nRecovery and Lessons Learned\n\nWe drained it by hand.")[1]
+    assert texts(record, "fix") == ["We drained it by hand."]
+
+
 def test_labels_within_a_line_are_read():
     record = read("Bug: carts vanish. Root cause: Redis evicts them. Fix: raised maxmemory.")[1]
     assert "carts vanish" in record.title

@@ -59,7 +59,7 @@ def test_variants_give_the_clean_result(variant):
 
 def test_jira_csv():
     done, ongoing = records(samples.JIRA)
-    assert (done.external_id, done.service, done.topics) == ("OPS-12", "mailer", ["smtp", "disk"])
+    assert (done.external_id, done.service, done.topics) == ("OPS-12", "mailer", ["disk", "smtp"])
     assert done.occurred_at == datetime(2024, 3, 14, 15, 45, tzinfo=UTC)
     assert texts(done, "root_cause") == ["The spool disk was full."]
     assert texts(done, "fix") == ["Rotated the spool, and doubled the disk."]

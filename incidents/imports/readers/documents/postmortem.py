@@ -126,7 +126,9 @@ def _take_first_line(blocks: list[Block]) -> tuple[str, list[Block]]:
     line, _, rest = blocks[0].marked.partition("\n")
     first = unmark(line).strip()
     runs_on = len(first) > 130 or rest[:1].islower() or first.endswith((".", ",", "。"))
-    if runs_on or not _is_title(first, tops=False) or headings.is_known(first.partition(":")[0]):
+    label = first.partition(":")[0]
+    opens_section = headings.is_known(label) and headings.property_named(label) != "began"
+    if runs_on or opens_section or not _is_title(first, tops=False):
         return "", blocks
     return first, ([replace(blocks[0], marked=rest)] if rest else []) + blocks[1:]
 

@@ -160,14 +160,17 @@ def _label_of(block: Block) -> _Label | None:
     line, _, rest = block.text.partition("\n")
     if (plain := _PLAIN_LABEL.match(block.text)) and headings.is_known(plain[1]):
         return _label(block, plain[1], block.text[plain.end() :])
-    if block.shape == "paragraph" and _stands_as_heading(line):
+    if block.shape == "paragraph" and _stands_as_heading(line, alone=not rest):
         return _label(block, line, rest)
     return None
 
 
-def _stands_as_heading(line: str) -> bool:
-    return (
-        len(line) < 50 and not line[:1].islower() and line[-1:] != "." and headings.is_known(line)
+def _stands_as_heading(line: str, *, alone: bool) -> bool:
+    if len(line) >= 50 or line[:1].islower() or line.endswith("."):
+        return False
+    is_title_case = all(word.istitle() or word in ("and", "&", "of") for word in line.split())
+    return headings.is_known(line) or (
+        alone and is_title_case and bool(headings.role_suggested(line))
     )
 
 
