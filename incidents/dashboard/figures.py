@@ -159,7 +159,7 @@ def _daily(days: list[date], log: QuerySet[Access], findings: QuerySet[Finding])
     ]
 
 
-def _without_closeout(actor: Actor) -> QuerySet[Any, dict[str, Any]]:
+def _without_closeout(actor: Actor) -> QuerySet[Any, Any]:
     """Resolved, with no cause or no fix on record."""
     entries = Memory.objects.filter(
         thread=OuterRef("pk"), state__in=[State.CURRENT, State.SUPERSEDED]

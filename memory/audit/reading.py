@@ -16,6 +16,12 @@ from memory.store.presenting import FactOut
 
 Outcome = AuditItem.Outcome
 RETIRED_MEANWHILE = Q(outcome=Outcome.PENDING) & ~Q(memory__state=State.CURRENT)
+# The outcome, counting a fact that was retired elsewhere as dealt with.
+_STANDING = Case(
+    When(RETIRED_MEANWHILE, then=Value(Outcome.RETIRED)),
+    default=F("outcome"),
+    output_field=TextField(),
+)
 
 
 class AuditReason(Reply):
@@ -62,18 +68,12 @@ def find_audit(actor: Actor, audit_id: UUID | str) -> Audit:
 
 
 def items_of(actor: Actor) -> QuerySet[AuditItem]:
-    """With `standing`: the outcome, counting a fact that was retired elsewhere as dealt with."""
-    standing = Case(
-        When(RETIRED_MEANWHILE, then=Value(Outcome.RETIRED)),
-        default=F("outcome"),
-        output_field=TextField(),
-    )
-    items = AuditItem.objects.filter(audit__project=actor.project).annotate(standing=standing)
+    items = AuditItem.objects.filter(audit__project=actor.project).annotate(standing=_STANDING)
     return items.select_related("assignee", "audit").order_by("position")
 
 
 def present_audits(actor: Actor, audits: Sequence[Audit]) -> list[AuditOut]:
-    tally = Counter(items_of(actor).filter(audit__in=audits).values_list("audit", "standing"))
+    tally = Counter(items_of(actor).filter(audit__in=audits).values_list("audit", _STANDING))
     return [
         _summed_up(audit, {outcome: tally[audit.pk, outcome] for outcome in Outcome})
         for audit in audits

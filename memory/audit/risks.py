@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
@@ -51,7 +52,7 @@ def assess(facts: QuerySet[Memory], now: datetime) -> dict[UUID, list[Risk]]:
     return {fact: sorted(risks, key=lambda risk: -risk.weight) for fact, risks in ranked}
 
 
-def _worst(facts: QuerySet[Memory], order: str, *columns: str) -> QuerySet:
+def _worst(facts: QuerySet[Memory, Any], order: str, *columns: str) -> QuerySet[Any, Any]:
     return facts.order_by(order, "pk").values_list("pk", *columns)[:WORST_PER_SIGNAL]
 
 
@@ -84,7 +85,7 @@ def _failed(facts: QuerySet[Memory], now: datetime) -> Risks:
 def _unhelpful(facts: QuerySet[Memory], now: datetime) -> Risks:
     since = Q(feedback__verdict=Verdict.WRONG, feedback__at__gt=F("checked"))
     reported = facts.filter(since).values("pk").annotate(reports=Count("feedback"))
-    for fact, times in _worst(reported, "-reports", "reports"):  # type: ignore[arg-type]
+    for fact, times in _worst(reported, "-reports", "reports"):
         text = f"Reported as wrong or unhelpful {times} time{pluralize(times)}"
         yield fact, Risk("unhelpful", text, 70 + 5 * times)
 

@@ -17,7 +17,7 @@ from memory.review.judge import Verdict, judge, load_model
 from memory.review.judge.inference import Inference
 from memory.review.scope import comparable_facts, may_merge, peers_of, signature, texts_digest
 from memory.search.encoders import ModelUnavailable
-from memory.search.neighbours import nearest_facts
+from memory.search.neighbours import cosine_at, nearest_facts
 
 SECONDS_BETWEEN_TRIES = 120
 _last_failure: dict[str, tuple[float, str]] = {}
@@ -60,7 +60,8 @@ def _judge_peers(fact: Memory) -> dict[Memory, Verdict | None]:
     peers = peers_of(fact)
     if not peers.exists():
         return {}
-    near = nearest_facts(fact, peers, settings.COMPARE_FLOOR, settings.COMPARE_NEIGHBOURS)
+    floor = cosine_at(settings.COMPARE_FLOOR)
+    near = nearest_facts(fact, peers, floor, settings.COMPARE_NEIGHBOURS)
     sides = [side for pair in _findings_of(fact).values_list("first", "second") for side in pair]
     verdicts = {}
     for rank, other in enumerate([other for other, _ in near] + list(peers.filter(pk__in=sides))):

@@ -7,16 +7,28 @@ while there is no model, which makes a job wait and not fail.
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from foundation.errors import Unavailable
 from memory.models import EmbeddingModel, Memory, Passage, State, Thread
-from memory.search.encoders import ModelUnavailable, Vectors
+from memory.search.encoders import ModelUnavailable, Vectors, load_encoder
+from memory.search.ranking.scale import scale_of
 from memory.search.vectors.embedding import embed_missing
 from memory.search.vectors.serving import serving_model
 from memory.search.vectors.storage import Probe, mean_vectors, nearest_passages
 
 PASSAGES_CONSIDERED = 100
+
+
+def cosine_at(closeness: float) -> float:
+    """A floor for any model: 0 is its usual cosine for unrelated texts, and 1 for related ones."""
+    try:
+        serving = serving_model()
+        scale = scale_of(serving[1] if serving else load_encoder(settings.EMBEDDING_MODEL))
+    except ModelUnavailable as reason:
+        raise Unavailable(str(reason)) from reason
+    return scale.unrelated + closeness * (scale.related - scale.unrelated)
 
 
 def nearest_facts(
