@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 from importlib import import_module
 
@@ -9,6 +10,7 @@ from starlette.types import ASGIApp
 
 def build_application() -> ASGIApp:
     django.setup(set_prefix=False)
+    logging.captureWarnings(True)
     # These modules need Django's apps to be loaded.
     from memory.search.status import warm_up
     from precedent.handler import QueueingHandler

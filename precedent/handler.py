@@ -1,5 +1,6 @@
 """Runs Django's views on a fixed set of threads, first come first served."""
 
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 from asgiref.sync import sync_to_async
@@ -11,6 +12,9 @@ from django.http import HttpRequest, HttpResponseBase
 # These answer however long the queue is, on threads and connections kept for them.
 URGENT_PATHS = ("/healthz", "/metrics")
 URGENT_THREADS = 2
+
+# Django warns that it reads each of WhiteNoise's files whole, and they are small.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 
 class QueueingHandler(ASGIHandler):
