@@ -25,7 +25,7 @@ class Page(Reply, Generic[T]):
     results: list[T]
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         return f"{params[0].__name__}Page"  # OpenAPI allows no brackets in a name.
 
 

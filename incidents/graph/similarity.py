@@ -91,7 +91,7 @@ class Comparison:
             return 0.0
         # Stored vectors include the incident's title, which would make all its facts look alike.
         encoder = _encoder()
-        return likeness(float(_vector(encoder, first) @ _vector(encoder, second)), shared)
+        return likeness(float(_vector(encoder, first).dot(_vector(encoder, second))), shared)
 
 
 def _encoder() -> Encoder:

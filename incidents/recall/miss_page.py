@@ -20,7 +20,7 @@ def why_missed(request: HttpRequest, actor: Actor) -> HttpResponse:
     where, expected = (as_typed(form.get(name, "")).strip() for name in ("where", "expected"))
     if where and expected:
         # Sessions are often named by UUIDs too, so the log decides which this is.
-        is_recall = accesses_of(actor).filter(pk=as_uuid(where)).exists()
+        is_recall = (uuid := as_uuid(where)) and accesses_of(actor).filter(pk=uuid).exists()
         question = {
             "recall_id" if is_recall else "session_id": where,
             "memory_id" if as_uuid(expected) else "text": expected,

@@ -144,6 +144,8 @@ def _time(moment: datetime) -> str:
 def _outcome(actor: Actor, search: Access, then: Revision) -> Diagnosis | None:
     """What one search did with the fact; None if it was about something else."""
     placed = [placing(search, "facts", then.memory_id), placing(search, "threads", then.thread_id)]
+    outcome: Diagnosis | None
+    place: int | None
     if then.memory_id in search.memory_ids:
         place, score = max(filter(None, placed), key=lambda pair: pair[1], default=(1, 1.0))
         outcome = _when_served(search, then, score)

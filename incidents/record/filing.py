@@ -125,7 +125,9 @@ def _reconcile(
     """
     wanted = {fingerprint(fact.kind, fact.text, fact.evidence): fact for fact in facts}
     stored = list(facts_of(change.actor).filter(thread=incident).exclude(origin=Origin.ATTEMPT))
-    kinds = set(Kind) if whole or filing.text or filing.prose else {fact.kind for fact in facts}
+    kinds = (
+        set(Kind.values) if whole or filing.text or filing.prose else {fact.kind for fact in facts}
+    )
     own = filing.external_id == incident.external_id
     dropped = [
         fact

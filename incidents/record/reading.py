@@ -128,6 +128,7 @@ def entries_of(
     else:
         facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(briefly))
         for fact in facts:
+            assert fact.thread_id is not None
             incident = by_id[fact.thread_id]
             fact._state.fields_cache.update(thread=incident, project=incident.project)
     for fact in facts:

@@ -83,7 +83,9 @@ def pattern_of(actor: Actor, incident_id: UUID | str | int) -> Pattern:
 
 def _groups(actor: Actor) -> list[_Group]:
     current = incidents_of(actor).filter(state=State.CURRENT)
-    spans = {pk: span for pk, *span in current.values_list("pk", "occurred_at", "ended_at")}
+    spans = {
+        pk: (start, end) for pk, start, end in current.values_list("pk", "occurred_at", "ended_at")
+    }
     links = Link.objects.filter(
         project=actor.project, type__in=[Link.Type.SIMILAR_TO, Link.Type.RECURRENCE_OF]
     ).filter(level=Link.Level.THREAD)

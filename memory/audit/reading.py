@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
@@ -67,7 +68,7 @@ def find_audit(actor: Actor, audit_id: UUID | str) -> Audit:
     return find(audits_of(actor), audit_id, "audit")
 
 
-def items_of(actor: Actor) -> QuerySet[AuditItem]:
+def items_of(actor: Actor) -> QuerySet[Any]:
     items = AuditItem.objects.filter(audit__project=actor.project).annotate(standing=_STANDING)
     return items.select_related("assignee", "audit").order_by("position")
 

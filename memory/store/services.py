@@ -1,6 +1,7 @@
 """Finds or creates the service that a name or a text means."""
 
 import re
+from uuid import UUID
 
 from accounts.models import Project
 from foundation.rows import fetch
@@ -28,7 +29,7 @@ def ensure_service(project: Project, name: str) -> Service:
 
 def service_named_in(project: Project, text: str) -> Service | None:
     """The first known service that the text names; of two that start alike, the longer."""
-    aliases = dict(fetch(_ALIASES, project.pk))
+    aliases: dict[str, UUID] = dict(fetch(_ALIASES, project.pk))
     if not aliases:
         return None
     words = [service_key(word) for word in _WORD.findall(text[:_CHARACTERS_READ])]
