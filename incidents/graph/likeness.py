@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from memory.search.ranking.english import term_commonness
 from memory.search.ranking.tokens import tokenise
 
-# Cosines of unrelated and of equivalent texts under the default model.
-_UNRELATED, _EQUIVALENT = 0.76, 0.96
+# How far equivalent texts are along the way from a model's cosine for unrelated ones to 1.
+_EQUIVALENT = 0.84
 # The word overlap of two accounts of the same thing.
 _FULL_OVERLAP = 0.45
 _ZIPF_OF_FILLER = 6.0
@@ -65,7 +65,8 @@ def swaps_one_word(one: str, other: str) -> bool:
     return set(tokenise(*(first - second))).isdisjoint(tokenise(*(second - first)))
 
 
-def likeness(cosine: float, word_overlap: float) -> float:
-    meaning = min(max((cosine - _UNRELATED) / (_EQUIVALENT - _UNRELATED), 0.0), 1.0)
+def likeness(cosine: float, unrelated: float, word_overlap: float) -> float:
+    """`unrelated` is the model's usual cosine for texts on other problems."""
+    meaning = min(max((cosine - unrelated) / (1 - unrelated) / _EQUIVALENT, 0.0), 1.0)
     words = min(word_overlap / _FULL_OVERLAP, 1.0)
     return round(math.sqrt(meaning * words), 3)

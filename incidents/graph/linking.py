@@ -10,12 +10,13 @@ from foundation.locks import lock_until_commit
 from incidents.graph.similarity import MOST_SIMILAR, Comparison
 from incidents.models import Attempt, Incident
 from memory.models import Kind, Link, Memory, Origin, State, Thread
-from memory.search.neighbours import nearest_facts
+from memory.search.neighbours import cosine_at, nearest_facts
 
 RECURRENCE = 0.7
 _MOST_PER_PATTERN = 5
 _MOST_ON_SERVICE = 2
-_SIMILAR_ATTEMPT_COSINE = 0.9
+# As `cosine_at` counts: well beyond merely related.
+_SIMILAR_ATTEMPT = 2.5
 _MOST_SIMILAR_ATTEMPTS = 3
 
 
@@ -110,7 +111,7 @@ def _attempt_links(incident: Incident) -> Iterator[Link]:
                 yield _between_facts(attempt.symptom_id, other.symptom_id, link_type, 1.0, pattern)
                 yield _between(incident, other.symptom.thread, link_type, 1.0, pattern)
         near = nearest_facts(
-            attempt.symptom, symptoms, _SIMILAR_ATTEMPT_COSINE, _MOST_SIMILAR_ATTEMPTS
+            attempt.symptom, symptoms, cosine_at(_SIMILAR_ATTEMPT), _MOST_SIMILAR_ATTEMPTS
         )
         for fact, cosine in near:
             yield _between_facts(

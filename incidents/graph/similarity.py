@@ -11,7 +11,7 @@ from incidents.models import Incident
 from memory.models import Kind, Memory, Passage, State
 from memory.search.encoders import Encoder, ModelUnavailable, Vectors
 from memory.search.keywords.mirror import current_corpus
-from memory.search.neighbours import nearest_threads, thread_vectors
+from memory.search.neighbours import cosine_at, nearest_threads, thread_vectors
 from memory.search.ranking.tokens import tokenise
 from memory.search.vectors.serving import serving_model
 
@@ -40,6 +40,7 @@ class Comparison:
         current = Memory.objects.filter(thread__in=[incident.pk, *self.others], state=State.CURRENT)
         for fact in current.only("thread", "kind", "text").order_by("recorded_at", "position"):
             self.facts[fact.thread_id].append(fact)
+        self.unrelated = cosine_at(0)
         corpus = current_corpus(incident.project_id)
         self.rarity = Rarity(corpus, corpus.group_count)
 
@@ -55,7 +56,10 @@ class Comparison:
         shared = {pk: overlap(words, self._story(other)) for pk, other in self.others.items()}
         usual = usual_overlap(list(shared.values()))
         scored = [
-            (other, likeness(float(vector @ vectors[pk]), max(shared[pk] - usual, 0.0)))
+            (
+                other,
+                likeness(float(vector @ vectors[pk]), self.unrelated, max(shared[pk] - usual, 0.0)),
+            )
             for pk, other in self.others.items()
             if pk in vectors
         ]
@@ -87,11 +91,12 @@ class Comparison:
     def _statement_likeness(self, one: Memory, other: Memory) -> float:
         first, second = one.text[:_STATEMENT_CHARACTERS], other.text[:_STATEMENT_CHARACTERS]
         shared = overlap(self.rarity.profile(first), self.rarity.profile(second))
-        if likeness(1.0, shared) < SAME_STATEMENT or swaps_one_word(first, second):
+        if likeness(1.0, self.unrelated, shared) < SAME_STATEMENT or swaps_one_word(first, second):
             return 0.0
         # Stored vectors include the incident's title, which would make all its facts look alike.
         encoder = _encoder()
-        return likeness(float(_vector(encoder, first).dot(_vector(encoder, second))), shared)
+        cosine = float(_vector(encoder, first).dot(_vector(encoder, second)))
+        return likeness(cosine, self.unrelated, shared)
 
 
 def _encoder() -> Encoder:

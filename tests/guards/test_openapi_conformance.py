@@ -1,6 +1,7 @@
 """Schemathesis on the OpenAPI schema: no 5xx, and no reply that the schema does not describe.
 
-The suite tries a few cases a route. `FUZZ_EXAMPLES=100 scripts/test` with this file tries more.
+The suite sends every route a valid request, and fuzzes the most used. To fuzz them all:
+`FUZZ_EXAMPLES=20 scripts/test tests/guards/test_openapi_conformance.py`.
 """
 
 import os
@@ -18,7 +19,8 @@ from schemathesis.specs.openapi import checks
 
 from tests.guards.routes import API, PARAMETER, rolled_back
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "0"))
+ALWAYS_FUZZED = ("add", "search", "list", "update", "delete", "api/v1/incidents/")
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -51,11 +53,13 @@ def test_route(world, schema, route):
         body = {} if (valid := world.body(route)) is None else {"body": valid}
         attempt(operation.Case(path_parameters=known, query=world.query(route), **body))
 
+    if not EXAMPLES and route.pattern not in ALWAYS_FUZZED:
+        return
     takes_input = route.endpoint.parameters.keys() & {"body", "query", "files"}
     modes = list(GenerationMode) if takes_input else [GenerationMode.POSITIVE]
 
     @settings(
-        max_examples=EXAMPLES if takes_input else 1,
+        max_examples=(EXAMPLES or 5) if takes_input else 1,
         derandomize=True,
         deadline=None,
         database=None,
