@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
-from foundation.rows import Reader, id_array, insert_rows
+from foundation.rows import Reader, fetch, id_array, insert_rows
 from foundation.work.queue import Priority, enqueue
 from memory.models import Embedding, Memory, Passage, Thread
 from memory.models.passages import CurrentTransaction
@@ -17,6 +17,10 @@ from memory.search.vectors.embedding import EMBED
 
 _PASSAGES = Reader(Passage.objects.all())
 _STANDING = "memory_id = ANY(%s) AND valid_to IS NULL ORDER BY id"
+_REWORD = """
+    UPDATE memory_passage SET terms = given.terms, changed_in = txid_current()
+    FROM unnest(%s::bigint[], %s::text[]) AS given (id, terms) WHERE memory_passage.id = given.id
+"""
 
 
 def index_facts(facts: Sequence[Memory], at: datetime, *, bulk: bool) -> None:
@@ -94,7 +98,7 @@ def _bring_up_to_date(
     owners: Iterable[tuple[list[Passage], list[Passage]]], at: datetime
 ) -> list[Passage]:
     """For each pair, make the standing passages into the wanted ones. Returns those added."""
-    added, reworded, closed = [], [], []
+    added, closed, reworded = [], [], {}
     for standing, wanted in owners:
         unmatched = defaultdict(list)
         for passage in standing:
@@ -104,13 +108,12 @@ def _bring_up_to_date(
             if not (alike := unmatched[passage.thread_id, passage.kind, passage.text]):
                 added.append(passage)
             elif (kept := alike.pop(0)).terms != passage.terms:
-                kept.terms, kept.changed_in = passage.terms, CurrentTransaction()
-                reworded.append(kept)
+                reworded[kept.pk] = passage.terms
         closed += [passage.pk for alike in unmatched.values() for passage in alike]
     if closed:
         Passage.objects.filter(pk__in=closed).update(valid_to=at, changed_in=CurrentTransaction())
     if reworded:
-        Passage.objects.bulk_update(reworded, ["terms", "changed_in"], batch_size=500)
+        fetch(_REWORD, id_array(reworded), list(reworded.values()))
     insert_rows(added)
     return added
 
