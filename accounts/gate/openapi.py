@@ -1,12 +1,16 @@
 """Describes an endpoint to drf-spectacular from its annotations."""
 
 import inspect
+import json
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any, get_args, get_origin
 
 from django.http import HttpResponseBase
+from drf_spectacular.extensions import OpenApiSerializerExtension
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, RootModel, create_model
@@ -21,6 +25,58 @@ class Schema(AutoSchema):
     def get_operation_id(self) -> str:
         """From the whole path, since a list and its items would otherwise share an id."""
         return "_".join([self.method.lower(), *re.findall(r"\w+", self.path)])
+
+    def _get_request_body(self, direction: Any = "request") -> Any:
+        """mem0's batch deletion has a body, which drf-spectacular expects of no DELETE."""
+        method, self.method = self.method, "POST" if self.method == "DELETE" else self.method
+        try:
+            return super()._get_request_body(direction)
+        finally:
+            self.method = method
+
+
+class ModelSchema(OpenApiSerializerExtension):
+    """Components go by class name, so choices are written in place: several are called Status."""
+
+    target_class = BaseModel
+    match_subclasses = True
+    priority = 1
+
+    def get_name(self, auto_schema: AutoSchema, direction: Any) -> str:
+        return str(self.target.__name__)
+
+    def get_identity(self, auto_schema: AutoSchema, direction: Any) -> Any:
+        # By content, so that two different models with one name are warned of.
+        return ComponentIdentity(json.dumps(_components(self.target)[0], sort_keys=True))
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: Any) -> dict[str, Any]:
+        schema, parts = _components(self.target)
+        for name, part in parts.items():
+            identity = ComponentIdentity(json.dumps(part, sort_keys=True))
+            component = ResolvedComponent(name, ResolvedComponent.SCHEMA, part, identity)
+            auto_schema.registry.register_on_missing(component)
+        return schema
+
+
+@cache
+def _components(model: type[BaseModel]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A model's schema, and those of the models within it."""
+    schema = model.model_json_schema(ref_template="#/components/schemas/{model}")
+    parts = schema.pop("$defs", {})
+    choices = {name: parts.pop(name) for name in list(parts) if "enum" in parts[name]}
+
+    def inline(node: Any) -> Any:
+        if isinstance(node, list):
+            return [inline(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        node = {name: inline(value) for name, value in node.items()}
+        if (name := node.get("$ref", "").rpartition("/")[2]) in choices:
+            del node["$ref"]
+            return choices[name] | node
+        return node
+
+    return inline(schema), inline(parts)
 
 
 def documented(method: Callable[..., Any], endpoint: Endpoint) -> Callable[..., Any]:

@@ -12,12 +12,12 @@ from incidents.record import facts_api
 from memory.store.inputs import FactEdit
 
 
-class Update(FactEdit):
+class ShortUpdate(FactEdit):
     memory_id: UUID
 
 
 @endpoint(Right.WRITE)
-def update(actor: Actor, body: Update) -> facts_api.EditedMemory:
+def update(actor: Actor, body: ShortUpdate) -> facts_api.EditedMemory:
     """Correct a fact."""
     edit = FactEdit.model_construct(**body.given(*FactEdit.model_fields))
     return facts_api.edit(actor, edit, body.memory_id)

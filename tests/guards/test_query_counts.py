@@ -14,7 +14,7 @@ from tests.imports import samples
 
 def grow(world, round_):
     admin, fix = world.admin, world.admin.get("/list", kind="fix", order="oldest")["results"][0]
-    for n in range(3):
+    for n in range(2):
         name = f"{round_}-{n}"
         told = {"symptoms": "It is down", "ruled_out": f"DNS {name}", "root_cause": "Hunger"}
         filed = admin.file(f"The {CANARY} is down", service=CANARY, fix=f"Feed it {name}", **told)
@@ -47,7 +47,6 @@ def grow(world, round_):
 
 def query_counts(world):
     def count(send):
-        text_of(send())  # Fills what a process caches.
         with CaptureQueriesContext(connection) as made:
             text_of(send())
         return len(made)

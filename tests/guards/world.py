@@ -115,11 +115,11 @@ class World:
             return None
         ids, mine = self.ids, {"user_id": "ana"}
         fact = {"memory_id": ids["memory_id"]}
-        if model.__name__ == "Update":
-            return {"text": "Changed"} | (fact if route.pattern == "update" else {})
         # A model that is not here takes an empty body.
         return {
             "NewFacts": {"text": "A remark"},
+            "ShortUpdate": {"text": "Changed", **fact},
+            "Update": {"text": "Changed"},
             "FactEdit": {"text": "Changed"},
             "RecallRequest": {"query": "is down"},
             "DigestRequest": {"query": "is down"},
