@@ -9,7 +9,7 @@ from precedent_client.sentences import cut, shorten, split_sentences
 from .blocks import BULLET, Block, is_other_field, read_blocks
 from .inline import split_labelled
 from .ruled_out import split_evidence, split_items
-from .vocabulary import PROBLEM, TITLE, is_neutral_heading, kind_of_heading
+from .vocabulary import PROBLEM, TITLE, is_neutral_heading, kind_of_heading, tells_nothing
 
 MOST_TITLE = 160
 MOST_PROSE = 1500
@@ -88,6 +88,10 @@ class _Reader:
         for piece in self.pieces:
             if piece.kind is None or not any(character.isalnum() for character in piece.text):
                 prose.append(f"{piece.text} {piece.evidence}".strip())
+                continue
+            if not piece.evidence and tells_nothing(piece.text):
+                # As an entry, "Fix: none yet" would resolve its incident and be recommended.
+                prose.append(f"{piece.kind.replace('_', ' ').capitalize()}: {piece.text}")
                 continue
             if len(piece.evidence) > MOST_PROSE:
                 piece.parts.append(f": {piece.evidence}")
@@ -216,16 +220,17 @@ class _Reader:
     def _take_title(self) -> str:
         """Choose the title, and give each piece that could have been it an ordinary kind."""
         named = [piece for piece in self.pieces if piece.kind in (TITLE, PROBLEM)]
-        has_symptom = any(piece.kind == "symptom" for piece in self.pieces)
+        symptoms = [piece for piece in self.pieces if piece.kind == "symptom"]
         has_entries = any(piece.kind not in (None, TITLE) for piece in self.pieces)
-        source = next(iter(named or self.pieces), None)
+        opening = [piece for piece in self.pieces[:1] if piece.kind is None]
+        source = next(iter(named or opening or symptoms or self.pieces), None)
         if source is None:
             return ""
         first_line = source.text.partition("\n")[0].lstrip("# ")
         title = shorten(next(iter(split_sentences(first_line[:1000])), ""), MOST_TITLE)
         title = title.removesuffix(".")
         is_spent = has_entries and not self.titled and title == source.text.removesuffix(".")
-        if is_spent and (source.kind in (None, TITLE) or (source.kind == PROBLEM and has_symptom)):
+        if is_spent and (source.kind in (None, TITLE) or (source.kind == PROBLEM and symptoms)):
             self.pieces.remove(source)
         for piece in named:
             piece.kind = "symptom" if piece.kind == PROBLEM else None

@@ -16,6 +16,7 @@ _REFERENCE = re.compile(
   | (?i:\b(?:commits?|sha|rev(?:ision)?|revert(?:ed|ing|s)?(?:\ of)?|cherry-pick(?:ed)?
         |(?:fixed|introduced|reverted|landed|merged|shipped)\ (?:in|by|as)|bisected\ to)
     ):?\ `?(?P<commit>{_SHA})(?P<more>(?:`?(?:,|\ and|,\ and)\ `?{_SHA}){{0,10}})
+  | (?:\(|\b(?:in|see)\ )`?(?P<short>(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{{7}})(?![\w-]|\.\w)
   | (?:\b(?:PR|MR|(?i:pull[ -]request|merge[ -]request))s?[ :-]{{0,2}}[\#!]?
       |\b(?i:pr|mr|pull)\ ?[\#!]|\bpr\ )
     (?P<pr>\d{{1,7}})\b(?P<others>(?:(?:,|\ and|,\ and)\ \#\d{{1,7}}\b){{0,10}})
@@ -39,7 +40,9 @@ class Reference:
 
 
 def find_references(text: str) -> list[Reference]:
-    """In order of appearance, each once. A bare hash needs a word such as "commit" before it."""
+    """In order of appearance, each once. A hash needs a word such as "commit" before it;
+    one of Git's usual seven characters may also stand in brackets, or after "in" or "see".
+    """
     found: dict[Reference, None] = {}
     for match in _REFERENCE.finditer(text):
         found.update(dict.fromkeys(_read(match)))
@@ -80,6 +83,8 @@ def _read(match: re.Match[str]) -> list[Reference]:
         hashes = re.findall(r"[0-9a-f]{7,40}", f"{match['commit']} {match['more']}")
         is_named = match[0].lower().startswith("commit")
         return [Reference("commit", h) for h in hashes if is_named or not h.isdigit()]
+    if match["short"]:
+        return [Reference("commit", match["short"])]
     if match["pr"]:
         numbers = re.findall(r"\d+", f"{match['pr']} {match['others']}")
         return [Reference("pr", number) for number in numbers]

@@ -4,9 +4,11 @@ import re
 
 from precedent_client.sentences import blank_enclosed
 
-_SEPARATOR = re.compile(r"[;；，、]|,(?!\d{3})|(?<=\)) (?=(?:and|or) )")
+_SEPARATOR = re.compile(
+    r"[;；，、]|,(?!\d{3})|(?<=\)) (?=(?:and|or) )|(?<!\band)(?<!\bor) (?=\d\) )"
+)
 _REASON = re.compile(r" [-–—]{1,2} |—|: |,? (?:because|since) |, (?:as|which|but) | -> | → ")
-_JOINING_WORD = re.compile(r"^(?:and|or|also) ", re.I)
+_JOINING_WORD = re.compile(r"^(?:(?:and|or|also|\d\)) )+", re.I)
 
 
 def split_items(text: str) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ LABELS: dict[str, str] = {
     "hypothesis": r"(?:current |working |leading )?(?:hypothes[ie]s|theory|suspicions?)|suspects?"
     rf"|(?:suspected|possible|likely|probable|potential) {_CAUSE}|best guess|hunch|假设|仮説",
     "next_step": r"next(?: steps?|_step| actions?)?|to-?dos?|follow[ -]?ups?|action items?"
-    rf"|(?:proposed|possible|planned|suggested) {_FIX}|下一步",
+    rf"|prevention|(?:proposed|possible|planned|suggested) {_FIX}|下一步",
     "root_cause": rf"(?:the |actual |real |underlying |confirmed )?{_CAUSE}|root_cause|rca"
     r"|diagnosis|culprit|根本原因|根因|原因",
     "fix": r"(?:the |temporary |temp |permanent |final |actual |immediate |quick |hot|long[ -]term "
@@ -46,7 +46,7 @@ _HEADINGS: dict[str, str] = {
     r"|how (?:we|it was) (?:fixed|resolved)(?: it)?"
     r"|how (?:was it|did we) (?:fix|resolve)d?(?:ed)?(?: it)?|(?:steps|actions) taken(?: \w+){0,3}",
     "next_step": r"(?:corrective|preventive|preventative|follow[ -]?up|future) (?:actions?|measures"
-    r"|work|tasks|items)|prevention|recommendations?|(?:proposed )?actions",
+    r"|work|tasks|items)|recommendations?|(?:proposed )?actions",
     "warning_sign": r"how to (?:spot|recogni[sz]e|detect) (?:it|this).*",
     "gotcha": r"(?:key )?(?:learnings|takeaways)|what (?:we|did we) learn(?:ed|t)?",
 }
@@ -54,6 +54,11 @@ _HEADINGS: dict[str, str] = {
 
 # Parts of a write-up that hold no lesson, even under a heading that does.
 _NEUTRAL = re.compile(r"(?i)timeline|went (?:well|right)|got lucky|references|appendix|links")
+_NOTHING_TO_TELL = re.compile(
+    r"(?i)\W*(?:still |currently )?(?:unknown|unclear|undetermined|none|nothing|n/a|tb[acd]|todo"
+    r"|pending|no idea|not (?:yet )?(?:known|found|identified|sure|fixed|applicable)|not yet"
+    r"|to be (?:determined|confirmed)|(?:under )?investigati(?:on|ng))(?: yet| so far)?\W*"
+)
 
 
 def _any_of(patterns: dict[str, str]) -> re.Pattern[str]:
@@ -83,3 +88,8 @@ def kind_of_heading(heading: str) -> str | None:
 
 def is_neutral_heading(heading: str) -> bool:
     return bool(_NEUTRAL.search(heading[:200]))
+
+
+def tells_nothing(text: str) -> bool:
+    """Whether what follows a label only says that there is nothing to say, as "TBD" does."""
+    return len(text) < 60 and bool(_NOTHING_TO_TELL.fullmatch(text))

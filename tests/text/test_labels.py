@@ -34,6 +34,8 @@ def test_the_untidy_note():
         "bug: cart empty symptoms: 500s root cause: old key fix: new key",
         "Fix: new key; Root cause: old key; Symptoms: 500s; Bug: cart empty",
         "Bug: cart empty\r\nSymptoms: 500s\r\nROOT CAUSE: old key\r\nFix - new key\r\n",
+        "Bug:cart empty Symptoms:500s Root cause(s):old key Fix:new key",
+        "🐛 Bug: cart empty\n⚠️ Symptom 1: 500s\n:mag: Root cause -> old key\n> ✅ Fix: new key",
         "**Bug:** cart empty\n**Symptoms**: 500s\n**Root cause:**\nold key\n\n**Fix** new key",
         "- Bug: cart empty\n- **Symptoms:**\n  - 500s\n- Root cause: old key\n- Fix: new key",
         "\ufeff# cart empty\n\n## Symptoms\n500s\n\n## 2. Cause(s)\n\nold key\n### Fix\nnew key",
@@ -59,6 +61,7 @@ def test_labels_are_read_however_they_are_written(text):
         ("DNS, because lookups were fast", [("DNS", "lookups were fast")]),
         ("DNS - fast, cached; disk - 40% used", [("DNS", "fast, cached"), ("disk", "40% used")]),
         ("DNS. Lookups took 2 ms.", [("DNS", "Lookups took 2 ms.")]),
+        ("1) DNS (fast) 2) disk, and 3) CPU", [("DNS", "fast"), ("disk", ""), ("CPU", "")]),
         ("close() (called (twice))", [("close()", "called (twice)")]),
         ("\n- DNS: fast\n- disk, memory and CPU", [("DNS", "fast"), ("disk, memory and CPU", "")]),
     ],
@@ -70,6 +73,23 @@ def test_ruled_out_items_keep_their_evidence(text, items):
 def test_a_bug_is_the_symptom_when_there_is_no_other():
     notes = split_notes("Bug: uploads hang. Fix: raise the limit.")
     assert (notes.title, notes.entries[0]) == ("uploads hang", Entry("symptom", "uploads hang."))
+
+
+def test_the_symptom_is_the_title_wherever_it_stands():
+    assert split_notes("Fix: raise the limit. Symptoms: uploads hang.").title == "uploads hang"
+
+
+def test_a_remark_on_a_label_is_kept_and_may_change_its_kind():
+    assert entries("Root cause (suspected): a leak. Fix (temporary): restart") == [
+        ("hypothesis", "(suspected) a leak."),
+        ("fix", "(temporary) restart"),
+    ]
+
+
+def test_a_label_with_nothing_to_tell_is_no_fact():
+    notes = split_notes("Bug: uploads hang. Root cause: still unknown. Fix: none yet\n## Fix\nTBD")
+    assert notes.entries == [Entry("symptom", "uploads hang.")]
+    assert notes.prose == ["Root cause: still unknown.\n\nFix: none yet\n\nFix: TBD"]
 
 
 def test_no_line_is_spent_on_a_title_that_will_not_be_used():
@@ -84,6 +104,7 @@ def test_no_line_is_spent_on_a_title_that_will_not_be_used():
         "We talked about the fix: nobody liked it.",
         'The commit is called "Fix: retry" (Note: unreleased) and `Symptoms: x` is the syntax.',
         "```\nRoot cause: in a code block\n```",
+        "Issue 7: see the tracker. bug:42 is related.",
         "prefix: /api and hotfix-branch: main at https://example.com/fix:1",
     ],
 )

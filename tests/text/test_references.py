@@ -53,3 +53,8 @@ def test_links(kind, value, repository, link):
 def test_any_text_gives_web_links_or_none(pieces):
     for reference in find_references("".join(pieces)):
         assert (link_for(reference, "https://git.example/a/b") or "http").startswith("http")
+
+
+def test_a_short_hash_in_brackets_is_a_commit():
+    text = "Added jitter (b41d9e0) in 1234567 jobs (defaced), pod (7f9c8b6d5k), trace (b41d9e0a)"
+    assert [(each.type, each.value) for each in find_references(text)] == [("commit", "b41d9e0")]
