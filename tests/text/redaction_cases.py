@@ -38,6 +38,16 @@ def expand(template, seed):
 
 
 SECRET = [
+    "Set-Cookie: «h24»; Path=/",
+    "-H 'Cookie: «a22»=='",
+    "called it with key «a40» and got 403",
+    "export TOKEN=«=abc123def»",
+    "DB pass: «=hunter2!»",
+    "user: deploy / pass: «=tulip99»",
+    "Password - «=Xy7!kq29z»",
+    "password=«=Kq9$(z!1x»",
+    "SECRET_KEY = '«l20»«=%(^k${9»«l20»'",
+    "settings had django-insecure-«l30»«=$(x)%^»",
     "The bot used «gho_:a36» after the app was reinstalled.",
     "Runner registration failed with «glrt-:w20».",
     "Socket mode drops with «xapp-1-:a40»",
@@ -160,6 +170,12 @@ SECRET = [
 ]
 
 CLEAN = [
+    "Cookie: ERR_TOO_MANY_REDIRECTS",
+    "evicted the key ‹h40›, and idempotency key ‹a32›",
+    "--- PASS: TestCheckout_Retry2 (0.02s)",
+    "auth=oauth2_client_credentials",
+    "token: 2031-01-05T10:00:00Z",
+    "password=app${SUFFIX} and DB_PASSWORD=app-$(date +%s)",
     "session_id=‹h8›-‹h4›-‹h4›-‹h4›-‹h12› shows the slow request",
     'Bearer error="invalid_token", error_description="expired"',
     "secret OAuth2ClientCredentials not found",

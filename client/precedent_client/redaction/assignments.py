@@ -61,6 +61,8 @@ def _secret_after(match: re.Match[str], secrecy: Secrecy) -> Span | None:
         return None
     if name == "secretKey" and is_wordy(value):  # Kubernetes: the name of a field in a Secret
         return None
+    if name == "PASS" and match["colon"] and value.lower().startswith("test"):  # a test run
+        return None
     if not is_secret(value, secrecy) or not (stated or is_password(value)):
         return None
     if not quoted:

@@ -67,7 +67,7 @@ def secrecy_of(name: str) -> Secrecy | None:
         return Secrecy.POSSIBLE if before in _NOT_A_PASSWORD else Secrecy.PASSWORD
     if last.endswith(("key", "keys")):
         return _secrecy_of_key(last.removesuffix("s").removesuffix("key") or before, name)
-    if last.endswith("token") and (before or last != "token"):
+    if last.endswith("token") and (before or last != "token" or name.isupper()):
         return None if (last.removesuffix("token") or before) in _NOT_A_TOKEN else Secrecy.SECRET
     if last.endswith("secret") and (before or last != "secret" or name.isupper()):
         return Secrecy.POSSIBLE if before in _SECRET_BY_NAME else Secrecy.SECRET

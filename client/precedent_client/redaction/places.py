@@ -14,7 +14,7 @@ _ARGUMENT = (
 )
 _WORD = r"""["'`“‘*]{0,2}(?P<secret>[!#-&(-_a-~]{3,512}(?<![.,;:)?*]))"""
 _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
-_PASSWORD = r"(?i:\b(?:pass(?:word|wd|phrase|code)|pwd?))"
+_PASSWORD = r"(?i:\b(?:pass(?:word|wd|phrase|code)|pwd?|(?:db|admin|root|smtp|ssh|vpn) pass))"
 _TOKEN = (
     r"(?i:\b(?:(?<!page )(?<!next )(?<!continuation )(?<!pagination )(?<!idempotency )(?<!sync )"
     r"(?<!resume )(?<!lock )(?<!fencing )token|secret|pat|credentials?|apikey|(?:api|access|secret"
@@ -24,7 +24,8 @@ _TOKEN = (
 )
 _OWNER = r"(?: (?:for|of|on|in|from|we|I|they|you)(?: [^\s]{1,40}(?<![.;,])){1,5}?)?"
 _IS = (
-    r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)|'s|:| =)"
+    r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)"
+    r"|'s|:| [=-])"
 )
 _STILL = r"(?: (?:now|still|currently|just|actually|literally))?:?"
 _SCHEME = (
@@ -55,6 +56,11 @@ def _is_mixed(word: str) -> bool:
 
 def _is_random_token(word: str) -> bool:
     return len(word) >= 16 and _is_mixed(word)
+
+
+def _is_mixed_case(token: str) -> bool:
+    """Unlike the hashes and ids that caches, locks and queues use as keys."""
+    return token not in (token.lower(), token.upper()) and is_token(token)
 
 
 def _option(programs: str, flag: str) -> Rule:
@@ -213,6 +219,27 @@ _RULES = (
         ("token", "secret", "key", "pat", "credential", "cookie"),
         rf"{_TOKEN}(?: value| provided)?(?:{_OWNER}{_IS}{_STILL})? \(?{_WORD}",
         _is_random_token,
+    ),
+    Rule(
+        "secret",
+        ("key",),
+        r"(?im)(?:^[ \t]{0,40}|\b(?:export|used|using|with|the|my|our|new|old) )key"
+        r"""(?: is |: ?| ?= ?| )["'`]?(?P<secret>[A-Za-z0-9]{32,512})(?![\w+/=-])""",
+        _is_mixed_case,
+    ),
+    Rule(
+        "password",
+        ("pass",),
+        rf"(?i:\buser(?:name)?[:=] ?\S{{1,80}}(?: /)?\s{{1,4}}pass[:=] ?){_WORD}",
+        _is_chosen_password,
+    ),
+    # A cookie without a name. Those with one are judged by it, below.
+    Rule(
+        "cookie",
+        ("cookie",),
+        rf"(?i:cookie)(?:{_QUOTE})?: ?(?:{_QUOTE})?"
+        r"""(?P<secret>[\w+/%.~|-]{12,}+={0,2}+)(?![^\s;,"'`\\])""",
+        is_token,
     ),
 )
 

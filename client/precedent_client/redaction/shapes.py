@@ -60,6 +60,7 @@ _RULES = (
     _shape(
         "jwt", "eyj", r"(?:(?<![\w-])|(?<=%20))(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]+)"
     ),
+    _token("secret", "django-insecure-", r"[\w!@#$%^&*()=+-]{24,}"),
     _token("precedent_key", "ak_", r"[\w-]{24,}"),
     _token("aws_key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
     # An AWS secret key has no prefix, but it travels with its id.

@@ -23,7 +23,11 @@ _STATES = words(
     "aws4-hmac-sha256"
 )
 _PLACEHOLDER = r"""(?xs)
-    .*(?:\[REDACTED\]|\$\{|\{\{|\$\(|\#\{|<%|%\(|\*{3}|[•●…]).*
+    .*(?:\[REDACTED\]|\*{3}|[•●…]).*
+  # A generated password may hold "$(" too, so a template must begin a word or be complete.
+  | (?:.*[-_:/=.\s\\"'])?(?:\$\{|\{\{|\$\(|\#\{|<%|%\().*
+  | .*(?:[$\#]\{[\w.:-]+\}|\{\{[\w. |]+\}\}|\$\([A-Za-z_]{3,}(?:\)|\ |$)|%\(\w+\)s).*
+  | \d{4}-\d\d-\d\d[T\ ]\d\d:[\d:.+Z-]+
   | [*#._?\-\s]* | (?i:[\w-]{0,16}?(?:x{4}[x_-]*|\.{3}))
   | <[\w .:/|-]*>? | \[[A-Za-z _:-]*\]? | \{[\w.\[\]'"]*\}? | \([a-z ]*\)? | %\w+% | %[sdvq] | \$\d
   | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+) | @[\w.]+@ | __\w+__
@@ -83,7 +87,9 @@ def is_wordy(value: str) -> bool:
         return True
     most_digits, most_odd = (10, 4) if len(parts) > 1 else (5, 0)
     return all(
-        len(part) <= (most_digits if part.isdigit() else most_odd) or _is_word(part)
+        len(part) <= (most_digits if part.isdigit() else most_odd)
+        or _is_word(part)
+        or part in _STATES
         for part in parts
     )
 
