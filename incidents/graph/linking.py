@@ -102,21 +102,24 @@ def _attempt_links(incident: Incident) -> Iterator[Link]:
     live = Attempt.objects.filter(project=incident.project_id, symptom__state=State.CURRENT)
     live = live.select_related("symptom__thread").order_by("-created_at")
     elsewhere = live.exclude(symptom__thread=incident)
-    symptoms = Memory.objects.filter(kind=Kind.SYMPTOM, origin=Origin.ATTEMPT, state=State.CURRENT)
-    symptoms = symptoms.exclude(thread=incident)
     for attempt in live.filter(symptom__thread=incident):
         for link_type, pattern, alike in _patterns(attempt):
             for other in elsewhere.filter(alike)[:_MOST_PER_PATTERN]:
                 assert other.symptom.thread is not None
                 yield _between_facts(attempt.symptom_id, other.symptom_id, link_type, 1.0, pattern)
                 yield _between(incident, other.symptom.thread, link_type, 1.0, pattern)
-        near = nearest_facts(
-            attempt.symptom, symptoms, cosine_at(_SIMILAR_ATTEMPT), _MOST_SIMILAR_ATTEMPTS
-        )
-        for fact, cosine in near:
+        for fact, cosine in similar_symptoms(attempt):
             yield _between_facts(
                 attempt.symptom_id, fact.pk, Link.Type.SIMILAR_TO, cosine, "similar symptoms"
             )
+
+
+def similar_symptoms(attempt: Attempt) -> list[tuple[Memory, float]]:
+    """Those of other incidents' attempts that this one is linked to by meaning."""
+    symptoms = Memory.objects.filter(kind=Kind.SYMPTOM, origin=Origin.ATTEMPT, state=State.CURRENT)
+    elsewhere = symptoms.exclude(thread=attempt.symptom.thread_id)
+    floor = cosine_at(_SIMILAR_ATTEMPT)
+    return nearest_facts(attempt.symptom, elsewhere, floor, _MOST_SIMILAR_ATTEMPTS)
 
 
 def _patterns(attempt: Attempt) -> Iterator[tuple[str, str, Q]]:

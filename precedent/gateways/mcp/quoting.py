@@ -23,10 +23,13 @@ def count_tokens(text: str) -> int:
     return len(_TOKEN.findall(text))
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}… (cut)"
+
+
 def quoted(text: str, most: int = _LONGEST_QUOTE) -> str:
     """One JSON string, so that no line break in it can start a line that looks like ours."""
-    shown = text if len(text) <= most else f"{text[:most]}… (cut)"
-    return marker.defused(safe(json.dumps(shown, ensure_ascii=False)))
+    return marker.defused(safe(json.dumps(shortened(text, most), ensure_ascii=False)))
 
 
 def fact_line(fact: Json, most: int = _LONGEST_QUOTE) -> str:

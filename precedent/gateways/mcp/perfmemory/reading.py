@@ -190,7 +190,10 @@ def find_cross_project_patterns(actor: Actor, arguments: PatternSearch) -> Answe
 
 def get_related_issues(actor: Actor, arguments: Neighbourhood) -> Answer:
     """The attempts linked to one attempt, with its error and fix patterns."""
-    found = related_to_attempt(actor, arguments.attempt_id, Reach(max_hops=arguments.max_hops))
+    reach = Reach(max_hops=arguments.max_hops)
+    # The system's own attempts are the nearest, and must not use up the places of the others.
+    wider = reach if arguments.include_same_project else reach.model_copy(update={"limit": 1000})
+    found = related_to_attempt(actor, arguments.attempt_id, wider)
     neighbours = [
         results.linked(each, enrich=arguments.enrich)
         for each in found.related
@@ -201,5 +204,5 @@ def get_related_issues(actor: Actor, arguments: Neighbourhood) -> Answer:
         project=found.system,
         error_patterns=found.error_patterns,
         fix_patterns=found.fix_patterns,
-        neighbors=neighbours,
+        neighbors=neighbours[: reach.limit],
     )

@@ -12,12 +12,16 @@ from incidents.investigations.attempts import AttemptOut
 from incidents.models import Incident
 from incidents.synthesis.stats import IN_PROGRESS
 from memory.models import Kind, Memory
+from precedent.gateways.mcp.quoting import count_tokens, shortened
 from precedent.gateways.mcp.tools import Answer
 from precedent_client.marker import QUOTED_DATA
 
 Json = dict[str, Any]
 
 TEST_FIELDS = ("test_case_id", "test_case_name", "test_step_id", "test_step_name")
+# Below what agents accept from a tool. Skills have no argument by which to choose it.
+MOST_TOKENS = 20_000
+_TEXT_LENGTHS = (4000, 1000, 300, 100)
 _ENV_TYPES = ("dev", "qa", "uat", "staging", "perf", "prod")
 _PATTERN_FIELDS = ("fix_type", "error_category", "response_code", "component_type")
 _ENRICHED_FIELDS = (
@@ -28,12 +32,26 @@ _ENRICHED_FIELDS = (
 
 def success(**fields: Any) -> Answer:
     result = to_jsonable_python({"status": "OK", **fields})
-    return Answer(json.dumps(result), result)
+    return Answer(json.dumps(result, ensure_ascii=False), result)
 
 
 def quotation(**fields: Any) -> Answer:
-    """A result that carries stored text."""
-    return success(notice=QUOTED_DATA, **fields)
+    """A result that carries stored text. To fit the budget, texts are cut; no row is dropped."""
+    answer = success(notice=QUOTED_DATA, **fields)
+    for most in _TEXT_LENGTHS:
+        if len(answer.text) <= MOST_TOKENS or count_tokens(answer.text) <= MOST_TOKENS:
+            break
+        notice = f"{QUOTED_DATA} Texts are cut to {most} characters, as the result is long."
+        answer = success(notice=notice, **_cut(fields, most))
+    return answer
+
+
+def _cut(value: Any, most: int) -> Any:
+    if isinstance(value, dict):
+        return {name: _cut(each, most) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_cut(each, most) for each in value]
+    return shortened(value, most) if isinstance(value, str) else value
 
 
 def failure(detail: str, /, **empty: Any) -> Answer:

@@ -5,8 +5,9 @@ from django.conf import settings
 from pydantic import BeforeValidator, Field
 
 from accounts.actor import Actor
-from foundation.errors import Invalid
+from foundation.errors import Invalid, Unavailable
 from foundation.schema import Input, Label, Line, Name, parse
+from incidents.graph.linking import similar_symptoms
 from incidents.investigations.attempts import present_attempt
 from incidents.investigations.progress import Closing, close_incident
 from incidents.models import Attempt, Status
@@ -173,13 +174,21 @@ def store_debug_attempt(actor: Actor, arguments: NewDebugAttempt) -> Answer:
     return success(
         attempt_id=stored.pk,
         embedding_model=settings.EMBEDDING_MODEL,
-        message="Stored. It is found by keyword now; the worker adds meaning and similarity links.",
+        message="Stored.",
         **confirmation,
         graph_node_created=True,
         graph_cross_project_edges=_same_error_elsewhere(actor, stored),
-        graph_embedding_edges=0,
+        graph_embedding_edges=_similar_elsewhere(stored),
         **_if_any(taxonomy_warnings=_warnings(arguments), redacted=redacted),
     )
+
+
+def _similar_elsewhere(attempt: Attempt) -> int:
+    """The links that the worker is about to draw. Without the model it can draw none."""
+    try:
+        return len(similar_symptoms(attempt))
+    except Unavailable:
+        return 0
 
 
 def _same_error_elsewhere(actor: Actor, attempt: Attempt) -> int:
