@@ -14,7 +14,7 @@ from precedent_client.errors import UsageError
 from precedent_client.server import Json
 
 Run = Callable[[argparse.Namespace], int | None]
-FORMATS = ("table", "json", "llm")
+FORMATS = ("table", "json", "yaml", "llm")
 
 _FILTERS = {
     "service": "a service's name or alias",
@@ -28,6 +28,23 @@ _FILTERS = {
     "before": "before a date or time",
     "as_of": "the memory as it stood at this time",
 }
+
+_LISTS = ("topics", "exclude_topics", "kind")
+
+
+class _Joined(argparse.Action):
+    """`--topics a --topics b` means `--topics a,b`, and not `b` alone."""
+
+    def __call__(
+        self, parser: object, namespace: object, values: Any, option_string: object = None
+    ) -> None:
+        earlier = getattr(namespace, self.dest)
+        setattr(namespace, self.dest, values if earlier is None else f"{earlier},{values}")
+
+
+def add_field(parser: Any, name: str, summary: str | None = None) -> None:
+    flags = [f"--{name.replace('_', '-')}", *(["--topic"] if name == "topics" else [])]
+    parser.add_argument(*flags, action=_Joined if name in _LISTS else "store", help=summary)
 
 
 def add_command(
@@ -54,8 +71,7 @@ def set_up(parser: argparse.ArgumentParser, run: Run, *formats: str) -> None:
 def add_filters(parser: argparse.ArgumentParser, *names: str) -> None:
     group = parser.add_argument_group("filters")
     for name in names or _FILTERS:
-        flags = [f"--{name.replace('_', '-')}", *(["--topic"] if name == "topics" else [])]
-        group.add_argument(*flags, help=_FILTERS[name])
+        add_field(group, name, _FILTERS[name])
 
 
 def given(args: argparse.Namespace, *names: str) -> Json:
@@ -112,6 +128,8 @@ def show(args: argparse.Namespace, reply: Any, display: Callable[[Any], None]) -
     chosen = args.format or ("llm" if sessions.run_by_agent() else "table")
     if chosen == "json":
         terminal.print_json(reply)
+    elif chosen == "yaml":
+        terminal.print_yaml(reply)
     elif chosen == "llm":
         with redirect_stdout(io.StringIO()) as page:
             display(reply)

@@ -46,6 +46,19 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Print JSON that parses back to `value` and is harmless on a terminal."""
-    readable = (sys.stdout.encoding or "").lower() == "utf-8"
-    text = json.dumps(value, indent=2, ensure_ascii=not readable)
+    text = json.dumps(value, indent=2, ensure_ascii=not _takes_unicode())
     print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+
+
+def print_yaml(value: object) -> None:
+    """As `print_json`."""
+    import yaml  # here, to keep it out of every other command's start-up time
+
+    text = yaml.safe_dump(value, sort_keys=False, allow_unicode=True)
+    if not _takes_unicode() or _UNSAFE.search(text):
+        text = yaml.safe_dump(value, sort_keys=False)
+    print(text, end="")
+
+
+def _takes_unicode() -> bool:
+    return (sys.stdout.encoding or "").lower() == "utf-8"

@@ -1,12 +1,17 @@
 """Finds or makes the thread that added facts belong to, and lets them move its status."""
 
+from uuid import UUID
+
+from accounts.actor import Actor
 from incidents.models import Incident, Status
 from incidents.record.opening import new_incident, set_status
 from incidents.record.reading import incidents_of, surviving_incident
 from memory.models import Kind, Memory, State, Thread
-from memory.store.changes import Change, snapshot
+from memory.store.changes import Change, begin_change, snapshot
+from memory.store.editing import edit_fact
 from memory.store.filters import thread_called
-from memory.store.reading import threads_of
+from memory.store.inputs import FactEdit
+from memory.store.reading import find_fact, threads_of
 from memory.store.services import resolve_service
 from memory.store.topics import COMPLETED, IN_PROGRESS, combine
 from memory.text.titles import title_from
@@ -47,6 +52,22 @@ def thread_for(
     if not thread.revision or snapshot(thread) != before:
         change.save_thread(thread)
     return thread
+
+
+def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> tuple[Memory, list[str]]:
+    """As `edit_fact`; a status topic that the fact gains moves its incident, as on a new fact."""
+    if not {IN_PROGRESS, COMPLETED}.intersection(edit.topics or ()):
+        return edit_fact(actor, memory_id, edit)
+    with begin_change(actor, "edit", edit.reason) as change:
+        had = find_fact(actor, memory_id).topics
+        fact, redacted = edit_fact(actor, memory_id, edit)
+        gained = [topic for topic in fact.topics if topic not in had]
+        if incident := incidents_of(actor).filter(pk=fact.thread_id).first():
+            before = snapshot(incident)
+            _move_status(change, incident, set(), gained)
+            if snapshot(incident) != before:
+                change.save_thread(incident)
+        return find_fact(actor, memory_id), redacted
 
 
 def _existing(change: Change, name: str | None) -> Thread | None:

@@ -9,10 +9,10 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.paging import Page
 from foundation.schema import Input, Moment, Reply
+from incidents.record.conversations import edit_entry
 from incidents.record.presenting import MemoryOut, Presenter, present_memories, present_memory
 from incidents.record.remembering import NewFacts, Remembered, remember
 from memory.store import lifecycle, reading, trust
-from memory.store.editing import edit_fact
 from memory.store.filters import FactFilter
 from memory.store.inputs import FactEdit, Reason
 from memory.store.undo import undo_change
@@ -70,7 +70,7 @@ def get(actor: Actor, query: When, memory_id: UUID) -> MemoryOut:
 @endpoint(Right.WRITE)
 def edit(actor: Actor, body: FactEdit, memory_id: UUID) -> EditedMemory:
     """Correct a fact. A change of wording clears its verification."""
-    fact, redacted = edit_fact(actor, memory_id, body)
+    fact, redacted = edit_entry(actor, memory_id, body)
     return EditedMemory(**Presenter.of([fact]).memory_fields(fact), redacted=redacted)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.db.models import Q
@@ -10,23 +11,31 @@ from pydantic import Field
 
 from accounts.actor import Actor
 from foundation.durations import Duration, parse_duration
-from foundation.schema import Input, Name, Reply
+from foundation.schema import Input, Name, Reply, Text, within
+from foundation.scrubbing import scrub
 from incidents.investigations.handover import Handover, handovers
+from incidents.recall.recommendation import is_weak
 from incidents.record.presenting import Presenter
 from incidents.record.reading import incidents_of
 from incidents.synthesis.digest_text import one_line
 from memory.models import Kind, Memory, Origin
+from memory.search.engine import rank
 from memory.store.filters import FactFilter
 from memory.store.presenting import FactOut, fact_fields
 from memory.store.reading import facts_of
+from memory.store.services import service_named_in
 from memory.store.topics import Topics
 from memory.trace.log import log_read
 
 _MOST_INVESTIGATIONS = 50
+_HITS_READ = 200
 
 
 class RecapRequest(Input):
     recent: Duration = "24h"
+    query: Annotated[Text, within("MAX_QUERY_BYTES")] | None = Field(
+        None, description="Only what is about this subject."
+    )
     service: Name | None = None
     topics: Topics = []
     exclude_topics: Topics = []
@@ -54,10 +63,15 @@ class Recap(Reply):
 
 
 def recap(actor: Actor, request: RecapRequest) -> Recap:
+    request, _ = scrub(request)
     since = timezone.now() - parse_duration(request.recent)
     filters = FactFilter(**request.model_dump(include={"service", "topics", "exclude_topics"}))
     # By when things occurred, so that importing old write-ups does not flood a recap.
     lately = facts_of(actor).filter(filters.condition(recall=True), occurred_at__gte=since)
+    candidates = incidents_of(actor).filter(filters.thread_condition() or Q())
+    if request.query:
+        its_facts, its_incidents = _about(actor, request.query, filters)
+        lately, candidates = lately.filter(its_facts), candidates.filter(its_incidents)
     if request.open_only:
         lately = lately.filter(thread__is_open=True, thread__incident__isnull=False)
     facts = list(lately.order_by("-occurred_at", "-position")[: request.limit + 1])
@@ -66,7 +80,6 @@ def recap(actor: Actor, request: RecapRequest) -> Recap:
     for fact in facts:
         by_thread[fact.thread_id].append(fact)
 
-    candidates = incidents_of(actor).filter(filters.thread_condition() or Q())
     active = Q(is_open=True, active_at__gte=since) | Q(ended_at__gte=since)
     active |= Q(occurred_at__gte=since)
     chosen = candidates.filter(Q(is_open=True) if request.open_only else active)
@@ -99,6 +112,18 @@ def recap(actor: Actor, request: RecapRequest) -> Recap:
         quiet_open_count=candidates.filter(is_open=True).exclude(pk__in=ids).count(),
         truncated=truncated,
     )
+
+
+def _about(actor: Actor, subject: str, filters: FactFilter) -> tuple[Q, Q]:
+    """Conditions for the facts and the incidents that match, or whose service is named."""
+    ranking = rank([actor.project], subject, filters, _HITS_READ)
+    facts = [hit.fact for hit in ranking.facts if not is_weak(hit.score)]
+    threads = {hit.thread_id for hit in ranking.threads if not is_weak(hit.score)}
+    threads |= {fact.thread_id for fact in facts if fact.thread_id}
+    service = service_named_in(actor.project, subject)
+    named = Q(service=service) if service else Q()
+    matching = Q(pk__in=[fact.pk for fact in facts]) | Q(thread__in=threads)
+    return named | matching, named | Q(pk__in=threads)
 
 
 def _text(request: RecapRequest, items: list[RecapItem], others: list[FactOut]) -> str:

@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--conversation-id", help="a name for it; sending it again files no second")
     for name in ("title", "service", "environment", "topics"):
-        parser.add_argument(f"--{name}")
+        options.add_field(parser, name)
     parser.add_argument("--outcome", help="if not resolved: unresolved, or another word")
     options.add_content(parser)
     lessons = parser.add_argument_group("lessons (each may be repeated)")

@@ -40,8 +40,8 @@ def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
         say()
 
 
-def compact(facts: list[Json]) -> None:
-    for fact in facts:
+def compact(reply: Json) -> None:
+    for fact in reply["results"]:
         say((f"{fact['id']}  {local_time(fact['occurred_at'])[:10]}  ", "dim"), _first_line(fact))
 
 
@@ -76,12 +76,8 @@ def _first_line(fact: Json) -> str:
 
 def brief(fact: Json) -> Json:
     """A hit in the shape that `mx memories search --brief` gives."""
-    memory = {
-        "id": fact["id"],
+    memory = content(fact) | {
         "content": one_line(fact["memory"], 80),
-        "kind": fact["kind"],
-        "topics": fact["topics"],
-        "createdAt": fact["recorded_at"],
         "eventTime": fact["occurred_at"],
         "effectiveState": effective_state(fact),
     }
@@ -92,6 +88,17 @@ def brief(fact: Json) -> Json:
         "score": fact["score"],
         "weak": fact["weak"],
         "matchedVia": fact["why"],
+    }
+
+
+def content(fact: Json) -> Json:
+    """A fact in the shape that `mx memories search --content-only` gives."""
+    return {
+        "id": fact["id"],
+        "createdAt": fact["recorded_at"],
+        "topics": fact["topics"],
+        "kind": fact["kind"],
+        "content": fact["memory"],
     }
 
 

@@ -64,7 +64,7 @@ def read_event(agent: str, payload: dict[str, Any]) -> Event | None:
     failed = None if status is None else status != 0
     if name.endswith("Failure"):
         failed = True
-    elif agent == "claude-code":
+    elif agent == "claude-code" and failed is None:
         failed = False
     return Event(
         name=name,

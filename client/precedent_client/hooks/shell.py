@@ -39,7 +39,9 @@ def purpose(command: str) -> str:
             continue
         program = PurePosixPath(words[0]).name or words[0]
         subcommands = [word for word in words[1:] if word != "run"][:1]
-        if _INCIDENTAL.fullmatch(program) or _VIEWS.intersection(subcommands):
+        # `scripts/test` is the project's own, not the shell's.
+        is_own = "/" in words[0] and not words[0].startswith(("/bin/", "/usr/"))
+        if (_INCIDENTAL.fullmatch(program) and not is_own) or _VIEWS.intersection(subcommands):
             continue
         is_interpreter = program.startswith(("python", "node", "ruby", "bash", "sh"))
         return " ".join(

@@ -12,6 +12,8 @@ from precedent_client.errors import UsageError
 from precedent_client.identity import explain_empty
 from precedent_client.server import Json, connect
 
+_WITH_SUPERSEDED = "current,superseded"
+
 
 def add_commands(commands: Any) -> None:
     parser = options.add_command(commands, "search", "Search facts", search, "compact")
@@ -54,6 +56,7 @@ def _add_list_options(parser: argparse.ArgumentParser) -> None:
         "--compact", dest="format", action="store_const", const="compact", help="one line each"
     )
     parser.add_argument("--id-only", action="store_true", help="only ids, one on each line")
+    parser.add_argument("--content-only", action="store_true", help="whole texts, as a JSON list")
     states = parser.add_mutually_exclusive_group()
     states.add_argument(
         "--state", help="any of current (the default), draft, superseded, archived, deleted"
@@ -62,7 +65,7 @@ def _add_list_options(parser: argparse.ArgumentParser) -> None:
         "--include-superseded",
         dest="state",
         action="store_const",
-        const="current,superseded",
+        const=_WITH_SUPERSEDED,
         help="replaced facts too",
     )
     options.add_filters(parser)
@@ -74,6 +77,8 @@ def search(args: argparse.Namespace) -> None:
     request = {
         "query": query,
         "limit": 5 if args.brief else 10,
+        # A timeline tells how the knowledge changed, so it shows what was replaced.
+        **({"state": _WITH_SUPERSEDED} if args.timeline else {}),
         **options.given(args, "limit", "state"),
     }
     server = connect()
@@ -86,8 +91,9 @@ def search(args: argparse.Namespace) -> None:
         hits = [hit for hit in hits if not hit["weak"]] or hits
     if args.timeline:
         hits = sorted(hits, key=lambda hit: datetime.fromisoformat(hit["occurred_at"]))
-    if args.brief and args.format in (None, "json") and not args.id_only:
-        args.format, hits = "json", [facts.brief(hit) for hit in hits]
+    is_data = args.format in (None, "json", "yaml") and not (args.id_only or args.content_only)
+    if args.brief and is_data:
+        args.format, hits = args.format or "json", [facts.brief(hit) for hit in hits]
         reply = {
             name: reply[name] for name in ("recall_id", "recommendation", "degraded", "results")
         }
@@ -127,8 +133,10 @@ def _show_list(
     if args.id_only:
         for fact in reply["results"]:
             print(fact["id"])
+    elif args.content_only:
+        options.show(args, [facts.content(each) for each in reply["results"]], terminal.print_json)
     elif args.format == "compact":
-        options.show(args, reply, lambda reply: facts.compact(reply["results"]))
+        options.show(args, reply, facts.compact)
     else:
         options.show(args, reply, lambda reply: display(args, reply))
 

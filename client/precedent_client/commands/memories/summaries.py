@@ -14,25 +14,31 @@ _FILTERS = ("service", "recent", "topics", "exclude_topics")
 
 
 def add_commands(commands: Any) -> None:
-    parser = options.add_command(
-        commands, "digest", "What is known about a service or subject", digest
-    )
-    parser.add_argument("--query", help="the subject, unless --service names it")
+    parser = _add_digest(commands, "digest", "What is known about a service or subject")
     parser.add_argument("--digest-format", choices=_DIGEST_FORMATS, help="structured by default")
-    parser.add_argument(
-        "--max-sources", "--limit", type=int, help="the most facts to draw on (100)"
-    )
-    options.add_filters(parser, *_FILTERS)
+    parser = _add_digest(commands, "status", "The digest as a status report")
+    parser.set_defaults(digest_format="status-report")
 
     parser = options.add_command(
         commands, "recap", "The last 24 hours by investigation, open ones first", recap
     )
+    parser.add_argument("--query", help="only what is about this subject")
     parser.add_argument("--open", action="store_true", help="every open investigation, however old")
     parser.add_argument("--limit", type=int, help="the most facts to list (200)")
     options.add_filters(parser, *_FILTERS)
 
     parser = options.add_command(commands, "stats", "Count incidents, attempts and facts", stats)
     parser.add_argument("--system", help="only this system")
+
+
+def _add_digest(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = options.add_command(commands, name, summary, digest)
+    parser.add_argument("--query", help="the subject, unless --service names it")
+    parser.add_argument(
+        "--max-sources", "--limit", type=int, help="the most facts to draw on (100)"
+    )
+    options.add_filters(parser, *_FILTERS)
+    return parser
 
 
 def digest(args: argparse.Namespace) -> None:
@@ -49,9 +55,8 @@ def _display_digest(reply: Json) -> None:
 
 
 def recap(args: argparse.Namespace) -> None:
-    reply = connect().get(
-        "/api/v1/recap/", open_only=args.open, limit=args.limit, **options.filters(args)
-    )
+    request = options.given(args, "query", "limit") | options.filters(args)
+    reply = connect().get("/api/v1/recap/", open_only=args.open, **request)
     options.show(args, reply, _display_recap)
 
 

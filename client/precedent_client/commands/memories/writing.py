@@ -22,7 +22,11 @@ _FIELDS = {
 
 def add_commands(commands: Any) -> None:
     parser = options.add_command(
-        commands, "create", "Store text; labelled text makes or extends an incident", create
+        commands,
+        "create",
+        "Store text; labelled text makes or extends an incident",
+        create,
+        "compact",
     )
     _add_fields(parser)
     parser.add_argument(
@@ -55,7 +59,7 @@ def add_commands(commands: Any) -> None:
 def _add_fields(parser: argparse.ArgumentParser) -> None:
     options.add_content(parser)
     for name, summary in _FIELDS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", help=summary)
+        options.add_field(parser, name, summary)
 
 
 def _fields(args: argparse.Namespace, *more: str) -> Json:
@@ -69,7 +73,8 @@ def create(args: argparse.Namespace) -> None:
     fields = _fields(args, "conversation_id", "supersedes")
     if not fields.get("text", "").strip():
         raise UsageError("Give the text, with --content or --content-file.")
-    options.show(args, connect().post("/add", fields), _display_created)
+    reply = connect().post("/add", fields)
+    options.show(args, reply, facts.compact if args.format == "compact" else _display_created)
 
 
 def _display_created(reply: Json) -> None:
