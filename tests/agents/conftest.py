@@ -1,11 +1,11 @@
 import pytest
 
-from tests.agents.laptop import LOCKFILE_ERROR, Laptop
+from tests.agents.laptop import LOCKFILE_ERROR, QuickLaptop
 
 
 @pytest.fixture
 def laptop(tmp_path):
-    return Laptop(tmp_path)
+    return QuickLaptop(tmp_path)
 
 
 @pytest.fixture

@@ -1,11 +1,18 @@
 """A user's machine in a temporary folder: an empty home, a repository and the installed command."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
+import time
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
+
+from precedent_client.main import main
 
 PATH = os.pathsep.join([os.environ["PATH"], sysconfig.get_path("scripts")])
 PRECEDENT = shutil.which("precedent", path=sysconfig.get_path("scripts")) or shutil.which(
@@ -32,7 +39,7 @@ class Laptop:
     def use(self, url, key):
         self.env |= {"PRECEDENT_URL": url, "PRECEDENT_API_KEY": key}
 
-    def run(self, *arguments, stdin="", cwd=None, expect=0, timeout=60, **env):
+    def spawn(self, *arguments, stdin="", cwd=None, expect=0, timeout=60, **env):
         done = subprocess.run(
             [PRECEDENT, *arguments],
             input=stdin,
@@ -45,6 +52,8 @@ class Laptop:
         )
         assert done.returncode == expect, done.stdout + done.stderr
         return done
+
+    run = spawn
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--format", "json", **options).stdout)
@@ -64,3 +73,32 @@ class Laptop:
             path for path in self.folder.rglob("*") if path.is_file() and ".local" not in path.parts
         )
         return {str(path.relative_to(self.folder)): path.read_bytes() for path in paths}
+
+
+class QuickLaptop(Laptop):
+    """`run` calls the command in this process, as starting one costs far more than most commands.
+
+    Use `spawn` where the process matters: its ancestors, its deadline or its threads.
+    """
+
+    def run(self, *arguments, stdin="", cwd=None, expect=0, **env):
+        streams = {
+            name: io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", write_through=True)
+            for name, text in {"stdin": stdin, "stdout": "", "stderr": ""}.items()
+        }
+        try:
+            with (
+                mock.patch.dict(os.environ, self.env | env, clear=True),
+                mock.patch.multiple(sys, **streams),
+                mock.patch("os._exit", sys.exit),
+                chdir(cwd or self.repository),
+            ):
+                time.tzset()
+                code = main(list(arguments))
+        except SystemExit as stop:
+            code = stop.code
+        finally:
+            time.tzset()
+        stdout, stderr = (streams[name].buffer.getvalue().decode() for name in ("stdout", "stderr"))
+        assert code == expect, stdout + stderr
+        return subprocess.CompletedProcess(arguments, code, stdout, stderr)

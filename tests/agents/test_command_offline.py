@@ -65,7 +65,7 @@ def test_a_hook_exits_quietly_whatever_is_wrong(laptop):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         # It accepts and never answers: only the hook's own deadline can end this call in time.
         laptop.use(f"http://127.0.0.1:{silent.getsockname()[1]}", KEY)
-        assert laptop.run("hook", "claude-code", stdin=FAILURE, timeout=10).stdout == ""
+        assert laptop.spawn("hook", "claude-code", stdin=FAILURE, timeout=10).stdout == ""
 
 
 def test_the_bridge_answers_every_request_when_the_server_is_down(laptop):
@@ -76,7 +76,7 @@ def test_the_bridge_answers_every_request_when_the_server_is_down(laptop):
         '{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "recall"}}',
         "torn {",
     ]
-    output = laptop.run("mcp", stdin="\n".join(lines)).stdout
+    output = laptop.spawn("mcp", stdin="\n".join(lines)).stdout
     answers = {answer["id"]: answer for answer in map(json.loads, output.splitlines())}
     assert answers.keys() == {1, 2, None}
     assert "No answer" in answers[1]["error"]["message"]

@@ -10,6 +10,7 @@ from precedent_client.marker import strip_supplied, wrap
     [
         ("pytest tests/test_cart.py -x", "cd api && python -m pytest -q 2>&1 | tail -20"),
         ("CI=1 npm test", "timeout 60 npm run test"),
+        ("./scripts/test", "scripts/test -x"),
         ("cargo build --release", "cargo build"),
         ("./scripts/deploy", "scripts/deploy && echo 'done; ok'"),
     ],

@@ -81,6 +81,7 @@ def test_a_session_from_start_to_its_one_closeout_prompt(
 def test_hooks_commands_and_mcp_share_a_trace_and_saving_spares_the_prompt(
     connected, live_project, lockfile_incident
 ):
+    connected.run = connected.spawn  # They find their session through the process above them.
     with mcp_agent(connected, "stdio") as agent:
         fire(connected, "claude-code", "start")
         assert (
@@ -100,6 +101,11 @@ def test_hooks_commands_and_mcp_share_a_trace_and_saving_spares_the_prompt(
     assert [each["operation"] for each in trace("s-1")] == ["recap", "recall", "search", "closeout"]
     assert trace("s-1")[1]["tool_call_id"] == "call-1"
     assert [each["operation"] for each in trace("s-2")] == ["recap", "digest"]
+
+
+def test_a_reported_exit_status_counts_whatever_the_event(connected, lockfile_incident):
+    response = {"exit_code": 1, "stderr": LOCKFILE_ERROR}
+    assert FIX in context(fire(connected, "claude-code", "success", tool_response=response))
 
 
 def test_cursor_gets_open_investigations_with_the_first_tool_call_after_compacting(

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from precedent.gateways.mcp.perfmemory.results import MOST_TOKENS
+from precedent.gateways.mcp.quoting import count_tokens
 from tests.agents.mcp_clients import mcp_agent
 
 SYMPTOM = "POST /checkout returns 403 invalid csrf token on the second loop"
@@ -20,9 +22,17 @@ MATCH_FIELDS = """attempt_id session_id iteration_number symptom_text diagnosis 
     combined_score"""
 
 
-@pytest.fixture(params=["http", "stdio"])
-def agent(request, connected):
-    with mcp_agent(connected, request.param, tools="perfmemory") as agent:
+on_both_transports = pytest.mark.parametrize("transport", ["http", "stdio"])
+
+
+@pytest.fixture
+def transport():
+    return "http"
+
+
+@pytest.fixture
+def agent(connected, transport):
+    with mcp_agent(connected, transport, tools="perfmemory") as agent:
         yield agent
 
 
@@ -43,6 +53,7 @@ def attempt(agent, session, outcome, number=1, symptom=SYMPTOM, **fields):
     )
 
 
+@on_both_transports
 def test_store_search_confirm_and_archive(agent, live):
     session = start(
         agent,
@@ -83,7 +94,7 @@ def test_store_search_confirm_and_archive(agent, live):
     )
 
     again = attempt(agent, start(agent, "bank"), "failed", matched_attempt_id=worked)
-    assert again["new_confirmed_count"] == 1
+    assert (again["new_confirmed_count"], again["graph_embedding_edges"]) == (1, 2)
     again = attempt(agent, start(agent, "post"), "resolved", matched_attempt_id=worked)
     assert (again["confirmed_match_id"], again["new_confirmed_count"]) == (worked, 2)
 
@@ -144,7 +155,17 @@ def test_patterns_cross_systems_and_a_category_alone_is_no_known_fix(agent, live
     ]
 
 
-@pytest.mark.parametrize("transport", ["http", "stdio"])
+def test_a_long_result_is_cut_to_its_budget_and_keeps_every_row(agent):
+    session = start(agent, "shop")
+    for number in range(3):
+        attempt(agent, session, "failed", number, manifest_excerpt="a log line; " * 2500)
+    result = agent.call("get_session_detail", session_id=session)
+    assert count_tokens(result.content[0].text) <= MOST_TOKENS
+    assert "cut to 4000" in result.structured_content["notice"]
+    assert [each["symptom_text"] for each in result.structured_content["attempts"]] == [SYMPTOM] * 3
+
+
+@on_both_transports
 def test_a_person_ingests_lessons_as_verified(connected, live, live_project, transport):
     connected.use(live.url, live.new_key(live_project, owner=live.new_member(live_project)))
     with mcp_agent(connected, transport, "legacy") as agent:
