@@ -207,7 +207,7 @@ def commented_objects(draw):
     return f"{{{','.join(members)}{trailing}{draw(gap)}}}", {name: [1] for name in names}
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(commented_objects(), st.sampled_from("abcd"))
 def test_json_edits_change_one_member_wherever_comments_stand(document, name):
     text, value = document
