@@ -38,6 +38,10 @@ def expand(template, seed):
 
 
 SECRET = [
+    "Server=db;Password=«a8»«=&E1=6jmM$Dz»;Encrypt=true",
+    "amqp://app:«=p@ssword/w0rd#1x9»@mq/orders",
+    "password: «=qk(gmFOcAx9g8m7o»",
+    "client_secret=«=/psS289Wpijmql/uhzgb»",
     "Set-Cookie: «h24»; Path=/",
     "-H 'Cookie: «a22»=='",
     "called it with key «a40» and got 403",
@@ -170,6 +174,7 @@ SECRET = [
 ]
 
 CLEAN = [
+    "password = load(user2); token = tokens[0]; api_key = readKey(keyPath)",
     "Cookie: ERR_TOO_MANY_REDIRECTS",
     "evicted the key ‹h40›, and idempotency key ‹a32›",
     "--- PASS: TestCheckout_Retry2 (0.02s)",

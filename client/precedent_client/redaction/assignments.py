@@ -25,7 +25,10 @@ _ASSIGNMENT = rf"""(?x){_NAME}(?:
 _QUOTED = r"""(?x)[bru]?(?P<quote>\\{0,3}["'`])
     (?P<value>(?>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}))(?P=quote)"""
 # An unquoted value ends at a space, a quote, markup, or the separator before the next assignment.
-_VALUE_END = r"""[&;,][\w.-]{1,40}(?: \w{1,20})?[=:]|\\[nr"]|</|\]\]>|\]\(|%26"""
+_VALUE_END = (
+    r"""(?:&(?:[A-Za-z][A-Za-z_.-]{2,40}\d?|[a-z]{1,2})|[;,][\w.-]{1,40}(?: \w{1,20})?)[=:]"""
+    r"""|\\[nr"]|</|\]\]>|\]\(|%26"""
+)
 _BARE_CHARACTER = rf"(?:(?!{_VALUE_END})[!#-&(-_a-~])"
 _JUDGED = 256  # characters; reading further before the verdict would make time quadratic
 

@@ -36,7 +36,7 @@ _PLACEHOLDER = r"""(?xs)
 """
 _CODE = r"""(?xs)
     (?:await\ )?[A-Za-z_][a-z_]*(?:[A-Z][a-z]+)*(?:(?:\.|::|->)[A-Za-z_]+)*
-    [(\[](?:$|['"\w)$:][^!@\#%^]*)
+    [(\[](?:$|(?:(?P<argument>\w++)|['")$:])[^!@\#%^]*)
   | (?:self|this|os|process|env|settings|config|conf|cfg|var|local|data|module|secrets|args|opts
       |options|params|props|req|request|user|creds|credentials|ctx|System|random_password)
     (?:\.[A-Za-z_]\w*)+
@@ -63,7 +63,9 @@ def is_literal(value: str) -> bool:
         return False
     if compiled(_PATH).fullmatch(value) and (":" in value or _is_mostly_words(value)):
         return False
-    return not compiled(_CODE).fullmatch(value)
+    code = compiled(_CODE).fullmatch(value)
+    # A generated password may have a bracket near its start, but no word follows it.
+    return not code or not is_wordy((code["argument"] or "").rstrip("0123456789"))
 
 
 def is_password(value: str) -> bool:
@@ -105,7 +107,8 @@ def _is_word(part: str) -> bool:
 
 def _is_mostly_words(path: str) -> bool:
     """Tells /run/secrets/db from Base64 that happens to start with a slash."""
-    return sum(char.isupper() for char in path) <= len(path) / 6
+    is_jumbled = compiled(r"[A-Z]\w*\d[a-z]|\d[A-Z][a-z]").search(path)
+    return not is_jumbled and sum(char.isupper() for char in path) <= len(path) / 6
 
 
 def _names_a_credential(value: str) -> bool:
