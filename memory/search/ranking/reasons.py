@@ -61,11 +61,12 @@ def excerpt(passage: str, shared: Sequence[str]) -> str:
 
 
 def _reworded(query: Query, held: Collection[str]) -> list[str]:
-    phrases = (query.written[term] for term in query.terms if term in held and term[0] == MARK)
+    phrases = [query.written[term] for term in query.terms if term in held and term[0] == MARK]
     return [
         phrase
         for phrase in dict.fromkeys(phrases)
-        if not all(term in held for word in phrase.split() for term in word_terms(word))
+        if not any(phrase in longer and phrase != longer for longer in phrases)
+        and not all(term in held for word in phrase.split() for term in word_terms(word))
     ]
 
 
