@@ -29,7 +29,9 @@ def match(actor: Actor, item: ImportItem, record: Record) -> tuple[str, Incident
         return item.external_id, incidents.filter(pk=item.incident_id).first()
     if record.external_id:
         holder = incidents.filter(external_id=record.external_id).first()
-        if holder is None or _is_same_ticket(record, holder):
+        if holder is None or (
+            _is_same_ticket(record, holder) and not _reused(item, record, holder)
+        ):
             return record.external_id, holder
     title, name, content = _marks(item, record)
     own_id = f"import:{title}:{name}:{content}"
@@ -89,6 +91,12 @@ def _is_same_ticket(record: Record, holder: Incident) -> bool:
     return (is_ticket and not (day and _day(holder))) or _overlap(record, holder)[
         0
     ] >= _NEARLY_THE_SAME
+
+
+def _reused(item: ImportItem, record: Record, holder: Incident) -> bool:
+    """Whether another row of this file has the id under another title, and would be overwritten."""
+    twins = item.batch.items.filter(file=item.file, external_id=record.external_id)
+    return record.title != holder.title and twins.exclude(pk=item.pk).exists()
 
 
 def _likeness(record: Record, candidate: Incident, name: str, title: str) -> float:

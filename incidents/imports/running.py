@@ -117,16 +117,18 @@ def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
         with begin_change(change.actor, OPERATION, f"Imported from {item.file.name}") as own:
             file_item(own, item, commit=commit)
     except (Unreadable, Problem) as refusal:
-        item.outcome, item.message, item.external_id = Outcome.FAILED, str(refusal), ""
+        _fail(item, str(refusal))
     except (OperationalError, InterfaceError):
         raise
     except Exception as error:
         logger.exception("An item of an import failed")
-        item.outcome, item.message = (
-            Outcome.FAILED,
-            f"It could not be filed ({type(error).__name__}).",
-        )
+        _fail(item, f"It could not be filed ({type(error).__name__}).")
     item.save(update_fields=["outcome", "message", "external_id", "incident"])
+
+
+def _fail(item: ImportItem, message: str) -> None:
+    """Its filing was rolled back, so it claims no id and points to no incident."""
+    item.outcome, item.message, item.external_id, item.incident = Outcome.FAILED, message, "", None
 
 
 def _restore(actor: Actor, file: ImportFile, *, commit: bool) -> None:

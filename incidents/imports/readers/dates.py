@@ -37,6 +37,7 @@ _ZONE_HOURS = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"IST": 5.5, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
+_HYPHENS = str.maketrans("\u2010\u2011\u2212", "---")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -62,7 +63,7 @@ class Mention:
 
 def find_dates(text: str) -> list[Mention]:
     """Every day that the text names, in order. Of two overlapping readings the fuller wins."""
-    text = " ".join(re.sub(r"https?://\S+", "", text).split())
+    text = " ".join(re.sub(r"https?://\S+", "", text).translate(_HYPHENS).split())
     taken: set[int] = set()
     mentions = []
     for pattern in _PATTERNS:
@@ -112,7 +113,7 @@ def is_ambiguous(cell: str) -> bool:
 
 def _numeric_pairs(texts: Iterable[str]) -> Iterator[tuple[int, int]]:
     for text in texts:
-        for found in _NUMERIC.finditer(text):
+        for found in _NUMERIC.finditer(text.translate(_HYPHENS)):
             # 1.14.10 in a sentence is a version; alone at the start of a cell it is a date.
             if found[2] != "." or len(found[4]) == 4 or found.start() == 0:
                 yield int(found[1]), int(found[3])
@@ -120,7 +121,7 @@ def _numeric_pairs(texts: Iterable[str]) -> Iterator[tuple[int, int]]:
 
 def read_time(cell: str, order: DateOrder | None = None) -> datetime | None:
     """The moment in a cell, UTC unless it names a zone. None if it lacks a day, month or year."""
-    cell = " ".join(cell.split()).lstrip("'")
+    cell = " ".join(cell.translate(_HYPHENS).split()).lstrip("'")
     try:
         moment = _from_number(cell) or _from_words(cell, order) if len(cell) < 80 else None
     except (ValueError, ArithmeticError):

@@ -1,8 +1,10 @@
 """Sections to typed entries. What fits no field becomes notes, so that it stays searchable."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Self
 
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, render
@@ -17,35 +19,65 @@ from precedent_client.sentences import split_sentences
 
 NOTE = "note"
 _ONE_PER_ITEM = {"ruled_out", "gotcha", "warning_sign", "hypothesis", "constraint", "decision"}
-_KINDS = {"symptom", "root_cause", "fix", "next_step", *_ONE_PER_ITEM}
+KINDS = {"symptom", "root_cause", "fix", "next_step", *_ONE_PER_ITEM}
 _NOTHING = re.compile(
     r"(?i)\W*(?:n/?a|none|tb[dc]|todo|unknown|nothing|no comments added|<[^<>]*>|\[[^\[\]]*\])?\W*"
 )
 _PROMPT = re.compile(r"(?:List|Describe|Report|Run|Note|Explain|Write|Include|Who|How|What|Why)\b")
 _PREAMBLE = re.compile(r"(?i)\(|\W*(?:this (?:document|page|template)|all times|note:)")
-# A summary that is nearly the whole document tells the story, and only its start the symptom.
-_MOST_SYMPTOM_SHARE = 0.7
+# A part that is nearly the whole document tells the story, and only its start is the fact.
+_MOST_SHARE = 0.7
+_ROOM_FOR_ANY_FACT = 2000
+_ONE_LINE = 100
+_REPAIR = re.compile(r"(?i)\b(?:we ended up|to (?:fix|resolve|mitigate|restore)|resolution)\b")
 
 
 def read_entries(sections: list[Section]) -> list[RecordEntry]:
-    sections = [_without_prompts(section) for section in _with_opening(sections)]
-    roles = {section.role for section in sections if _says_something(section.blocks)}
-    room = _MOST_SYMPTOM_SHARE * sum(_length(section.blocks) for section in sections)
-    room -= sum(_length(section.blocks) for section in sections if section.role == "symptom")
+    sections = _with_fix_apart([_without_prompts(s) for s in _with_opening(sections)])
+    outline = _Outline.of(sections)
+    share = _MOST_SHARE * _length_of(sections)
+    rooms = dict.fromkeys(("symptom", "root_cause", "fix"), max(share, _ROOM_FOR_ANY_FACT))
+    rooms[SUMMARY] = share - _length_of(s for s in sections if s.role == "symptom")
     entries: list[RecordEntry] = []
     notes: list[Block] = []
     for section in _joined(sections):
-        kind, blocks = _kind(section, roles), section.blocks
-        if kind == "symptom" and section.role != "symptom":
-            told, blocks = _divide(blocks, room, at_least_one=not entries)
-            room -= _length(told)
+        kind, blocks = outline.kind_of(section), section.blocks
+        if kind != NOTE and _says_something(blocks):
+            room = SUMMARY if section.role in (SUMMARY, STORY) else kind
+            is_first = all(entry.kind != kind for entry in entries)
+            told, blocks = _divide(blocks, rooms.get(room, inf), at_least_one=is_first)
+            rooms[room] = rooms.get(room, inf) - _length(told)
             entries += _entries(kind, told)
-        elif kind != NOTE and _says_something(blocks):
-            entries += _entries(kind, blocks)
-            continue
         if blocks or (kind == NOTE and not headings.is_known(section.name)):
             notes += _with_name(replace(section, blocks=blocks))
     return entries + _read_between_the_lines(sections, entries) + _entries(NOTE, notes)
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """What the document has as a whole, which settles the kind of its vaguer parts."""
+
+    roles: set[str | None]
+    has_symptom: bool
+    is_review: bool  # it also asks what went well
+
+    @classmethod
+    def of(cls, sections: list[Section]) -> Self:
+        roles = {section.role for section in sections if _says_something(section.blocks)}
+        summary = _length_of(section for section in sections if section.role == SUMMARY)
+        is_review = any(re.search(r"(?i)went (?:well|right)", s.name) for s in sections)
+        return cls(roles, "symptom" in roles or summary > _ONE_LINE, is_review)
+
+    def kind_of(self, section: Section) -> str:
+        role = section.role
+        if role == SUMMARY or (role == STORY and not self.has_symptom):
+            return "symptom"
+        if role == WENT_WRONG:
+            is_lesson = self.is_review or section.parent_role == "gotcha"
+            return "gotcha" if is_lesson and "root_cause" in self.roles else "root_cause"
+        if role == CORRECTIVE or (role == "next_step" and section.parent_role == "fix"):
+            return "next_step" if "fix" in self.roles else "fix"
+        return role if role in KINDS else NOTE
 
 
 def opening_of(sections: list[Section]) -> str:
@@ -75,6 +107,31 @@ def _with_opening(sections: list[Section]) -> list[Section]:
     return sections
 
 
+def _with_fix_apart(sections: list[Section]) -> list[Section]:
+    """Under "Root cause and resolution", the fix starts at the first sentence about a repair."""
+    parted = []
+    for section in sections:
+        start = _start_of_fix(section.blocks) if headings.names_fix_too(section.name) else 0
+        if not start:
+            parted.append(section)
+            continue
+        cause, fix = _divide(section.blocks, start, at_least_one=True)
+        parted += [replace(section, blocks=cause), Section(role="fix", named=True, blocks=fix)]
+    return parted
+
+
+def _start_of_fix(blocks: list[Block]) -> int:
+    """In characters, a little into the sentence; zero if there is none after the first."""
+    before = 0
+    for block in blocks:
+        for sentence in split_sentences(block.text):
+            is_repair = kind_of_sentence(sentence, debugging=True) == "fix"
+            if before and block.shape != "code" and (is_repair or _REPAIR.search(sentence)):
+                return before + len(sentence) // 2
+            before += len(sentence)
+    return 0
+
+
 def _is_narrative(block: Block) -> bool:
     text = block.text
     is_sentence = (
@@ -96,6 +153,10 @@ def _length(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
+def _length_of(sections: Iterable[Section]) -> int:
+    return sum(_length(section.blocks) for section in sections)
+
+
 def _joined(sections: list[Section]) -> list[Section]:
     """A subsection with no role of its own continues its parent, heading and all."""
     joined: list[Section] = []
@@ -115,17 +176,6 @@ def _with_name(section: Section) -> list[Block]:
         first, *others = section.blocks
         return [replace(first, marked=f"{name}: {first.marked}"), *others]
     return [Block("paragraph", f"{name}:"), *section.blocks]
-
-
-def _kind(section: Section, roles: set[str | None]) -> str:
-    role = section.role
-    if role == SUMMARY or (role == STORY and not roles & {SUMMARY, "symptom"}):
-        return "symptom"
-    if role == WENT_WRONG:
-        return "gotcha" if "root_cause" in roles else "root_cause"
-    if role == CORRECTIVE or (role == "next_step" and section.parent_role == "fix"):
-        return "next_step" if "fix" in roles else "fix"
-    return role if role in _KINDS else NOTE
 
 
 def _divide(

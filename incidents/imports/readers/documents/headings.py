@@ -43,11 +43,12 @@ _PARTS = {
     "root_cause": r"fault|why|(?:the )?(?:underlying|technical|primary|core) (?:issue|problem)"
     r"|the (?:bug|vulnerability|defect)",
     "fix": r"immediate (?:actions?|response)|repair|restoration",
-    "next_step": r"review actions|actions (?:following review|planned)",
+    "next_step": r"actionables|review actions|actions (?:following review|planned)",
     "gotcha": r"what (?:went (?:poorly|badly)|did(?:n.?t| not) go (?:so )?well"
     r"|could have (?:gone|been) better)|insights",
-    OTHER: r"what went (?:well|right)|where we (?:got|were) lucky|time to \w+|duration|status"
-    r"|owners?|authors?|att?endees|participants|responders|collaborators|involved(?: parties)?"
+    OTHER: r"what went (?:well|right)|where (?:did )?we (?:got|get|were) lucky|time to \w+|duration"
+    r"|status|owners?|authors?|att?endees|participants|responders|collaborators"
+    r"|involved(?: parties)?"
     r"|metadata|stats|statistics|app?endi(?:x|ces)|references|supporting information|thanks"
     r"|(?:table of )?contents|faq|lead[ -]?up|response|created by|incident (?:commander|lead)",
 }
@@ -57,7 +58,7 @@ _VAGUE = re.compile(r"context|background|details|notes?|analysis|investigation|c
 _KEYWORDS = {
     TIMELINE: r"timelines?|chronolog\w+|sequence of events|(?:chat|event) logs?",
     OTHER: r"time to|app?endix|(?:dns|name) resolution|disaster recovery",
-    "ruled_out": r"ruled out|dead ends?|red herrings?",
+    "ruled_out": r"ruled out|dead ends?|red herrings?|misleading \w+",
     "root_cause": r"causes?|caused|contribut\w+ factors?|(?:five|5)[ -]why.?s|rca"
     r"|why .*(?:happen|fail|occur|br[eo]a?k)\w*|how .*happen\w*|^(?:primary|underlying) issue",
     "next_step": r"action items?|prevent\w*|follow[ -]?ups?|future|improvements?|next steps?"
@@ -102,6 +103,12 @@ def role_suggested(heading: str) -> str | None:
     words = words_of(heading)
     found = _KEYWORD.search(words) if len(words.split()) <= 10 else None
     return role_named(heading) or (found.lastgroup if found else None)
+
+
+def names_fix_too(heading: str) -> bool:
+    """As "Root cause and resolution" does."""
+    first, *others = re.split(r" and | ?[&/] ?", words_of(heading))
+    return role_suggested(first) == "root_cause" and "fix" in map(role_suggested, others)
 
 
 def is_known(label: str) -> bool:

@@ -32,7 +32,8 @@ _UNSEEN = {
 }
 _FURNITURE = re.compile(
     r"(?:^| )(?:headerlink|anchorjs-link|toc|toc-macro|sidebar|sphinxsidebar|breadcrumbs?|navbar"
-    r"|md-sidebar|skip-link|visually-hidden|sr-only|system-message|footnote-ref(?:erence)?)(?: |$)"
+    r"|md-sidebar|skip-link|visually-hidden|sr-only|system-message|footnote-ref(?:erence)?"
+    r"|mw-editsection|hash-link)(?: |$)"
 )
 _BOXES = {
     "p",

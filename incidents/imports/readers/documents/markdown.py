@@ -22,6 +22,7 @@ _TAGS = (
 )
 # `kubectl logs <pod>` outside backticks is a placeholder, and must not vanish as a tag.
 _NOT_A_TAG = re.compile(rf"<(?!!--|/?(?:{_TAGS})(?:\s*/?>|\s+[\w-]+=))", re.IGNORECASE)
+_MDX_IMPORTS = re.compile(r"\A(?>\s*import [^\n]{1,200} from ['\"][^\n]+)+")
 _PARSER = MarkdownIt("commonmark", {"maxNesting": _MOST_LEVELS + 8})
 _PARSER.enable(["table", "strikethrough"])
 
@@ -33,6 +34,7 @@ def read_markdown(text: str) -> Document:
         text = text[found.end() :]
     text = re.sub(r"(?m)^(#{2,6})(?=[A-Z])", r"\1 ", text)
     text = re.sub(r"(?m)^(?:<%[^\n]*%>|:::[^\n]*|\[\^[\w-]+\]: (?=\S+$))", "", text)
+    text = _MDX_IMPORTS.sub("", text)
     environment: dict[str, object] = {}
     tokens = _PARSER.parse(text, environment)
     if any(token.level > _MOST_LEVELS for token in tokens):

@@ -2,6 +2,7 @@
 
 import re
 
+from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, Shape
 
 _RULE = re.compile(r"([=\-~^*_#])\1{2,}")
@@ -33,11 +34,18 @@ def read_plain(text: str) -> Document:
             shape, level = "item", min(len(bullet[1]) // 2 + 1, 8)
             pending.append(line[bullet.end() :].strip())
         else:
+            # Text copied from a PDF has no gap between a list and the next heading.
+            if shape == "item" and line[0].isupper() and _names_a_part(words):
+                flush()
             if not pending:
                 shape, level = "paragraph", 0
             pending.append(words)
     flush()
     return Document(blocks)
+
+
+def _names_a_part(words: str) -> bool:
+    return len(words) < 50 and not words.endswith(".") and headings.is_known(words)
 
 
 def _heading(words: str, following: str, *, opens: bool) -> Block | None:

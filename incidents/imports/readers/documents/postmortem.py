@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from incidents.imports.readers.dates import start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render, unmark
-from incidents.imports.readers.documents.fields import opening_of, read_entries
+from incidents.imports.readers.documents.fields import KINDS, NOTE, opening_of, read_entries
 from incidents.imports.readers.documents.incident_day import Clues, incident_day
 from incidents.imports.readers.documents.sections import Section, split_sections
 from incidents.imports.readers.limits import Unreadable
@@ -18,6 +18,7 @@ from incidents.imports.readers.records import (
     UnsureDate,
     ending,
     entries_from_notes,
+    entries_of,
 )
 from memory.text.inline import split_labelled
 from memory.text.labels import split_notes
@@ -42,8 +43,7 @@ def read_postmortem(document: Document, name: str) -> Record:
         heading, entries = heading or notes.title, entries_from_notes(notes)
     else:
         entries = read_entries(sections)
-    if summary := document.properties.get("summary") or document.properties.get("description"):
-        entries.insert(0, RecordEntry(kind="note", text=shorten(summary, 1500)))
+    entries = _from_front_matter(document.properties, entries) + entries
     titles = [
         front.get("title"),
         stated.get("title"),
@@ -83,6 +83,19 @@ def read_postmortem(document: Document, name: str) -> Record:
     )
     _set_day(record, clues)
     return record
+
+
+def _from_front_matter(properties: dict[str, str], body: list[RecordEntry]) -> list[RecordEntry]:
+    """Keys such as `root_cause`. The body comes first, so what it has already is only a note."""
+    given = {entry.kind for entry in body}
+    entries = []
+    for key, value in properties.items():
+        role = headings.role_named(key)
+        kind = "symptom" if role == headings.SUMMARY else role
+        # One word, as in `impact: high` or `resolution: done`, is a grade and not a fact.
+        if kind in KINDS and len(value.split()) > 1:
+            entries += entries_of(NOTE if kind in given else kind, value)
+    return entries
 
 
 def _has_labels_within_lines(blocks: list[Block]) -> bool:
@@ -137,6 +150,8 @@ def _is_title(text: str, *, tops: bool) -> bool:
     label = text.partition(":")[0]
     if headings.property_named(label):
         return _is_dated_title(text)
+    if label != text and headings.role_named(label) == headings.OTHER:
+        return False  # "Owner: …"
     if _GENERIC.fullmatch(headings.words_of(text)):
         return tops or not headings.is_known(text)
     return not headings.is_known(text) or bool(re.search(r"\d{4}", text))

@@ -166,6 +166,8 @@ def _label_of(block: Block) -> _Label | None:
 
 
 def _stands_as_heading(line: str, *, alone: bool) -> bool:
+    if alone and re.fullmatch(r"(?:What|How|Why) .{5,70}\?", line):
+        return bool(headings.role_suggested(line))
     if len(line) >= 50 or line[:1].islower() or line.endswith("."):
         return False
     is_title_case = all(word.istitle() or word in ("and", "&", "of") for word in line.split())
