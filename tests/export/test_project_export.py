@@ -64,6 +64,17 @@ def test_export_import_and_export_again_are_equal(lead, newcomer):
     assert export(lead) == first
 
 
+def test_an_export_over_the_limit_names_the_setting_that_lets_it_in(api, newcomer, settings):
+    api.file("Ledger pool exhausted")
+    files = {"shop.jsonl": export(api).encode()}
+    settings.MAX_IMPORT_ROWS = settings.MAX_DOCUMENT_BYTES = 1
+    settings.MAX_ARCHIVE_BYTES = len(files["shop.jsonl"]) - 1
+    assert "PRECEDENT_MAX_ARCHIVE_BYTES" in str(upload(newcomer, files, status=413))
+    settings.MAX_ARCHIVE_BYTES += 1
+    imported(newcomer, files)
+    assert len(incidents(newcomer)) == 1
+
+
 def test_a_restored_project_is_searchable_now_and_as_it_was(api, newcomer):
     fact = api.add("The backoff is thirty seconds")
     steady = api.add("The heron cache is warm")

@@ -97,6 +97,15 @@ def test_different_files_that_share_a_name_stay_apart(api):
     assert len(incidents(api)) == 5
 
 
+def test_rows_that_share_an_id_or_look_like_a_footer_are_all_kept(api):
+    log = (
+        "Title,ID,Date\nQueue stuck,7,2024-01-20\nDisk full,7,2024-01-20\n"
+        "Source maps are missing,,\n#12 Logins fail,,\nSource: the pager,,\n"
+    )
+    assert outcomes(imported(api, {"log.csv": log})) == {"created": 4}
+    assert outcomes(imported(api, {"log.csv": log})) == {"unchanged": 4}
+
+
 def test_rows_without_ids_are_matched_whatever_their_order(api):
     twin = [*SHEET[1][:3], "A clock drifted", "Restarted NTP"]
     assert outcomes(imported(api, {"log.csv": as_csv([*SHEET, twin, twin])})) == {

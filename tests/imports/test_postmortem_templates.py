@@ -86,6 +86,18 @@ def test_what_surrounds_a_title_is_not_taken_for_it(text, name):
     assert read(text, name)[1].title == "Kiosk frozen again"
 
 
+def test_remedial_measures_are_a_fix():
+    assert texts(read("# Kiosk\n## Remedial measures\nMore disk.", "a.md")[1], "fix") == [
+        "More disk."
+    ]
+
+
+@pytest.mark.parametrize(("first", "day"), [(4, "2024-05-04"), (8, "2024-05-09")])
+def test_a_span_of_days_is_dated_by_its_start_unless_it_is_one_night(first, day):
+    text = f"# Kiosk\nBetween May {first} and May 9 the kiosks were slow to take a tap."
+    assert str(read(text, "2024-05-09-kiosk.md")[1].occurred_at)[:10] == day
+
+
 def test_a_date_with_non_breaking_hyphens():
     record = read("# Kiosk frozen on 2024\u201105\u201120\nNo taps.", "a.md")[1]
     assert str(record.occurred_at)[:10] == "2024-05-20"

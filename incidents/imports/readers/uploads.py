@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from incidents.imports.readers import archives
@@ -125,10 +126,17 @@ class _Upload:
             if len(columns) > MOST_COLUMNS:
                 raise OverLimit(f"The table has more than {MOST_COLUMNS:,} columns.")
             yield {"row": row.number, "cells": secrets.from_data(row.cells), "problem": row.problem}
+        # An export says the same names, ids and states on line after line.
+        clean = lru_cache(maxsize=2000)(secrets.from_text)
         for line in reading.export or ():
             # Value by value: to the redactor, a column called session_id would name a secret.
             if isinstance(fields := line.pop("fields", None), dict):
-                fields = {secrets.from_text(k): secrets.from_data(v) for k, v in fields.items()}
+                fields = {
+                    clean(name): clean(value)
+                    if isinstance(value, str)
+                    else secrets.from_data(value)
+                    for name, value in fields.items()
+                }
             yield {"line": {**secrets.from_data(line), "fields": fields}}
 
     @contextmanager

@@ -64,7 +64,7 @@ _KEYWORDS = {
     "next_step": r"action items?|prevent\w*|follow[ -]?ups?|future|improvements?|next steps?"
     r"|(?:long|medium)(?:er)?[ -]term|(?:moving|going) forward|planned|to.?dos?",
     "fix": r"resolutions?|resolved|recovery|remediations?|mitigations?|fix(?:es|ed)?"
-    r"|work-?arounds?|solutions?|actions? taken",
+    r"|work-?arounds?|solutions?|(?:actions?|steps|measures) taken|remed(?:ial|y|ies)",
     "gotcha": r"lessons?|learnings|takeaways",
     "symptom": r"impacts?|symptoms?",
     WENT_WRONG: r"went wrong",

@@ -1,11 +1,14 @@
 """The day of the incident, which is often not the day on which it was written up."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from incidents.imports.readers.dates import DateOrder, Mention, find_dates, order_shown
 from precedent_client.sentences import split_sentences
+
+_SPAN = re.compile(r"(?i)\b(?:between|from)\b")
 
 
 @dataclass
@@ -44,8 +47,10 @@ def _candidates(
         yield from find_dates(text)
     for sentence in split_sentences(clues.opening)[:4]:
         found = find_dates(sentence)
-        # "From the 22nd to the 23rd", in a report dated the 23rd.
-        yield from (m for m in found if any(_same_day(m, other) for other in published))
+        # "From the 22nd to the 23rd", in a report dated the 23rd. A longer span is dated by its
+        # start, for then the report's day is only that on which it ended.
+        if not _SPAN.search(sentence) or _is_overnight(found):
+            yield from (m for m in found if any(_same_day(m, other) for other in published))
         yield from found
     events = [mention for line in clues.timeline[:2000] for mention in find_dates(line[:60])]
     # A timeline often opens with the lead-up, so a day that the report is filed under goes first.
@@ -53,6 +58,11 @@ def _candidates(
     yield from events
     yield from published
     yield from mentions
+
+
+def _is_overnight(span: list[Mention]) -> bool:
+    days = [day for mention in span if (day := replace(mention, year=None).on(2000))]
+    return bool(days) and (max(days) - min(days)).days <= 1
 
 
 def _same_day(one: Mention, other: Mention) -> bool:

@@ -11,6 +11,11 @@ from incidents.imports.readers.tables.columns import field_named
 
 # The apostrophe that keeps a spreadsheet from reading text as a formula.
 _GUARD = re.compile(r"^'(?=[=+@-])")
+# Narrow, since "Source maps are missing" and "#12 Logins fail" are rows with only a title.
+_REMARK = re.compile(
+    r"(?i)#(?!\d)|(?:generated|exported|source|notes?) ?:|\(?\d+ rows"
+    r"|(?:generated|exported) (?:(?:on|at|by|from|with)\b|\d)"
+)
 
 
 def rows_under_header(grid: Iterator[tuple[int, list[str]]]) -> Iterator[Row]:
@@ -57,5 +62,5 @@ def _is_footer(cells: list[str], width: int) -> bool:
     filled = [cell for cell in cells if cell]
     if re.fullmatch(r"(?i)(?:grand |sub)?totals?:?|sum", filled[0]):
         return not any(re.search(r"[^\W\d]", cell) for cell in filled[1:])
-    remark = re.match(r"(?i)#|(?:generated|exported|source|notes?)\b|\(?\d+ rows", filled[0])
+    remark = _REMARK.match(filled[0])
     return width > 1 and len(filled) == 1 and cells[0] == filled[0] and bool(remark)
