@@ -1,6 +1,7 @@
 """Joining meaning and wording into scores for threads, facts and passages."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory.search.ranking.calibration import HYBRID, KEYWORDS_ALONE, to_score
 from memory.search.ranking.evidence import TITLE, Codes, Evidence, Floats, Scores
@@ -60,7 +61,11 @@ def _passage_strengths(query: Query, evidence: Evidence, wording: Wording) -> tu
 
 
 def _strengths(
-    meaning: Floats, shared: Floats, pending: Floats, wording: Wording, evidence: Evidence
+    meaning: Floats,
+    shared: Floats,
+    pending: NDArray[np.bool_],
+    wording: Wording,
+    evidence: Evidence,
 ) -> Floats:
     """Text that is not embedded yet is judged by its words, on the same scale."""
     context = (wording.foreignness, evidence.threads.count)
