@@ -3,6 +3,8 @@
 The upload itself is never stored. What was read from it is, redacted, until it has been filed.
 """
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -88,7 +90,7 @@ class ImportItem(models.Model):
     file = models.ForeignKey(ImportFile, models.CASCADE, related_name="items")
     row = models.IntegerField(null=True)
     # {"record": …}, {"cells": …, "problem": …} or {"lines": …}; null once it has been filed.
-    content = models.JSONField(null=True)
+    content: Any = models.JSONField(null=True)
     corrections = models.JSONField(default=dict)
     # In a preview, what confirming would do.
     outcome = models.TextField(choices=Outcome, default=Outcome.PENDING)

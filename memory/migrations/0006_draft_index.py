@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_links_and_throttle'),
-        ('memory', '0005_compared_finding_deferred_until_and_more'),
+        ("accounts", "0002_links_and_throttle"),
+        ("memory", "0005_compared_finding_deferred_until_and_more"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='thread',
-            index=models.Index(condition=models.Q(('state', 'draft')), fields=['project'], name='drafts'),
+            model_name="thread",
+            index=models.Index(
+                condition=models.Q(("state", "draft")), fields=["project"], name="drafts"
+            ),
         ),
     ]

@@ -169,7 +169,8 @@ def _failure(error: BaseException) -> Event:
     if isinstance(error, Unreadable):
         return {"error": redact(str(error)).text, "too_large": isinstance(error, OverLimit)}
     if isinstance(error, MemoryError | RecursionError | _OutOfTime):
-        lacking = {MemoryError: "more memory", RecursionError: "deeper nesting"}.get(type(error))
+        needs: dict[type, str] = {MemoryError: "more memory", RecursionError: "deeper nesting"}
+        lacking = needs.get(type(error))
         return {
             "error": f"Reading it needs {lacking or 'more time'} than is allowed.",
             "too_large": True,

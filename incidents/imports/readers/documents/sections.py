@@ -43,7 +43,7 @@ def split_sections(blocks: list[Block]) -> list[Section]:
     for block in (piece for whole in blocks for piece in _split_at_labels(whole)):
         label = _label_of(block)
         if block.shape == "heading":
-            opened = _open_heading(block, label, stack)
+            opened: Section | None = _open_heading(block, label, stack)
         else:
             opened = _open_label(block, label, stack) if label else None
         if opened:
