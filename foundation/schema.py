@@ -1,7 +1,9 @@
 """Base classes and field types for what operations take and return."""
 
 import math
+import re
 from collections.abc import Mapping
+from copy import copy
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
@@ -14,6 +16,7 @@ from pydantic import (
     ConfigDict,
     StringConstraints,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_core import ErrorDetails
@@ -47,7 +50,11 @@ class Input(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _storable(cls, value: Any) -> Any:
+    def _storable(cls, value: Any, info: ValidationInfo) -> Any:
+        if value is None and info.field_name:
+            # Many clients send null for a list or a text that they leave empty.
+            default = cls.model_fields[info.field_name].default
+            return copy(default) if default in ("", [], {}) else None
         check_storable(value)
         return value
 
@@ -59,6 +66,15 @@ class Input(BaseModel):
 
 class Reply(BaseModel):
     model_config = ConfigDict(from_attributes=True)
+
+
+def _as_meant(moment: Any) -> Any:
+    if not isinstance(moment, str):
+        return moment
+    if re.fullmatch(r"[0-9]{1,8}", moment):  # It would be read as seconds since 1970.
+        raise ValueError("must be a date or time such as 2026-03-01 or 2026-03-01T09:00Z")
+    # In a query string, the + of an offset arrives as a space.
+    return re.sub(r"(:[0-9.]{2,12}) ([0-9]{2}:?[0-9]{2})$", r"\1+\2", moment)
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -86,7 +102,7 @@ def within(setting: str) -> AfterValidator:
 
 
 # A time without a zone is UTC.
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, BeforeValidator(_as_meant), AfterValidator(_in_utc)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 # As Name, but it may be blank.
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]

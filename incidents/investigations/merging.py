@@ -12,6 +12,7 @@ from memory.store.adding import add_facts
 from memory.store.changes import Change, begin_change
 from memory.store.reading import facts_of
 from memory.store.undo import revert
+from memory.text.titles import is_title_of
 
 IncidentName = UUID | str | int
 MERGE = "merge incidents"
@@ -31,7 +32,8 @@ def merge_incidents(actor: Actor, source_id: IncidentName, target_id: IncidentNa
         _move(change, moved, target)
         # The source's title is how its reporter saw the outage, and stays findable.
         reported = Memory(kind=Kind.SYMPTOM, text=source.title, occurred_at=source.occurred_at)
-        if source.title not in (target.title, *(fact.text for fact in moved)):
+        is_said = any(is_title_of(source.title, fact.text) for fact in moved)
+        if source.title != target.title and not is_said:
             place_in(target, [reported])
             add_facts(change, [reported])
         source.state, source.superseded_by = State.SUPERSEDED, target

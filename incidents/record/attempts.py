@@ -97,11 +97,19 @@ def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
     )
 
 
+def add_missing_attempts(change: Change, incident: Incident, filed: Sequence[NewAttempt]) -> None:
+    stored = list(attempts_in([incident.pk])) if filed else []
+    for new in filed:
+        if not any(_says_the_same(attempt, new) for attempt in stored):
+            _store(change, incident, new.model_copy(update={"iteration": None}))
+
+
 def refile_attempts(change: Change, incident: Incident, filed: Sequence[NewAttempt]) -> None:
     """Store a filing's attempts; each replaces a differing one of the same iteration."""
     if not filed:
         return
-    stored = {attempt.iteration: attempt for attempt in attempts_in([incident.pk])}
+    made_here = attempts_in([incident.pk]).filter(incident=incident)
+    stored = {attempt.iteration: attempt for attempt in made_here}
     for place, new in enumerate(filed, start=1):
         iteration = place if new.iteration is None else new.iteration
         if earlier := stored.pop(iteration, None):

@@ -14,11 +14,13 @@ from memory.store.inputs import FactEdit
 from memory.store.reading import find_fact, threads_of
 from memory.store.services import resolve_service
 from memory.store.topics import COMPLETED, IN_PROGRESS, combine
-from memory.text.titles import title_from
+from memory.text.labels import Notes
+from memory.text.titles import is_title_of, title_from
 
 FRESH = "NEW"
 
 _STILL_LOOKING = {Kind.HYPOTHESIS, Kind.NEXT_STEP}
+_STANDING_ADVICE = {Kind.GOTCHA, Kind.DECISION, Kind.CONSTRAINT, Kind.NOTE}
 _OF_AN_INCIDENT = {Kind.SYMPTOM, Kind.RULED_OUT, Kind.ROOT_CAUSE, Kind.FIX, Kind.HYPOTHESIS}
 
 
@@ -34,7 +36,7 @@ def thread_for(
     before = snapshot(thread)
     if not isinstance(thread, Incident) and (investigates or title):
         thread = new_incident(change, thread)
-        thread.title = title or title_from(first.text) or first.text[:160]
+        thread.title = title or title_from(first.text)
         thread.assignee = change.actor.name
         thread.topics = first.topics
     if not thread.revision:
@@ -42,8 +44,8 @@ def thread_for(
     if thread.service is None and isinstance(thread, Incident):
         words = "\n".join([title, *(fact.text for fact in facts)])
         thread.service = resolve_service(change.actor.project, service, words)
-    if thread.state == State.DELETED:
-        thread.state, thread.state_reason = State.CURRENT, ""
+    if thread.state in (State.DELETED, State.ARCHIVED):
+        _revive(thread, title or title_from(first.text))
     if isinstance(thread, Incident):
         _move_status(change, thread, kinds, first.topics)
         if not thread.is_open:
@@ -68,6 +70,22 @@ def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> tuple[Memory, l
             if snapshot(incident) != before:
                 change.save_thread(incident)
         return find_fact(actor, memory_id), redacted
+
+
+def tells_a_story(notes: Notes) -> bool:
+    """Whether labelled text is an incident's, and says more than its title would."""
+    entries = notes.entries
+    if all(entry.kind in _STANDING_ADVICE for entry in entries):
+        return False
+    return len(entries) > 1 or not entries[0].text.startswith(notes.title.removesuffix("…"))
+
+
+def _revive(thread: Thread, title: str) -> None:
+    """What is added must be found; what was retired stays so, and leaves the title too."""
+    thread.state, thread.state_reason = State.CURRENT, ""
+    retired = Memory.objects.filter(thread=thread.pk).values_list("text", flat=True)
+    if any(is_title_of(thread.title, text) for text in retired):
+        thread.title = title
 
 
 def _existing(change: Change, name: str | None) -> Thread | None:

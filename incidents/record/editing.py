@@ -16,7 +16,7 @@ from memory.store.editing import check_revision
 from memory.store.lifecycle import Deleted, set_thread_state
 from memory.store.reading import facts_of
 from memory.store.services import ensure_service
-from memory.store.topics import combine
+from memory.store.topics import IN_PROGRESS, combine
 
 _INHERITED = ("service_id", "environment", "occurred_at")
 
@@ -33,6 +33,8 @@ def apply_fields(change: Change, incident: Incident, fields: IncidentFields) -> 
     for name, value in values.items():
         if name != "title" or value:
             setattr(incident, name, value)
+    if not incident.is_open:
+        incident.topics = [topic for topic in incident.topics if topic != IN_PROGRESS]
     if incident.revision:
         entries = facts_of(change.actor).filter(thread=incident)
         change.save(*(fact for fact in entries if _inherit(fact, before, incident)))
@@ -59,6 +61,8 @@ def edit_incident(
         if edit.title == "":
             raise Invalid("an incident needs one", field="title")
         check_revision(incident.revision, edit.revision, "incident")
+        if edit.given("service") == {"service": None}:
+            edit.service = ""
         before = snapshot(incident)
         apply_fields(change, incident, edit)
         if snapshot(incident) != before:

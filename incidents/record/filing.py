@@ -8,27 +8,26 @@ from accounts.actor import Actor
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident, Status
-from incidents.record.attempts import refile_attempts
+from incidents.record.attempts import add_missing_attempts, refile_attempts
+from incidents.record.conversations import FRESH
 from incidents.record.editing import apply_fields
 from incidents.record.entries import fact_from_body, facts_from_notes, place_in
 from incidents.record.inputs import NewIncident
 from incidents.record.opening import new_incident, set_status
 from incidents.record.reading import incidents_of, surviving_incident
+from incidents.record.refiling import kinds_replaced, leave_out_purged, reconcile
 from incidents.record.relating import relate
 from memory.models import Kind, Memory, Origin, State
 from memory.store.adding import add_facts
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.filters import thread_called
-from memory.store.lifecycle import set_state, set_thread_state
-from memory.store.reading import facts_of, threads_of
+from memory.store.lifecycle import set_thread_state
+from memory.store.reading import threads_of
 from memory.store.services import service_named_in
+from memory.store.titles import release_titles
 from memory.store.topics import COMPLETED, IN_PROGRESS
-from memory.store.undo import UNDONE
 from memory.text.labels import split_notes
-from memory.text.normalise import fingerprint
-from memory.text.titles import title_from
-
-DROPPED = "No longer in the filed text"
+from memory.text.titles import is_title_of, title_from
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,9 @@ def file_incident(actor: Actor, filing: NewIncident, *, whole: bool = False) -> 
     """`whole` says that the entries are the entire write-up, as new text always is."""
     filing, redacted = scrub(filing)
     with begin_change(actor, "file") as change:
-        earlier = _earlier_filing(change, filing)
+        earlier, is_named = _earlier_filing(change, filing), bool(filing.title)
+        if earlier and not is_named and not is_title_of(earlier.title, earlier.filed_text):
+            filing.title = earlier.title
         notes = split_notes(filing.text, titled=bool(filing.title))
         facts = [
             *(fact_from_body(kind, body, Origin.FILED) for kind, body in filing.typed_entries()),
@@ -55,15 +56,15 @@ def file_incident(actor: Actor, filing: NewIncident, *, whole: bool = False) -> 
         filing.title = filing.title or notes.title
         incident = earlier or _start(change, filing, facts)
         before, saved_before = snapshot(incident), dict(change.facts)
-        apply_fields(change, incident, filing)
-        incident.filed_text = filing.text or incident.filed_text
-        if earlier and earlier.is_open and not filing.status and _has_fix(filing, facts):
-            set_status(change, incident, _implied_status(change, filing, facts))
-        if not earlier or snapshot(incident) != before:
-            change.save_thread(incident)
-        place_in(incident, facts, incident.occurred_at)
-        add_facts(change, _reconcile(change, incident, filing, facts, whole) if earlier else facts)
-        refile_attempts(change, incident, filing.attempts)
+        if not earlier:
+            _store_first(change, incident, filing, facts)
+        elif earlier.external_id != filing.external_id:
+            _add_to_survivor(change, incident, filing, facts)
+        else:
+            dropped = _store_again(change, incident, filing, facts, whole)
+            if dropped and not is_named and not is_title_of(incident.title, filing.text):
+                release_titles(change, dropped)
+                incident.refresh_from_db()
         for other in filing.related:
             relate(actor, incident.pk, other)
         changed = not earlier or before != snapshot(incident) or saved_before != change.facts
@@ -81,10 +82,10 @@ def _earlier_filing(change: Change, filing: NewIncident) -> Incident | None:
 
 def _start(change: Change, filing: NewIncident, facts: list[Memory]) -> Incident:
     texts = [*(fact.text for fact in facts), *(attempt.symptom for attempt in filing.attempts)]
-    filing.title = filing.title or (texts and (title_from(texts[0]) or texts[0][:160])) or ""
+    filing.title = filing.title or title_from(texts[0] if texts else "")
     if not filing.title:
         raise Invalid("send a title, some text or typed entries", field="title")
-    name = filing.conversation_id
+    name = None if filing.conversation_id == FRESH else filing.conversation_id
     if name and threads_of(change.actor).filter(thread_called(name)).exists():
         raise Conflict("is in use; add entries to that thread instead", field="conversation_id")
     incident = new_incident(change)
@@ -97,9 +98,65 @@ def _start(change: Change, filing: NewIncident, facts: list[Memory]) -> Incident
     return incident
 
 
+def _add(change: Change, incident: Incident, facts: list[Memory]) -> None:
+    place_in(incident, facts, incident.occurred_at)
+    add_facts(change, facts)
+
+
+def _store_first(
+    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory]
+) -> None:
+    apply_fields(change, incident, filing)
+    incident.filed_text = filing.text
+    change.save_thread(incident)
+    _add(change, incident, facts)
+    refile_attempts(change, incident, filing.attempts)
+
+
+def _store_again(
+    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory], whole: bool
+) -> list[Memory]:
+    """Returns the entries that the new filing dropped."""
+    before = snapshot(incident)
+    leave_out_purged(incident, filing, facts)
+    apply_fields(change, incident, filing)
+    incident.filed_text = filing.text or incident.filed_text
+    if not filing.status:
+        _advance_status(change, incident, filing, facts)
+    if snapshot(incident) != before:
+        change.save_thread(incident)
+    new, dropped = reconcile(change, incident, facts, kinds_replaced(filing, facts, whole))
+    _add(change, incident, new)
+    refile_attempts(change, incident, filing.attempts)
+    return dropped
+
+
+def _add_to_survivor(
+    change: Change, survivor: Incident, filing: NewIncident, facts: list[Memory]
+) -> None:
+    """A filing that was merged into another incident adds to it, and replaces nothing there."""
+    new, _ = reconcile(change, survivor, facts, set())
+    _add(change, survivor, new)
+    add_missing_attempts(change, survivor, filing.attempts)
+
+
 def _has_fix(filing: NewIncident, facts: list[Memory]) -> bool:
     worked = any(attempt.outcome.lower() == Attempt.RESOLVED for attempt in filing.attempts[-1:])
     return worked or any(fact.kind == Kind.FIX for fact in facts)
+
+
+def _advance_status(
+    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory]
+) -> None:
+    """A new filing may end an incident or tell how it ended, but never reopens it."""
+    if incident.is_open:
+        is_news = _has_fix(filing, facts) or filing.ended_at or COMPLETED in (filing.topics or [])
+    else:
+        fixes = Memory.objects.filter(thread=incident, kind=Kind.FIX)
+        is_news = _has_fix(filing, facts) and not incident.outcome and not fixes.exists()
+    status = _implied_status(change, filing, facts)
+    if (is_news or filing.outcome) and status != Status.OPEN:
+        set_status(change, incident, status)
 
 
 def _implied_status(change: Change, filing: NewIncident, facts: list[Memory]) -> Status:
@@ -113,39 +170,3 @@ def _implied_status(change: Change, filing: NewIncident, facts: list[Memory]) ->
     # A write-up of something long past is history, not a live investigation.
     is_old = filing.occurred_at and change.at - filing.occurred_at > timedelta(days=2)
     return Status.CLOSED if is_old or filing.ended_at or COMPLETED in topics else Status.OPEN
-
-
-def _reconcile(
-    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory], whole: bool
-) -> list[Memory]:
-    """Retire what the new filing no longer says, and return what is new in it.
-
-    What people have since added, corrected or retired stays as they left it. New text replaces
-    the whole earlier filing; typed entries alone replace those of their kinds.
-    """
-    wanted = {fingerprint(fact.kind, fact.text, fact.evidence): fact for fact in facts}
-    stored = list(facts_of(change.actor).filter(thread=incident).exclude(origin=Origin.ATTEMPT))
-    kinds = (
-        set(Kind.values) if whole or filing.text or filing.prose else {fact.kind for fact in facts}
-    )
-    own = filing.external_id == incident.external_id
-    dropped = [
-        fact
-        for fact in stored
-        if own
-        and fact.origin != Origin.WRITTEN
-        and fact.state == incident.state
-        and fact.kind in kinds
-        and fact.fingerprint == fact.first_fingerprint
-        and fact.fingerprint not in wanted
-        and fact.revisions.filter(number=1, thread=incident).exists()
-    ]
-    set_state(change.because(DROPPED), dropped, State.SUPERSEDED)
-    back = [
-        fact
-        for fact in stored
-        if fact.state_reason in (DROPPED, UNDONE) and fact.fingerprint in wanted
-    ]
-    set_state(change, back, State(incident.state))
-    known = {mark for fact in stored for mark in (fact.fingerprint, fact.first_fingerprint)}
-    return [fact for mark, fact in wanted.items() if mark not in known]

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from uuid import UUID
 
-from pydantic import AliasChoices, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
 
 from foundation.schema import Input, Label, Line, Moment, Name, within
 from incidents.models import Status
@@ -99,7 +99,7 @@ class IncidentFields(Input):
     system: Label | None = None
     severity: Label | None = None
     status: Status | None = None
-    outcome: Label | None = None
+    outcome: Annotated[Label, AfterValidator(str.lower)] | None = None
     topics: Topics | None = None
     metadata: dict[str, Any] | None = None
     details: dict[str, Evidence] | None = Field(

@@ -7,7 +7,7 @@ from incidents.models import Incident, Status
 from incidents.record.reading import incidents_of
 from memory.models import Kind, Service, State, Thread
 from memory.store.changes import Change
-from memory.store.reading import facts_of
+from memory.store.reading import facts_of, threads_of
 from memory.store.topics import IN_PROGRESS
 
 OPEN_STATUSES = (Status.OPEN, Status.PAUSED)
@@ -16,6 +16,10 @@ OPEN_STATUSES = (Status.OPEN, Status.PAUSED)
 def new_incident(change: Change, thread: Thread | None = None) -> Incident:
     """An unsaved incident with the next number; given a thread, that thread as an incident."""
     number = (incidents_of(change.actor).aggregate(last=Max("number"))["last"] or 0) + 1
+    # A team may name conversations after its own tickets, and one name must mean one thread.
+    others = threads_of(change.actor).exclude(pk=thread.pk if thread else None)
+    while others.filter(conversation_id=f"INC-{number}").exists():
+        number += 1
     inherited = Thread._meta.concrete_fields if thread else ()
     incident = Incident(**{column.attname: getattr(thread, column.attname) for column in inherited})
     incident.thread_ptr_id = incident.id

@@ -1,13 +1,12 @@
 """Every read of incidents starts here, from the actor's project."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from foundation.errors import NotFound
@@ -59,10 +58,13 @@ def find_incident(
     incidents = incidents_of(actor)
     if not include_deleted:
         incidents = incidents.exclude(state=State.DELETED)
-    label = f"INC-{name}" if re.fullmatch(r"[0-9]+", str(name)) else str(name)
-    if (incident := incidents.filter(thread_called(label)).order_by("number").first()) is None:
+    name = str(name)
+    label = f"INC-{name}" if name.isdigit() else name.upper()
+    if not (named := list(incidents.filter(thread_called(name) | Q(label=label)))):
         raise NotFound("No such incident.")
-    return incident
+    # Beside INC-42 there may be a conversation called "42" or "inc-42".
+    meant = label if name.isdigit() else name
+    return max(named, key=lambda each: meant in (each.label, each.conversation_id))
 
 
 def surviving_incident(actor: Actor, name: UUID | str | int) -> Incident:
@@ -122,7 +124,9 @@ def entries_of(
         return entries
     by_id = {incident.pk: incident for incident in incidents}
     if as_of or any(incident.state != State.CURRENT for incident in incidents):
-        shown = Q(state=State.CURRENT) | Q(state=F("thread__state"))
+        shown = Q(state=State.CURRENT)
+        for state in {incident.state for incident in incidents}:
+            shown |= Q(state=state, thread__in=[i.pk for i in incidents if i.state == state])
         rows = fact_rows(as_of).filter(shown, thread__in=by_id)
         facts = as_facts(rows.order_by("recorded_at", "position"))
     else:
@@ -159,7 +163,9 @@ def get_incident(
     incident = find_incident(actor, name, include_deleted=include_deleted or as_of is not None)
     if as_of:
         incident = load_incidents([actor.project.pk], [incident.pk], as_of)[incident.pk]
-        if incident.recorded_at > as_of or incident.state == State.DELETED:
+        if incident.recorded_at > as_of or (
+            incident.state == State.DELETED and not include_deleted
+        ):
             raise NotFound("No such incident at that time.")
     entries = entries_of([incident], as_of)[incident.pk]
     log_read(actor, "get incident", entries, threads=[incident.pk])

@@ -11,7 +11,7 @@ from foundation.errors import Invalid
 from foundation.schema import Input, Label, Moment, Reply
 from foundation.scrubbing import scrub
 from foundation.work.health import degraded_parts
-from incidents.record.conversations import thread_for
+from incidents.record.conversations import tells_a_story, thread_for
 from incidents.record.entries import facts_from_notes, facts_from_text, place_in
 from incidents.record.inputs import Document, Title
 from incidents.record.presenting import MemoryOut, Presenter
@@ -21,6 +21,7 @@ from memory.store.changes import begin_change
 from memory.store.filters import SCOPE_IDS
 from memory.store.inputs import Evidence, References, ScopeIds
 from memory.store.lifecycle import supersede_fact
+from memory.store.reading import find_fact
 from memory.store.services import resolve_service
 from memory.store.topics import Topics
 from memory.text.labels import Notes, split_notes
@@ -37,7 +38,10 @@ def _text_of_parts(content: Any) -> Any:
 class Message(Input):
     role: Label = "user"
     name: Label | None = None
-    content: Annotated[Document, BeforeValidator(_text_of_parts)]
+    content: Annotated[Document, BeforeValidator(_text_of_parts)] = ""
+    # Chat APIs send these. Like any other words that carry no lesson, they are not kept.
+    tool_calls: list[dict[str, Any]] = []
+    tool_call_id: Label | None = None
 
 
 class NewFacts(ScopeIds):
@@ -94,7 +98,7 @@ def remember(actor: Actor, new: NewFacts) -> Remembered:
                 message="Nothing was stored: no statement in these messages carries a lesson.",
             )
         _describe(facts, new)
-        thread = thread_for(change, new.conversation_id, story, facts, new.service)
+        thread = thread_for(change, _conversation(actor, new, story), story, facts, new.service)
         if new.service or not (thread and thread.service):
             words = "\n".join([story, *(fact.text for fact in facts)])
             service = resolve_service(actor.project, new.service, words)
@@ -113,6 +117,14 @@ def remember(actor: Actor, new: NewFacts) -> Remembered:
         degraded=degraded_parts(),
         change_id=change.id,
     )
+
+
+def _conversation(actor: Actor, new: NewFacts, story: str) -> str | None:
+    """A fact that replaces another takes its place, so that no incident loses its fix."""
+    if new.conversation_id or story or not new.supersedes:
+        return new.conversation_id
+    thread = find_fact(actor, new.supersedes).thread
+    return thread.conversation_id if thread else None
 
 
 def _check_size(new: NewFacts) -> None:
@@ -137,9 +149,7 @@ def _read(new: NewFacts) -> tuple[list[Memory], str]:
     if new.kind:
         return [Memory(kind=new.kind, text=new.text, evidence=new.evidence)], new.title
     notes = split_notes(new.text)
-    is_story = len(notes.entries) > 1 or (
-        notes.entries and not notes.entries[0].text.startswith(notes.title.removesuffix("…"))
-    )
+    is_story = tells_a_story(notes)
     if new.title or new.conversation_id or not is_story:
         # The thread may have its title already, so no line can be given up to one.
         title = new.title or (notes.title if is_story else "")

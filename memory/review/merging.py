@@ -8,7 +8,6 @@ from django.db.models import Q
 from memory.models import Kind, Link, Memory, Origin, State
 from memory.store.adding import merge_references, references_in
 from memory.store.changes import Change
-from memory.store.editing import follow_with_title
 from memory.store.filters import SCOPE_IDS
 from memory.store.lifecycle import set_state
 from memory.store.topics import combine
@@ -54,9 +53,6 @@ def supersede(
     _count_reuse(survivor, agreeing)
     change.save(survivor)
     set_state(change, retired, State.SUPERSEDED, survivor)
-    for fact in retired:
-        if fact.thread_id and fact.thread_id == survivor.thread_id:
-            follow_with_title(change, survivor, fact.text)
     return _copy_links(survivor, retired)
 
 

@@ -45,7 +45,7 @@ def add_facts(change: Change, facts: Sequence[Memory], first_position: int = 0) 
     unsaved = {}
     for fact in facts:
         twin = fact if fact.origin == Origin.ATTEMPT else known.setdefault(_identity(fact), fact)
-        if twin is fact or _absorb(twin, fact):
+        if twin is fact or absorb(twin, fact):
             unsaved[twin.pk] = twin
         added.setdefault(twin.pk, Added(twin, folded=twin is not fact))
     change.save(*unsaved.values())
@@ -64,7 +64,7 @@ def _possible_twins(change: Change, facts: Sequence[Memory]) -> Iterable[Memory]
     return facts_by_id(pk for (pk,) in twins) if twins else ()
 
 
-def _absorb(kept: Memory, repeat: Memory) -> bool:
+def absorb(kept: Memory, repeat: Memory) -> bool:
     """Keep whatever else the repeat brought. True if that changed anything."""
     before = (kept.topics, kept.metadata, kept.references, kept.expires_at)
     kept.topics = combine(kept.topics, repeat.topics)

@@ -3,14 +3,13 @@ from uuid import UUID
 from accounts.actor import Actor
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
-from memory.models import Kind, Memory, Origin, State, Thread
+from memory.models import Kind, Memory, Origin, State
 from memory.store.adding import merge_references, references_in
 from memory.store.changes import Change, begin_change
 from memory.store.inputs import FactEdit
 from memory.store.reading import find_fact, survivor_of
 from memory.store.services import ensure_service
-from memory.text.normalise import normalise
-from memory.text.titles import title_from
+from memory.store.titles import follow_with_title
 
 _NOT_CHANGES = {"revision", "reason"}
 _WORDING = ("text", "evidence", "kind")
@@ -64,13 +63,3 @@ def _apply(change: Change, fact: Memory, edit: FactEdit) -> None:
     fact.edited_at = change.at
     change.save(fact)
     follow_with_title(change, fact, old_text)
-
-
-def follow_with_title(change: Change, fact: Memory, old_text: str) -> None:
-    """A title that was taken from this fact must not keep its old wording in search."""
-    if fact.thread is None or old_text == fact.text:
-        return
-    if normalise(fact.thread.title) in (normalise(old_text), normalise(title_from(old_text))):
-        fact.thread = thread = Thread.objects.get(pk=fact.thread.pk)
-        thread.title = title_from(fact.text)
-        change.save_thread(thread)

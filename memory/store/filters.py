@@ -127,7 +127,7 @@ def service_condition(name: str, column: str = "service") -> Q:
 
 def thread_called(name: str | UUID, prefix: str = "") -> Q:
     called = Q(**{f"{prefix}conversation_id": str(name)})
-    called |= Q(**{f"{prefix}label": str(name).upper()})
+    called |= Q(**{f"{prefix}label": str(name)})
     if uuid := as_uuid(name):
         called |= Q(**{f"{prefix}id": uuid})
     return called

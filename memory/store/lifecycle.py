@@ -12,6 +12,7 @@ from memory.models import Memory, State, Thread
 from memory.store.changes import Change, begin_change
 from memory.store.filters import FactFilter
 from memory.store.reading import facts_of, find_fact, matching, threads_of
+from memory.store.titles import release_titles
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ def set_state(
         fact.state, fact.superseded_by = state, successor
         fact.state_reason = "" if state == State.CURRENT else change.reason
     change.save(*moved)
+    # What a new filing drops has no successor, and that filing sees to the title itself.
+    if successor or state in (State.ARCHIVED, State.DELETED):
+        release_titles(change, moved)
     return len(moved)
 
 
@@ -47,7 +51,7 @@ def set_thread_state(change: Change, thread: Thread, state: State) -> int:
     """Move a thread with the facts that share its state. Returns how many facts moved."""
     if thread.state == state:
         return 0
-    facts = facts_of(change.actor).filter(thread=thread, state=thread.state)
+    facts = facts_of(change.actor).filter(thread=thread, state=thread.state, purged=False)
     if thread.state in (State.ARCHIVED, State.DELETED):
         # Only what went with the thread comes back with it, not what was retired by itself.
         went = thread.revisions.exclude(snapshot__state=thread.state).order_by("number").last()
@@ -75,15 +79,14 @@ def delete_facts(actor: Actor, filters: FactFilter) -> Deleted:
     """Delete what the filters match. With none, that is the whole project, which needs an admin."""
     if filters.as_of:
         raise Invalid("the past cannot be deleted from", field="as_of")
-    if not filters.narrows:
+    if not filters.narrows and State.CURRENT in (filters.state or [State.CURRENT]):
         actor.require(Right.ADMIN)
     with begin_change(actor, "delete", bulk=True) as change:
         facts = matching(actor, filters.model_copy(update={"include_expired": True}))
         count = set_state(change, facts, State.DELETED)
         # A thread left with nothing would still be found by its title.
-        threads = threads_of(actor).filter(state=State.CURRENT)
-        if filters.narrows or filters.state:
-            threads = threads.filter(pk__in=change.threads)
+        concerned = Q(pk__in=list(change.threads)) | (filters.thread_condition() or Q())
+        threads = threads_of(actor).filter(concerned, state=State.CURRENT)
         for thread in threads.exclude(memory_set__state=State.CURRENT):
             set_thread_state(change, thread, State.DELETED)
         return Deleted(count, change.id)

@@ -65,13 +65,13 @@ def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Un
     return Undone(len(facts), len(threads), stale)
 
 
-def _spans(revisions: Iterable[R], owner: str, change_id: UUID) -> list[tuple[R | None, R]]:
-    """For each owner, its revision before the change (if it existed) and its last one in it."""
+def _spans(revisions: Iterable[R], owner: str, change_id: UUID) -> list[tuple[list[R], R]]:
+    """For each owner, its revisions before the change and its last one in it."""
     spans = []
     for _, group in groupby(revisions, attrgetter(owner)):
         history = list(group)
         places = [i for i, revision in enumerate(history) if revision.change_id == change_id]
-        spans.append((history[places[0] - 1] if places[0] else None, history[places[-1]]))
+        spans.append((history[: places[0]], history[places[-1]]))
     return spans
 
 
@@ -88,7 +88,7 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[list[Memory], int]
     for before, after in _spans(history.iterator(), "memory_id", change_id):
         fact = now[after.memory_id]
         if _columns(fact) == _columns(after) and not fact.purged:
-            for column, value in (_columns(before) if before else _UNMADE).items():
+            for column, value in (_columns(before[-1]) if before else _UNMADE).items():
                 setattr(fact, column, value)
             reverted.append(fact)
     return reverted, len(now) - len(reverted)
@@ -114,7 +114,9 @@ def _reverted_threads(
         if snapshot(thread) != after.snapshot:
             stale += 1
         elif before or thread.pk not in still_used:
-            apply_snapshot(thread, before.snapshot if before else _UNMADE)
+            # A revision saved as a plain thread lacks the fields of its subclass.
+            stood = {name: value for each in before for name, value in each.snapshot.items()}
+            apply_snapshot(thread, stood or _UNMADE)
             reverted.append(thread)
     return reverted, stale
 

@@ -11,9 +11,9 @@ from foundation.errors import Conflict, NotFound
 from foundation.schema import Reply
 from memory.models import Memory, Revision, State
 from memory.store.changes import begin_change
-from memory.store.editing import follow_with_title
 from memory.store.lifecycle import restore_fact
 from memory.store.reading import find_fact
+from memory.store.titles import follow_with_title
 from memory.trace.log import log_read
 
 _COMPARED = (

@@ -72,21 +72,21 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Purged:
         return Purged(id=fact.pk, also_in=list(others.values_list("pk", flat=True)[:100]))
 
 
+def without(wordings: set[str], *texts: str) -> list[str]:
+    """A thread's title and filed text, less the wordings of a purged fact."""
+    # A title may be the first sentence of the fact, cut short.
+    openings = Eraser(map(title_from, wordings), fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
+    return openings.erase(Eraser(wordings).erase(list(texts)))
+
+
 def _erase_from_threads(change: Change, thread_ids: set[UUID | None], wordings: set[str]) -> None:
     threads = threads_of(change.actor).filter(pk__in=thread_ids - {None})
-    # A title may be the first sentence of the fact, cut short.
-    eraser = (
-        Eraser(wordings),
-        Eraser(map(title_from, wordings), fewest_letters=_FEWEST_LETTERS_TO_SWEEP),
-    )
     for thread in threads:
-        for each in eraser:
-            thread.title, thread.filed_text = each.erase([thread.title, thread.filed_text])
+        thread.title, thread.filed_text = without(wordings, thread.title, thread.filed_text)
         thread.save(update_fields=["title", "filed_text"])
         for revision in thread.revisions.all():
-            for each in eraser:
-                for column in ("title", "filed_text"):
-                    revision.snapshot[column] = each.erase(revision.snapshot[column])
+            old = revision.snapshot
+            old["title"], old["filed_text"] = without(wordings, old["title"], old["filed_text"])
             revision.save(update_fields=["snapshot"])
         erase_titles(thread)
         index_thread(thread, change.at, bulk=False)
