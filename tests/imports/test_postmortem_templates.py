@@ -86,6 +86,24 @@ def test_what_surrounds_a_title_is_not_taken_for_it(text, name):
     assert read(text, name)[1].title == "Kiosk frozen again"
 
 
+@pytest.mark.parametrize(
+    ("title", "above"),
+    [
+        ("Kiosk frozen - Acme", "<header><h1>Acme</h1><p>Notes from us all at Acme.</p></header>"),
+        ("Acme: Kiosk frozen", "<div id='header'><h1>Acme</h1></div>"),
+        ("Acme", "<ul>" + "<li><a href='/docs'>Docs</a></li>" * 20 + "</ul>"),
+    ],
+    ids=["header", "name first", "menu"],
+)
+def test_the_site_above_a_post_is_left_out(title, above):
+    page = f"<html><title>{title}</title>{above}<h1>Kiosk frozen</h1><h2>Impact</h2>No taps."
+    record = read(page)[1]
+    assert (record.title, [entry.text for entry in record.entries]) == (
+        "Kiosk frozen",
+        ["No taps."],
+    )
+
+
 def test_remedial_measures_are_a_fix():
     assert texts(read("# Kiosk\n## Remedial measures\nMore disk.", "a.md")[1], "fix") == [
         "More disk."

@@ -65,6 +65,12 @@ _BOXES = {
 }
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _BOLD_STYLE = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
+_MENU_ITEM = re.compile(r"[^\d:]{1,30}")
+_LEAST_MENU = 5
+_MASTHEAD = (
+    "ancestor::*[self::header or @role='banner' or @id='header' or @id='masthead'"
+    " or contains(@class, 'site-header')][not(ancestor::article)]"
+)
 _PROPERTIES = {
     "title": "//meta[@property='og:title']/@content | //head/title/text()",
     "date": "//meta[@property='article:published_time' or @name='date' or @name='dcterms.date']"
@@ -81,8 +87,8 @@ def read_html(text: str) -> Document:
         if values := root.xpath(path):
             properties[name] = " ".join(tidy(str(values[0])).split())
     if title := properties.pop("title", ""):
-        properties["page title"] = re.split(r" [|·—] ", title)[0]
-    return Document(_Walker().read(_article(root)), properties)
+        properties["page title"] = _drop_masthead(root, title) or re.split(r" [|·—] ", title)[0]
+    return Document(_without_menu(_Walker().read(_article(root))), properties)
 
 
 def html_blocks(text: str) -> list[Block]:
@@ -99,6 +105,28 @@ def _parse(text: str) -> html.HtmlElement:
     if any("depth" in problem.message for problem in parser.error_log):
         raise OverLimit("The markup is nested more than 256 levels deep.")
     return root
+
+
+def _drop_masthead(root: html.HtmlElement, title: str) -> str:
+    """Where a site's name heads the page and the post's follows, gives the post's."""
+    found = root.xpath("(//h1 | //h2)[not(ancestor::nav or ancestor::aside)]")[:2]
+    names = [" ".join(block.text for block in _Walker().read(heading)) for heading in found]
+    if len(found) < 2 or not all(names) or not (mastheads := found[0].xpath(_MASTHEAD)):
+        return ""
+    site, post = map(re.escape, names)
+    if not re.fullmatch(rf"{site}\W+{post}|{post}\W+{site}", title):
+        return ""
+    masthead = mastheads[-1]
+    (found[0] if masthead in found[1].iterancestors() else masthead).drop_tree()
+    return names[1]
+
+
+def _without_menu(blocks: list[Block]) -> list[Block]:
+    """A long list of short items, above the page's title, leads to other pages."""
+    first = next((i for i, block in enumerate(blocks) if block.shape == "heading"), 0)
+    above = [b for b in blocks[:first] if b.shape != "item" or not _MENU_ITEM.fullmatch(b.text)]
+    is_menu = first - len(above) >= _LEAST_MENU and blocks[first].level == 1
+    return above + blocks[first:] if is_menu else blocks
 
 
 def _article(root: html.HtmlElement) -> html.HtmlElement:
