@@ -46,9 +46,10 @@ class RecallRequest(FactFilter):
         return self
 
     def as_filter(self) -> FactFilter:
-        return (
-            self.narrowed(Q(thread__incident__system__iexact=self.system)) if self.system else self
-        )
+        if not self.system:
+            return self
+        incidents = Incident.objects.filter(system__iexact=self.system).values("pk")
+        return self.narrowed(Q(thread__in=incidents), on_threads=Q(pk__in=incidents))
 
 
 @dataclass
@@ -121,8 +122,7 @@ def _leads(
         leads = leads_by_error(projects, request.error_category, request.response_code) | leads
     matched = {hit.thread_id for hit in hits}
     new = [thread for thread, lead in leads.items() if thread not in matched and lead.score]
-    if new and (wanted := request.thread_condition()) is not None:
-        wanted &= Q(system__iexact=request.system) if request.system else Q()
+    if new and (wanted := request.as_filter().thread_condition()) is not None:
         matched |= set(Incident.objects.filter(wanted, pk__in=new).values_list("pk", flat=True))
     return {thread: lead for thread, lead in leads.items() if thread in matched}
 

@@ -45,11 +45,19 @@ class FactFilter(Input):
     as_of: Moment | None = Field(None, description="The memory as it stood at this time.")
 
     _extra: Q = PrivateAttr(default_factory=Q)
+    _extra_on_threads: Q | None = PrivateAttr(default_factory=Q)
 
-    def narrowed(self, condition: Q) -> Self:
-        """A copy with one more condition, on columns that Memory and Revision share."""
-        copy = self.model_copy()
+    def narrowed(self, condition: Q, on_threads: Q | None = None) -> Self:
+        """A copy with one more condition, on columns that Memory and Revision share.
+
+        Titles are still searched only if `on_threads` says the same of Thread rows.
+        """
+        copy, earlier = self.model_copy(), self._extra_on_threads
         copy._extra = self._extra & condition
+        if condition:
+            copy._extra_on_threads = None
+            if earlier is not None and on_threads is not None:
+                copy._extra_on_threads = earlier & on_threads
         return copy
 
     def chosen(self) -> dict[str, Any]:
@@ -90,9 +98,11 @@ class FactFilter(Input):
 
     def thread_condition(self) -> Q | None:
         """For Thread rows, found by their title; None where only facts can meet the filter."""
-        if any(getattr(self, n) for n in ("kind", "_extra", "awaiting_verification", *SCOPE_IDS)):
+        of_facts = any(getattr(self, n) for n in ("kind", "awaiting_verification", *SCOPE_IDS))
+        if of_facts or self._extra_on_threads is None:
             return None
-        return Q(*self._shared_conditions("", self.as_of or timezone.now()).values())
+        shared = self._shared_conditions("", self.as_of or timezone.now())
+        return Q(*shared.values()) & self._extra_on_threads
 
     def _shared_conditions(self, thread: str, now: datetime) -> dict[str, Q]:
         found = {"state": Q(state__in=self.state or [State.CURRENT])}

@@ -131,3 +131,11 @@ def test_a_write_key_deletes_by_any_filter(api):
     api.file("Disk full", service="db")
     api.delete("/delete", service="mail")
     assert [each["title"] for each in api.get(INCIDENTS)["results"]] == ["Disk full"]
+
+
+def test_the_system_filter_finds_an_incident_by_its_title(api):
+    api.file("Importer crashes", system="Billing")
+    api.file("Importer hangs", system="Shipping", symptoms=["The importer is stuck"])
+    found = api.recall("importer", system="billing")
+    assert [each["label"] for each in found["incidents"]] == ["INC-1"]
+    assert found["memories"] == []
