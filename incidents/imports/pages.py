@@ -183,8 +183,8 @@ def draft_list(request: HttpRequest, actor: Actor) -> HttpResponse:
         actor.require(Right.WRITE)
         if verb not in operations:
             raise Invalid("must be accept or discard", field="action")
-        ticked = request.POST.getlist("ids")
-        chosen: object = {"all": True} if scope == "all" else {"ids": ticked}
+        ticked: dict[str, object] = {"ids": request.POST.getlist("ids")}
+        chosen = {"all": True} if scope == "all" else ticked
         decided = operations[verb](actor, parse(drafts.DraftChoice, chosen))
     except Invalid as problem:
         return refused(request, problem, "imports/drafts.html", context)

@@ -64,7 +64,7 @@ def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> tuple[Memory, l
         had = find_fact(actor, memory_id).topics
         fact, redacted = edit_fact(actor, memory_id, edit)
         gained = [topic for topic in fact.topics if topic not in had]
-        if incident := incidents_of(actor).filter(pk=fact.thread_id).first():
+        if fact.thread_id and (incident := incidents_of(actor).filter(pk=fact.thread_id).first()):
             before = snapshot(incident)
             _move_status(change, incident, set(), gained)
             if snapshot(incident) != before:

@@ -17,7 +17,7 @@ def new_incident(change: Change, thread: Thread | None = None) -> Incident:
     """An unsaved incident with the next number; given a thread, that thread as an incident."""
     number = (incidents_of(change.actor).aggregate(last=Max("number"))["last"] or 0) + 1
     # A team may name conversations after its own tickets, and one name must mean one thread.
-    others = threads_of(change.actor).exclude(pk=thread.pk if thread else None)
+    others = threads_of(change.actor).exclude(pk__in=[thread.pk] if thread else [])
     while others.filter(conversation_id=f"INC-{number}").exists():
         number += 1
     inherited = Thread._meta.concrete_fields if thread else ()

@@ -20,7 +20,7 @@ _HEAD = 200_000
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _DELIMITED = {".csv", ".tsv"}
-_JSON_START = re.compile(r"\s*+(?:\{\s*[\"}]|(?:\[\s*+)++(?:\{|\]\s*$|$))")
+_JSON_START = re.compile(r"\s*+(?:\{\s*[\"}]|(?>(?:\[\s*+)+)(?:\{|\]\s*$|$))")
 _HTML = re.compile(
     r"(?i)(?>(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*)<(?:!doctype html|html|head|body)\b", re.S
 )
