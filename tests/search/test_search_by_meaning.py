@@ -168,3 +168,17 @@ def test_the_nearest_thread_is_the_one_about_the_same_thing(api):
     nearest = nearest_threads(Thread.objects.get(pk=filed[0]["id"]), 0.0, 2)
     assert len(nearest) == 2
     assert str(nearest[0][0]) == filed[3]["id"]
+
+
+def test_a_dead_end_leads_only_by_its_own_words(api):
+    title = "Checkout returns 502 under load"
+    text = (
+        "Symptoms: Shoppers see an error page after pressing pay, most often in the evening peak. "
+        "Ruled out: DNS, Redis. Root cause: The pool was capped at 5. Fix: Raise the pool to 50."
+    )
+    api.file(title, text=text)
+    drain("embed")
+    for query in (title, "checkout is returning 502s under load"):
+        leading = api.search(query)["results"][:3]
+        assert {hit["kind"] for hit in leading} == {"symptom", "root_cause", "fix"}
+    assert best(api, "was it Redis when checkout returned 502?") == "Redis"

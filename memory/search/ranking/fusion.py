@@ -15,6 +15,8 @@ ALL_WORDS = 0.05  # The least strength of a passage that holds every word, per u
 # Where only the title matches, its facts follow it, in the order that a reader wants them.
 BEHIND_TITLE = {"symptom": 0.0, "root_cause": 0.01, "fix": 0.02}
 OTHERS_BEHIND_TITLE = 0.1
+# A short fact is embedded under its title, and differs from it by this much through chance.
+SAME_MEANING = 0.3
 
 
 def score(query: Query, evidence: Evidence) -> Scores:
@@ -52,12 +54,22 @@ def _passage_strengths(query: Query, evidence: Evidence, wording: Wording) -> tu
 
     title = _best(np.where(is_title, own, -np.inf), thread)[thread]
     gaps = [BEHIND_TITLE.get(kind, OTHERS_BEHIND_TITLE) for kind in evidence.kind.tolist()]
+    own = np.where(_borrows_match(evidence, in_title), np.minimum(own, title - gaps), own)
     own = np.maximum(own, title - gaps) - OTHERS_BEHIND_TITLE * is_title
 
     # A lone identifier or name means little to a model, but whoever types one wants it found.
     is_word = np.array([not term.startswith(MARK) for term in query.terms], np.bool_)
     has_all = counts[:, is_word].all(axis=1) & is_word.any()
     return own, np.where(has_all, ALL_WORDS * shared, -np.inf)
+
+
+def _borrows_match(evidence: Evidence, in_title: Floats) -> NDArray[np.bool_]:
+    """The dead ends that add no word and no meaning to what their title matches."""
+    titles = np.where(evidence.kind == TITLE, np.nan_to_num(evidence.meaning), -np.inf)
+    title_meaning = _best(titles, evidence.thread)[evidence.thread]
+    adds_meaning = np.nan_to_num(evidence.meaning) > title_meaning + SAME_MEANING
+    adds_words = ((evidence.counts > 0) & (in_title == 0)).any(axis=1)
+    return np.asarray((evidence.kind == "ruled_out") & ~adds_meaning & ~adds_words)
 
 
 def _strengths(
