@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar
 
+from django.utils.crypto import salted_hmac
 from pydantic import BaseModel
 
 from precedent_client.redaction import redact, redact_data
@@ -27,6 +28,16 @@ def _scrubbed(value: Any, kinds: list[str]) -> Any:
     if isinstance(value, list):
         return [_scrubbed(item, kinds) for item in value]
     if isinstance(value, BaseModel):
-        fields = {name: _scrubbed(getattr(value, name), kinds) for name in value.model_fields_set}
+        fields = {
+            name: _field(name, getattr(value, name), kinds) for name in value.model_fields_set
+        }
         return value.model_copy(update=fields)
     return value
+
+
+def _field(name: str, value: Any, kinds: list[str]) -> Any:
+    clean = _scrubbed(value, kinds)
+    if name.endswith("_id") and clean != value:
+        # Two ids that differ only in their secret must not become one, and overwrite each other.
+        return f"{clean} ({salted_hmac(__name__, value, algorithm='sha256').hexdigest()[:8]})"
+    return clean

@@ -137,7 +137,7 @@ def _answer(
     )
     if not request.as_of:
         useful = [hit.fact for hit in matches.facts if not is_weak(hit.score)]
-        count_use({fact.pk for fact in (*useful, *fix)})
+        count_use(actor, {fact.pk for fact in (*useful, *fix)})
     return {
         "recall_id": access.pk,
         "recommendation": verdict.recommendation,

@@ -15,7 +15,7 @@ from incidents.record.conversations import tells_a_story, thread_for
 from incidents.record.entries import facts_from_notes, facts_from_text, place_in
 from incidents.record.inputs import Document, Title
 from incidents.record.presenting import MemoryOut, Presenter
-from memory.models import Kind, Memory, Origin
+from memory.models import Kind, Memory, Origin, Thread
 from memory.store.adding import add_facts
 from memory.store.changes import begin_change
 from memory.store.filters import SCOPE_IDS
@@ -115,7 +115,16 @@ def remember(actor: Actor, new: NewFacts) -> Remembered:
         conversation_id=thread.conversation_id if thread else None,
         redacted=redacted,
         degraded=degraded_parts(),
+        message=_kept_title(thread, new.title),
         change_id=change.id,
+    )
+
+
+def _kept_title(thread: Thread | None, asked: str) -> str | None:
+    if not thread or not asked or thread.title == asked:
+        return None
+    return (
+        f"The title was not used: {thread.label} has one already. Edit the incident to change it."
     )
 
 

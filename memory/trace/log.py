@@ -1,6 +1,7 @@
 """Writes the access log."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -9,6 +10,8 @@ from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import fetch, id_array, insert_rows
 from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
+
+_ONE_SITTING = timedelta(minutes=1)
 
 
 def _log(
@@ -99,12 +102,15 @@ def log_delivery(actor: Actor, access_id: UUID, text: str, withheld: Iterable[UU
 
 
 @skipped_if_disk_is_full()
-def count_use(fact_ids: Collection[UUID]) -> None:
+def count_use(actor: Actor, fact_ids: Collection[UUID]) -> None:
     """A search never waits for a row that is being written; it goes uncounted there instead."""
+    # A page searches at each pause in typing, and all of that is one use.
+    same_use = _ONE_SITTING if actor.channel == "web" else timedelta()
     if fact_ids:
         fetch(
             "UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() "
             "WHERE id IN (SELECT id FROM memory_memory WHERE id = ANY(%s) "
-            "FOR NO KEY UPDATE SKIP LOCKED)",
+            "AND coalesce(last_used_at <= now() - %s, true) FOR NO KEY UPDATE SKIP LOCKED)",
             id_array(fact_ids),
+            same_use,
         )

@@ -73,3 +73,10 @@ def test_feedback_names_the_fix_and_the_search(web, pool):
 
     feedback = Feedback.objects.get()
     assert feedback.verdict == "wrong" and Access.objects.get(pk=feedback.recall_id).query == PASTE
+
+
+def test_typing_a_query_is_one_use(web, pool):
+    drain("embed")
+    for typed in (PASTE[:-8], PASTE[:-4], PASTE):
+        type_in(web, typed)
+    assert max(Memory.objects.values_list("use_count", flat=True)) == 1

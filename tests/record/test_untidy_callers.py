@@ -1,5 +1,7 @@
 """Input that is odd but legitimate, and operations in an unusual order."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from incidents.models import Incident
@@ -139,3 +141,26 @@ def test_the_system_filter_finds_an_incident_by_its_title(api):
     found = api.recall("importer", system="billing")
     assert [each["label"] for each in found["incidents"]] == ["INC-1"]
     assert found["memories"] == []
+
+
+def test_ids_that_differ_only_in_a_secret_stay_apart(api):
+    ids = [f"https://ci.example.com/run?token=ghp_{letters * 9}" for letters in ("a1B2", "c3D4")]
+    first, second = (api.file("Build broke", external_id=each) for each in ids)
+    assert first["id"] != second["id"] and "ghp_" not in first["external_id"]
+    assert api.file("Build broke again", external_id=ids[0])["id"] == first["id"]
+
+
+def test_a_title_that_comes_too_late_is_reported(api):
+    def add(title):
+        return api.post("/add", {"text": "Mail bounces", "title": title, "conversation_id": "mail"})
+
+    assert add("No mail")["message"] is None
+    assert "INC-1 has one already" in add("Still no mail")["message"]
+
+
+def test_a_duration_may_have_several_units(api):
+    api.add(
+        "The cache is per pod", occurred_at=(timezone.now() - timedelta(minutes=80)).isoformat()
+    )
+    assert [api.get("/list", recent=span)["count"] for span in ("1h", "1h30m")] == [0, 1]
+    assert api.get("/list", recent="1h30", status=400)["field"] == "recent"
