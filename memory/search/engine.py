@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from uuid import UUID
 
 import numpy as np
@@ -15,7 +15,7 @@ from memory.search.hits import Hit, best_hits
 from memory.search.keywords.matches import Matches
 from memory.search.keywords.mirror import current_corpus
 from memory.search.ranking.evidence import Codes, Evidence
-from memory.search.ranking.fusion import score
+from memory.search.ranking.fusion import estimate, score
 from memory.search.ranking.query import prepare_query
 from memory.search.ranking.reasons import excerpt
 from memory.search.ranking.scale import Scale, scale_of
@@ -75,9 +75,9 @@ def _search(
         return [], []
     query = prepare_query(text, corpus)
     probe = embed(query.text)
-    visible = VisiblePassages(project_id, filters)
     matching = _helpers.submit(Matches, corpus, query.terms)
-    rows, slots = Shortlist(project_id, corpus, matching, probe, visible).rows(limit)
+    visible, promise = VisiblePassages(project_id, filters), partial(estimate, query, scale)
+    rows, slots = Shortlist(project_id, corpus, matching, probe, visible, promise).rows(limit)
     matches = matching.result()
     if not rows:
         return [], []

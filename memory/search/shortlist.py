@@ -1,13 +1,17 @@
 """From a whole project to the few hundred passages that are worth scoring."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
 
 from memory.search.keywords.corpus import Corpus, Slots
 from memory.search.keywords.matches import Matches
+from memory.search.ranking.evidence import Floats, Outline
 from memory.search.vectors.storage import Probe, nearest_passages
 from memory.search.visibility import Row, VisiblePassages
 
@@ -16,6 +20,19 @@ from memory.search.visibility import Row, VisiblePassages
 SPARE_GROUPS = 10
 PASSAGES_PER_GROUP = 3
 MOST_GROUPMATES = 40
+# Of those groups, this many more than are asked for are read whole, and each search's first few.
+SPARE_FINALISTS = 2
+SURE_FINALISTS = 3
+
+
+class Found(NamedTuple):
+    """What one of the two searches names."""
+
+    # The passages of its first groups, best first.
+    seeds: Slots
+    is_cut_short: bool
+    # Whether it also named passages that do not count at this moment.
+    met_closed: bool
 
 
 @dataclass
@@ -26,44 +43,83 @@ class Shortlist:
     matches: Future[Matches]
     probe: Probe | None
     visible: VisiblePassages
+    estimate: Callable[[Outline], Floats]
 
     def rows(self, limit: int) -> tuple[list[Row], Slots]:
         """Search the whole project and filter afterwards, which is quick and nearly always enough.
 
         Where the filter hides too much of what was found, filter first and search again.
         """
-        rows, slots, starved = self._attempt(limit, among=None)
-        if starved:
-            rows, slots, _ = self._attempt(limit, among=self.corpus.slots_of(self.visible.ids()))
+        searches, cosines = self._search(limit, among=None)
+        if cosines and self.visible.is_default:
+            finalists = self._finalists(searches, cosines, limit)
+            rows, slots = self._read(finalists)
+            spoilt = self._groups_of(np.setdiff1d(finalists, slots))
+            starved = len(self._groups_of(slots)) < limit and any(f.is_cut_short for f in searches)
+            if len(spoilt) <= SPARE_FINALISTS and not starved:
+                return rows, slots
+        rows, slots = self._read(_seeds(searches))
+        if any(self._is_starved(found, slots, limit) for found in searches):
+            searches, _ = self._search(limit, among=self.corpus.slots_of(self.visible.ids()))
+            rows, slots = self._read(_seeds(searches))
         return rows, slots
 
-    def _attempt(self, limit: int, among: Slots | None) -> tuple[list[Row], Slots, bool]:
-        corpus, ids = self.corpus, self.corpus.columns["id"]
+    def _search(self, limit: int, among: Slots | None) -> tuple[list[Found], dict[int, float]]:
+        """Each search's finds, and the cosines of the nearest passages by their ids."""
         breadth = limit + SPARE_GROUPS
         depth = breadth * PASSAGES_PER_GROUP
-        searches = []
+
+        def found(ranked: Slots, named: int) -> Found:
+            seeds = self._within(ranked, self._groups_of(ranked)[:breadth])
+            return Found(seeds, named >= depth or len(seeds) < len(ranked), named > len(ranked))
+
+        searches, nearest = [], {}
         if self.probe:
-            allowed = None if among is None else ids[among].tolist()
+            allowed = None if among is None else self.corpus.columns["id"][among].tolist()
             nearest = nearest_passages(self.probe, self.project_id, depth, allowed)
-            searches.append((corpus.slots_of(list(nearest)), len(nearest)))
+            searches.append(found(self.corpus.slots_of(list(nearest)), len(nearest)))
         by_keyword = self.matches.result().best(depth, among)
-        searches.append((by_keyword, len(by_keyword)))
-        seeds = [self._of_first_groups(slots, breadth) for slots, _ in searches]
-        candidates = corpus.with_groupmates(np.concatenate(seeds), MOST_GROUPMATES)
-        slot_of = dict(zip(ids[candidates].tolist(), candidates.tolist(), strict=True))
+        return [*searches, found(by_keyword, len(by_keyword))], nearest
+
+    def _finalists(self, searches: list[Found], cosines: dict[int, float], limit: int) -> Slots:
+        """The seeds of the groups that promise most: reading a group whole is the costly step."""
+        seeds = _seeds(searches)
+        groups, places = np.unique(self.corpus.groups[seeds], return_inverse=True)
+        # A passage that is not among the nearest is taken to lie a little beyond them.
+        beyond = 2 * min(cosines.values()) - median(cosines.values())
+        near = [cosines.get(each, beyond) for each in self.corpus.columns["id"][seeds].tolist()]
+        best = np.full(len(groups), beyond)
+        np.maximum.at(best, places, near)
+        matches = self.matches.result()
+        lengths = self.corpus.group_lengths[groups]
+        promise = self.estimate(
+            Outline(best, matches.group_counts(groups), lengths, matches.groups)
+        )
+        chosen = groups[np.argsort(-promise, kind="stable")[: limit + SPARE_FINALISTS]].tolist()
+        for found in searches:
+            chosen += self._groups_of(found.seeds)[:SURE_FINALISTS]
+        return self._within(seeds, chosen)
+
+    def _read(self, seeds: Slots) -> tuple[list[Row], Slots]:
+        """The visible passages of the seeds' groups."""
+        candidates = self.corpus.with_groupmates(seeds, MOST_GROUPMATES)
+        ids = self.corpus.columns["id"][candidates].tolist()
+        slot_of = dict(zip(ids, candidates.tolist(), strict=True))
         rows = self.visible.rows(slot_of, self.probe)
-        row_slots = np.array([slot_of[row.id] for row in rows], np.intp)
+        return rows, np.array([slot_of[row.id] for row in rows], np.intp)
 
-        shown = np.zeros(len(ids), np.bool_)
-        shown[row_slots] = True
-        starved = False
-        for kept, (slots, found) in zip(seeds, searches, strict=True):
-            left_some_out = found >= depth or len(kept) < len(slots)
-            some_hidden = found > len(slots) or not shown[kept].all()
-            groups_shown = len(np.unique(corpus.groups[kept[shown[kept]]]))
-            starved |= left_some_out and some_hidden and groups_shown < limit
-        return rows, row_slots, starved
+    def _is_starved(self, found: Found, shown: Slots, limit: int) -> bool:
+        visible = np.intersect1d(found.seeds, shown)
+        some_hidden = found.met_closed or len(visible) < len(found.seeds)
+        return found.is_cut_short and some_hidden and len(self._groups_of(visible)) < limit
 
-    def _of_first_groups(self, ranked: Slots, breadth: int) -> Slots:
-        groups = self.corpus.groups[ranked]
-        return ranked[np.isin(groups, list(dict.fromkeys(groups.tolist()))[:breadth])]
+    def _groups_of(self, slots: Slots) -> list[int]:
+        return list(dict.fromkeys(self.corpus.groups[slots].tolist()))
+
+    def _within(self, slots: Slots, groups: list[int]) -> Slots:
+        wanted = set(groups)
+        return slots[[group in wanted for group in self.corpus.groups[slots].tolist()]]
+
+
+def _seeds(searches: list[Found]) -> Slots:
+    return np.concatenate([found.seeds for found in searches])

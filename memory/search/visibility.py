@@ -43,8 +43,8 @@ class Row(NamedTuple):
 class VisiblePassages:
     def __init__(self, project_id: UUID, filters: FactFilter) -> None:
         self._project_id, self._as_of = project_id, filters.as_of
-        self._is_default = not filters.narrows and not filters.chosen()
-        self._owned = _owned_by_default() if self._is_default else _owned(filters)
+        self.is_default = not filters.narrows and not filters.chosen()
+        self._owned = _owned_by_default() if self.is_default else _owned(filters)
 
     def ids(self) -> list[int]:
         return [passage_id for (passage_id,) in self._select("SELECT id FROM visible")]
@@ -65,7 +65,7 @@ class VisiblePassages:
         visible = f"SELECT * FROM ({owned}) AS owned WHERE project_id = %s AND {valid}"
         sql = f"WITH visible AS ({visible}) {select}"
         parameters = [*parameters, self._project_id, *moments, *more]
-        if self._is_default:
+        if self.is_default:
             return fetch(sql, *parameters)
         # The best plan for a filter depends on its values, so it is planned every time.
         with connection.cursor() as cursor:

@@ -33,7 +33,7 @@ class OnnxEncoder:
     arithmetic it keeps a text's vector from depending on the others in its batch.
     """
 
-    def __init__(self, folder: Path, threads: int = 1) -> None:
+    def __init__(self, folder: Path, threads: int = 2) -> None:
         self._session = open_session(folder / GRAPH_FILE, threads)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._prompts: dict[str, str] = json.loads((folder / PROMPTS_FILE).read_text("utf-8"))

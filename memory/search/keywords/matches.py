@@ -16,6 +16,7 @@ class Matches:
         occurrences = [corpus.occurrences(term) for term in terms]
         self._by_passage = [tally(slots) for slots in occurrences]
         by_group = [tally(np.sort(corpus.groups[slots], kind="stable")) for slots in occurrences]
+        self._by_group = by_group
         self.passages = _statistics(self._by_passage, corpus.passage_count, corpus.total_length)
         self.groups = _statistics(by_group, corpus.group_count, corpus.total_length)
         weights = np.array(list(terms.values()))
@@ -37,12 +38,19 @@ class Matches:
 
     def counts(self, slots: Slots) -> Floats:
         """How often each of these passages (rows) holds each term (columns)."""
-        counts = np.zeros((len(slots), len(self._by_passage)))
-        for column, (holders, times) in enumerate(self._by_passage):
-            if len(holders):
-                places = np.minimum(holders.searchsorted(slots), len(holders) - 1)
-                counts[:, column] = times[places] * (holders[places] == slots)
-        return counts
+        return _counts(self._by_passage, slots)
+
+    def group_counts(self, groups: Slots) -> Floats:
+        return _counts(self._by_group, groups)
+
+
+def _counts(tallies: Sequence[tuple[Slots, Slots]], wanted: Slots) -> Floats:
+    counts = np.zeros((len(wanted), len(tallies)))
+    for column, (holders, times) in enumerate(tallies):
+        if len(holders):
+            places = np.minimum(holders.searchsorted(wanted), len(holders) - 1)
+            counts[:, column] = times[places] * (holders[places] == wanted)
+    return counts
 
 
 def _statistics(tallies: Sequence[tuple[Slots, Slots]], count: int, length: float) -> Statistics:

@@ -25,6 +25,16 @@ class Statistics:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """What is known of threads before their passages are read. One row for each thread."""
+
+    cosine: Floats
+    counts: Floats
+    length: Floats
+    threads: Statistics
+
+
+@dataclass(frozen=True)
 class Evidence:
     """One row for each candidate passage. A thread comes with all of its visible passages."""
 
@@ -47,10 +57,10 @@ class Evidence:
 
     @cached_property
     def meaning(self) -> Floats:
-        """The cosines on the model's scale: 0 is usual for another problem, 1 for the same."""
+        """The cosines on the model's scale."""
         if self.scale is None:
             return np.full(len(self.cosine), np.nan)
-        return (self.cosine - self.scale.unrelated) / (self.scale.related - self.scale.unrelated)
+        return self.scale.meaning(self.cosine)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.search.ranking.calibration import HYBRID, KEYWORDS_ALONE, to_score
-from memory.search.ranking.evidence import TITLE, Codes, Evidence, Floats, Scores
+from memory.search.ranking.evidence import TITLE, Codes, Evidence, Floats, Outline, Scores
 from memory.search.ranking.glossary import MARK
 from memory.search.ranking.query import Query
+from memory.search.ranking.scale import Scale
 from memory.search.ranking.wording import Wording
 
 SECOND_PASSAGE = 0.3  # Its share in a thread's meaning: two that agree beat one that is lucky.
@@ -29,6 +30,14 @@ def score(query: Query, evidence: Evidence) -> Scores:
     behind = _best(own, evidence.thread)[evidence.thread] - own
     passages = to_score(np.maximum(threads[evidence.thread] - behind, least))
     return Scores(passages, _best(passages, evidence.fact), to_score(threads))
+
+
+def estimate(query: Query, scale: Scale | None, outline: Outline) -> Floats:
+    """Roughly the strengths that `score` would give these threads."""
+    wording = Wording(query, outline.threads)
+    shared = wording.shared(outline.counts, outline.length / outline.threads.mean_length)
+    meaning = scale.meaning(outline.cosine) if scale else 0
+    return HYBRID.strength(meaning, shared, wording.foreignness, outline.threads.count)
 
 
 def _thread_strengths(query: Query, evidence: Evidence, wording: Wording) -> Floats:

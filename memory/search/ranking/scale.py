@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory.search.encoders import Encoder
 
@@ -33,6 +34,10 @@ class Scale:
 
     unrelated: float
     related: float
+
+    def meaning(self, cosines: NDArray[np.float64]) -> NDArray[np.float64]:
+        """0 is usual for another problem, and 1 for the same."""
+        return (cosines - self.unrelated) / (self.related - self.unrelated)
 
 
 @cache

@@ -15,6 +15,8 @@ from memory.search.vectors.storage import indexed_column
 
 _PREFIX = "embedding_hnsw_"
 MOST_DIMENSIONS = 4000  # pgvector's bound for an index on halfvec.
+# With pgvector's default of 64, a search must be twice as wide to find as much.
+BUILD_WIDTH = 200
 FIRST_SOUND_PGVECTOR = (0, 8, 4)
 
 
@@ -54,6 +56,7 @@ def tend_indexes(*, rebuild: bool = False) -> None:
                     f"""
                     CREATE INDEX {manner} {name} ON memory_embedding
                     USING hnsw ({indexed_column(model)} halfvec_ip_ops)
+                    WITH (ef_construction = {BUILD_WIDTH})
                     WHERE project_id = %s AND model_id = %s
                     """,
                     [project_id, model.pk],

@@ -15,7 +15,7 @@ from memory.search.encoders import Vectors
 # pgvector's bound on `hnsw.ef_search`, and so on the rows that one index scan gives.
 MOST_FROM_INDEX = 1000
 # pgvector's default of 40 misses much. The speed benchmark checks what this keeps of an exact scan.
-LEAST_SEARCH_WIDTH = 500
+LEAST_SEARCH_WIDTH = 250
 
 
 class Probe:
