@@ -2,13 +2,16 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import IO, Any
 
-from asgiref.sync import sync_to_async
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
 from django.conf import settings
-from django.core.handlers.asgi import ASGIHandler
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler, get_script_prefix
+from django.core.signals import request_started
 from django.db import close_old_connections
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpResponseBase
+from django.urls import set_script_prefix
 
 from foundation.api.failures import problem_response
 from foundation.errors import TooLarge
@@ -29,7 +32,8 @@ def _refuse_if_huge(size: int) -> None:
 
 class QueueingHandler(ASGIHandler):
     """Django's own handler starts every request at once, so that under load they compete for
-    connections and some starve; and it changes thread twice for each middleware."""
+    connections and some starve; and it starts a thread for each request's signals, and changes
+    thread twice for each middleware."""
 
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
@@ -39,7 +43,25 @@ class QueueingHandler(ASGIHandler):
             for count in (max(1, connections - URGENT_THREADS), URGENT_THREADS)
         )
 
-    async def handle(self, scope: Any, receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            body = await self._read_within_limit(scope, receive)
+        except RequestAborted:
+            return None
+        except TooLarge as problem:
+            return await self.send_response(problem_response(problem), send)
+        with body:
+            respond = self._urgent if scope["path"] in URGENT_PATHS else self._ordinary
+            response = await respond(scope, body)
+        if not response.streaming:
+            return await self.send_response(response, send)
+        async with ThreadSensitiveContext():
+            try:
+                await self.send_response(response, send)
+            finally:
+                await sync_to_async(response.close)()
+
+    async def _read_within_limit(self, scope: Any, receive: Any) -> IO[bytes]:
         """Django spools a whole body to disk before any view can refuse it."""
         declared = int(dict(scope["headers"]).get(b"content-length", 0))
         received = 0
@@ -51,17 +73,18 @@ class QueueingHandler(ASGIHandler):
             _refuse_if_huge(received)
             return message
 
-        try:
-            _refuse_if_huge(declared)
-            await super().handle(scope, receive if declared else counted, send)
-        except TooLarge as problem:
-            await self.send_response(problem_response(problem), send)
+        _refuse_if_huge(declared)
+        return await self.read_body(receive if declared else counted)
 
-    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        return await (self._urgent if request.path in URGENT_PATHS else self._ordinary)(request)
-
-    def _respond(self, request: HttpRequest) -> HttpResponseBase:
+    def _respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+        set_script_prefix(get_script_prefix(scope))
+        request_started.send(sender=type(self), scope=scope)
+        request, refusal = self.create_request(scope, body)
         try:
-            return self.get_response(request)
+            response = self.get_response(request) if request else refusal
         finally:
-            close_old_connections()  # Django's own clean-up runs on another thread.
+            close_old_connections()  # A streaming response is closed on another thread.
+        assert response is not None
+        if not response.streaming:
+            response.close()
+        return response
