@@ -74,8 +74,8 @@ def _seconds_until_embedded(bench: Bench, caller: Caller, text: str) -> float:
 def against_exact(
     bench: Bench, sizes: Sequence[int], queries: list[str], service: str
 ) -> Iterator[Figure]:
-    large, small = max(sizes), min(sizes)
-    for size in sorted({large, small}, reverse=True):
+    large = max(sizes)
+    for size in sizes:
         kept = bench.inside("inside.kept_of_nearest", project_name(size), queries)
         yield Figure(f"% kept of the ten nearest vectors at {size:,} facts", kept, 100, least=0.98)
     for label, filters in (

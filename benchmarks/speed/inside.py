@@ -23,7 +23,8 @@ def kept_of_nearest(name: str, queries: Sequence[str]) -> float:
     project, serving = ensure_project(ORGANISATION, name), serving_model()
     assert serving is not None
     probes = [storage.Probe(serving[0], serving[1].encode_query(query)) for query in queries]
-    return _kept(lambda probe: list(storage.nearest_passages(probe, project.pk, TOP)), probes)
+    size = Embedding.objects.filter(project=project).count()
+    return _kept(lambda p: list(storage.nearest_passages(p, project.pk, TOP, size=size)), probes)
 
 
 def kept_of_results(name: str, queries: Sequence[str], filters: dict[str, Any]) -> float:

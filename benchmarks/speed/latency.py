@@ -12,7 +12,7 @@ from benchmarks.speed.timing import Figure, median_ms, p95_ms
 RECALL, SEARCH = "/api/v1/recall/", "/search"
 LIMIT = 5
 # The systems and sizes take turns in blocks, so that a slow minute weighs on all alike.
-BLOCK = 25
+BLOCK = 10
 WARM_UP = ["warming up before the timed run", "connection refused by the database"] * 3
 # torch's threads spin for a moment after mem0's last call.
 PAUSE_SECONDS = 0.2

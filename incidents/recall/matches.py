@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Q
+from django.utils import timezone
 from pydantic import Field, model_validator
 
 from accounts.models import Project
@@ -26,7 +27,6 @@ from memory.store.filters import FactFilter
 # Trust may lift a match from below the limit, so a few more are ranked than are shown.
 _SPARE = 5
 _MOST_TRUST_CAN_ADD = 0.04
-_LEAST_TRUST = -0.25
 _HALF_LIFE_DAYS = 365
 
 
@@ -86,25 +86,32 @@ def find_matches(
         for h in ranking.threads
         if h.thread_id in incidents
     ]
-    contenders = {*_contenders(found, request.limit), *leads} if in_full else set()
+    shown = request.limit if in_full else 0
+    now = request.as_of or timezone.now()
+    # Most incidents have no track record, so their age alone foretells their places.
+    foretold = sorted(found, key=lambda m: -_with_trust(m.hit.score, [], m.incident, now))
+    briefly = incidents.keys() - {match.incident.pk for match in foretold[:shown]}
     presenter = Presenter.of(
         [hit.fact for hit in ranking.facts],
         list(incidents.values()),
         request.as_of,
         complete=True,
-        briefly=incidents.keys() - contenders,
+        briefly=briefly,
     )
     for hit in ranking.facts:
-        hit.score = _with_trust(hit.score, [hit.fact], hit.fact.occurred_at, presenter.now)
+        hit.score = _with_trust(hit.score, [hit.fact], hit.fact, now)
     for match in found:
         entries = presenter.in_force(match.incident.pk)
-        match.hit.score = _with_trust(
-            match.hit.score, entries, match.incident.occurred_at, presenter.now
-        )
+        match.hit.score = _with_trust(match.hit.score, entries, match.incident, now)
     _follow(leads, found, incidents)
+    found.sort(key=lambda match: -match.hit.score)
+    if risen := [match.incident for match in found[:shown] if match.incident.pk in briefly]:
+        in_whole = Presenter.of(incidents=risen, as_of=request.as_of)
+        presenter.entries |= in_whole.entries
+        presenter.disputes |= in_whole.disputes
     return Matches(
         sorted(ranking.facts, key=lambda hit: -hit.score),
-        sorted(found, key=lambda match: -match.hit.score),
+        found,
         presenter,
         _attempts_by_fact(presenter),
         ranking.degraded,
@@ -146,25 +153,15 @@ def _follow(
 
 
 def _with_trust(
-    score: float, facts: Sequence[Memory], occurred_at: datetime, now: datetime
+    score: float, facts: Sequence[Memory], dated: Memory | Incident, now: datetime
 ) -> float:
     """Verification, confirmations and youth settle close calls, and no more than that."""
     verified = any(fact.verified_at for fact in facts)
     record = max((f.worked_count - f.failed_count for f in facts if f.kind == Kind.FIX), default=1)
     confirmed = 1 - 1 / record if record > 0 else -0.5
-    youth = 0.5 ** (max((now - occurred_at).days, 0) / _HALF_LIFE_DAYS)
+    youth = 0.5 ** (max((now - dated.occurred_at).days, 0) / _HALF_LIFE_DAYS)
     trust = 0.4 * verified + 0.5 * confirmed + 0.1 * youth
-    return _lifted(score, trust)
-
-
-def _lifted(score: float, trust: float) -> float:
     return round(score + 4 * _MOST_TRUST_CAN_ADD * trust * score * (1 - score), 4)
-
-
-def _contenders(found: Sequence[IncidentMatch], limit: int) -> list[UUID]:
-    """The incidents that could be among the first `limit` once trust has had its say."""
-    bar = _lifted(found[limit - 1].hit.score, _LEAST_TRUST) if len(found) > limit else 0
-    return [match.incident.pk for match in found if _lifted(match.hit.score, 1) >= bar]
 
 
 def _attempts_by_fact(presenter: Presenter) -> dict[UUID, Attempt]:

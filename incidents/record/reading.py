@@ -131,10 +131,9 @@ def entries_of(
         facts = as_facts(rows.order_by("recorded_at", "position"))
     else:
         facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(briefly))
+        context = {i.pk: {"thread": i, "project": i.project} for i in incidents}
         for fact in facts:
-            assert fact.thread_id is not None
-            incident = by_id[fact.thread_id]
-            fact._state.fields_cache.update(thread=incident, project=incident.project)
+            fact._state.fields_cache.update(context[fact.thread_id])
     for fact in facts:
         assert fact.thread_id is not None
         entries[fact.thread_id].append(fact)

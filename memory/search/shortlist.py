@@ -76,7 +76,8 @@ class Shortlist:
         searches, nearest = [], {}
         if self.probe:
             allowed = None if among is None else self.corpus.columns["id"][among].tolist()
-            nearest = nearest_passages(self.probe, self.project_id, depth, allowed)
+            size = self.corpus.passage_count
+            nearest = nearest_passages(self.probe, self.project_id, depth, allowed, size)
             searches.append(found(self.corpus.slots_of(list(nearest)), len(nearest)))
         by_keyword = self.matches.result().best(depth, among)
         return [*searches, found(by_keyword, len(by_keyword))], nearest

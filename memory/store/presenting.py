@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -76,6 +77,7 @@ _AS_STORED = (
     *("verified_by", "verification_asked_by", "occurred_at", "recorded_at", "edited_at"),
     *("verified_at", "last_used_at", "expires_at"),
 )
+_stored_values = attrgetter(*_AS_STORED)
 
 # The worker closes a finding whose side has gone, but recall does not wait for it.
 _OPEN_CONTRADICTIONS = """
@@ -108,18 +110,19 @@ def caution(fact: Memory) -> str | None:
 
 def fact_fields(fact: Memory, disputes: Disputes) -> dict[str, Any]:
     """The fields of FactOut, for it and for replies that extend it."""
-    return {name: getattr(fact, name) for name in _AS_STORED} | {
+    service, thread, against = fact.service, fact.thread, disputes.get(fact.id, [])
+    return dict(zip(_AS_STORED, _stored_values(fact), strict=True)) | {
         "memory": fact.text,
         "caution": caution(fact),
-        "service": fact.service.name if fact.service else None,
+        "service": service.name if service else None,
         "references": [
             {**each, "url": link_for(Reference(**each), fact.project.repository_url)}
             for each in fact.references
         ],
-        "conversation_id": fact.thread.conversation_id if fact.thread else None,
+        "conversation_id": thread.conversation_id if thread else None,
         "superseded_by": fact.superseded_by_id,
-        "disputed": fact.pk in disputes,
-        "disputes": disputes.get(fact.pk, []),
+        "disputed": bool(against),
+        "disputes": against,
         "user_id": fact.user_id or None,
         "agent_id": fact.agent_id or None,
         "app_id": fact.app_id or None,

@@ -12,6 +12,12 @@ from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
 
 _ONE_SITTING = timedelta(minutes=1)
+_COUNT_USE = """
+    UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() WHERE id = ANY(ARRAY(
+        SELECT id FROM memory_memory WHERE id = ANY(%s)
+        AND coalesce(last_used_at <= now() - %s, true) FOR NO KEY UPDATE SKIP LOCKED
+    ))
+"""
 
 
 def _log(
@@ -107,10 +113,4 @@ def count_use(actor: Actor, fact_ids: Collection[UUID]) -> None:
     # A page searches at each pause in typing, and all of that is one use.
     same_use = _ONE_SITTING if actor.channel == "web" else timedelta()
     if fact_ids:
-        fetch(
-            "UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() "
-            "WHERE id IN (SELECT id FROM memory_memory WHERE id = ANY(%s) "
-            "AND coalesce(last_used_at <= now() - %s, true) FOR NO KEY UPDATE SKIP LOCKED)",
-            id_array(fact_ids),
-            same_use,
-        )
+        fetch(_COUNT_USE, id_array(fact_ids), same_use)

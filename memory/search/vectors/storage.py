@@ -14,8 +14,9 @@ from memory.search.encoders import Vectors
 
 # pgvector's bound on `hnsw.ef_search`, and so on the rows that one index scan gives.
 MOST_FROM_INDEX = 1000
-# pgvector's default of 40 misses much. The speed benchmark checks what this keeps of an exact scan.
-LEAST_SEARCH_WIDTH = 250
+# pgvector's default of 40 misses much. The speed benchmark checks what these keep of an exact scan.
+LEAST_SEARCH_WIDTH = 100
+WIDTH_PER_ROOT_OF_SIZE = 0.75
 
 
 class Probe:
@@ -58,15 +59,19 @@ def nearest_passages(
     project_id: UUID,
     limit: int,
     among: Sequence[int] | None = None,
+    size: int = 100_000,
 ) -> dict[int, float]:
     """Passage id -> cosine, nearest first.
 
     Approximate only where the project has an HNSW index and nothing narrows the search. A filter
-    applied after an index scan loses rows, so `among` is always scanned exactly.
+    applied after an index scan loses rows, so `among` is always scanned exactly. `size` is about
+    how many vectors the project has: a larger index must be searched more widely.
     """
     exact = among is not None or limit > MOST_FROM_INDEX
     narrowing = "" if among is None else f"AND passage_id = ANY('{id_array(among)}')"
-    width = min(max(limit, LEAST_SEARCH_WIDTH), MOST_FROM_INDEX)
+    width = min(
+        max(limit, LEAST_SEARCH_WIDTH, int(WIDTH_PER_ROOT_OF_SIZE * size**0.5)), MOST_FROM_INDEX
+    )
     column = "vector" if exact else indexed_column(probe.model)
     with connection.cursor() as cursor:
         # Sent together, the two statements share a transaction, which ends the setting.
