@@ -1,5 +1,6 @@
 import logging
 import os
+import sys
 import warnings
 
 from celery import Celery
@@ -8,7 +9,9 @@ from celery.signals import setup_logging
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "precedent.settings")
 
+_search_path = sys.path.copy()
 app = Celery("precedent")
+sys.path[:] = _search_path  # Celery adds the current directory, which would shadow our packages.
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 

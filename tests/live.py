@@ -21,7 +21,7 @@ from precedent.stack.folder import DataFolder
 from precedent.stack.supervisor import dying_with_parent
 
 ROOT = Path(__file__).resolve().parents[1]
-PRECEDENT = [sys.executable, "-m", "precedent_client"]
+PRECEDENT = [sys.executable, "-P", "-m", "precedent_client"]
 PASSWORD = "an invented pass phrase"
 
 

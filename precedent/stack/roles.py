@@ -1,6 +1,7 @@
 """The commands of Precedent's own processes, the same under `precedent up` and in containers."""
 
 import sys
+from pathlib import Path
 
 from precedent.stack.address import Address
 
@@ -20,6 +21,7 @@ SCHEDULER = [*CELERY, "beat", "--scheduler=celery.beat:Scheduler"]
 def web(address: Address) -> list[str]:
     return [
         *(*PYTHON, "uvicorn", "precedent.asgi:application"),
+        f"--app-dir={Path(__file__).parents[2]}",  # By default, the current directory.
         *(f"--host={address.host}", f"--port={address.port}"),
         # The application logs requests and decides which proxies to believe.
         *("--no-access-log", "--no-proxy-headers", "--no-server-header", "--log-level=warning"),

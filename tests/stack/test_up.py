@@ -20,7 +20,11 @@ def everything_under(server):
     return [ProcessMark(process.pid, process.create_time()) for process in family]
 
 
-def test_first_run_kill_and_restart(tmp_path, run_precedent):
+def test_first_run_kill_and_restart(tmp_path, run_precedent, monkeypatch):
+    # Started from another Django project, whose packages are named like ours.
+    (tmp_path / "accounts").mkdir()
+    (tmp_path / "accounts" / "__init__.py").write_text("raise SystemExit('not ours')")
+    monkeypatch.chdir(tmp_path)
     # Too long for a socket address, awkward in a URL, and under folders that only we can open.
     data = tmp_path / ("a long name, with ü & more " * 4) / "data"
     with LiveServer(data) as server:

@@ -84,7 +84,7 @@ def _export(name: str, target: Path, exporter: str) -> None:
             shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir()
             run = subprocess.run(
-                [sys.executable, "-m", exporter, str(source), str(unfinished)],
+                [sys.executable, "-P", "-m", exporter, str(source), str(unfinished)],
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 capture_output=True,
                 text=True,
