@@ -15,6 +15,7 @@ from benchmarks.speed.timing import TABLE_HEAD, Figure
 from tests.live import LiveServer
 
 PARTS = ("search", "add", "filters", "exact", "embedding", "import", "memory")
+WARM_UP_QUERIES = 100
 ADDED_FACTS = 75
 EMBEDDED_FACTS = 1000
 
@@ -53,7 +54,8 @@ def measure(bench: Bench, options: Namespace) -> Iterator[Figure]:
             for size in sizes:
                 mem0.load(project_name(size), stories, size)
             if "search" in parts:
-                yield from latency.time_searches(bench, mem0, sizes, queries)
+                others = [story.title for story in unseen if story.title][-WARM_UP_QUERIES:]
+                yield from latency.time_searches(bench, mem0, sizes, queries, others)
             if "add" in parts:
                 texts = [story.facts[0] for story in fresh[-ADDED_FACTS:]]
                 yield from latency.time_adds(bench, mem0, sizes, texts)

@@ -12,10 +12,11 @@ import psutil
 
 from benchmarks.speed.bench import Bench, project_name
 from benchmarks.speed.corpus import Story
-from benchmarks.speed.latency import LIMIT, RECALL, WARM_UP
+from benchmarks.speed.latency import LIMIT, RECALL
 from benchmarks.speed.timing import Caller, Figure, median_ms, p95_ms
 
 POLL_SECONDS = 0.1
+WARM_UP = ["warming up before the timed run", "connection refused by the database"] * 3
 
 
 def embedding_rate(bench: Bench, size: int, stories: Sequence[Story]) -> Iterator[Figure]:

@@ -13,23 +13,23 @@ RECALL, SEARCH = "/api/v1/recall/", "/search"
 LIMIT = 5
 # The systems and sizes take turns in blocks, so that a slow minute weighs on all alike.
 BLOCK = 10
-WARM_UP = ["warming up before the timed run", "connection refused by the database"] * 3
 # torch's threads spin for a moment after mem0's last call.
 PAUSE_SECONDS = 0.2
 
 
 def time_searches(
-    bench: Bench, mem0: Mem0, sizes: Sequence[int], queries: list[str]
+    bench: Bench, mem0: Mem0, sizes: Sequence[int], queries: list[str], others: list[str]
 ) -> Iterator[Figure]:
+    """`others` are asked first and not timed, so that PostgreSQL has read both systems' indexes."""
     times: dict[tuple[str, int], list[float]] = defaultdict(list)
-    for block in [WARM_UP, *_blocks(queries)]:
+    for block in [others, *_blocks(queries)]:
         for size in sizes:
             name = project_name(size)
             taken = {path: bench.caller(name).ask(path, block, LIMIT) for path in (RECALL, SEARCH)}
             taken["mem0"] = mem0.ask("search", name, block, LIMIT)
             time.sleep(PAUSE_SECONDS)
             for system, seconds in taken.items():
-                times[system, size] += [] if block is WARM_UP else seconds
+                times[system, size] += [] if block is others else seconds
     for path, title in ((RECALL, "Recall"), (SEARCH, "`/search`")):
         for size in sizes:
             ours, theirs = times[path, size], times["mem0", size]

@@ -102,8 +102,9 @@ def load_incidents(
     """Those of the threads that are incidents, as they stand or stood."""
     if not ids:
         return {}
-    wanted = "memory_thread.project_id = ANY(%s) AND memory_thread.id = ANY(%s)"
-    incidents = {row.pk: row for row in _INCIDENTS.where(wanted, id_array(projects), id_array(ids))}
+    # With the projects in the statement, PostgreSQL would plan it anew each time.
+    rows, allowed = _INCIDENTS.where("memory_thread.id = ANY(%s)", id_array(ids)), set(projects)
+    incidents = {row.pk: row for row in rows if row.project_id in allowed}
     if as_of:
         history = ThreadRevision.objects.filter(thread__in=incidents, at__lte=as_of)
         for revision in history.order_by("number"):
