@@ -4,10 +4,12 @@ The ORM spends about a millisecond building each statement for a wide table, and
 every twenty rows. Here a statement is built once. Use the ORM everywhere else.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
+from uuid import UUID
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections
@@ -15,6 +17,7 @@ from django.db.models import Model, QuerySet
 from django.db.models.base import ModelState
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
+from psycopg.errors import PipelineAborted
 from pydantic_core import from_json, to_json
 
 M = TypeVar("M", bound=Model)
@@ -39,6 +42,22 @@ def fetch(sql: str, *parameters: object) -> list[Row]:
         return [] if cursor.rownumber is None else cursor.fetchall()
 
 
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """PostgreSQL runs the writes made inside while Python goes on. They commit at the end.
+
+    Nothing can be read inside.
+    """
+    connection.ensure_connection()
+    # A statement is aborted only after an earlier one has raised its error.
+    with (
+        connection.wrap_database_errors,
+        suppress(PipelineAborted),
+        connection.connection.pipeline(),
+    ):
+        yield
+
+
 def _kept_cursor(owner: Any) -> psycopg.Cursor[Row]:
     """One for each connection, since making it takes longer than a simple statement does."""
     if not hasattr(owner, "binary_cursor"):
@@ -50,7 +69,7 @@ def _kept_cursor(owner: Any) -> psycopg.Cursor[Row]:
 
 def id_array(ids: Iterable[object]) -> str:
     """Numbers or UUIDs as a parameter for `= ANY(%s)`. The driver is slow to adapt a list."""
-    return "{" + ",".join(map(str, ids)) + "}"
+    return "{" + ",".join([each.hex if isinstance(each, UUID) else str(each) for each in ids]) + "}"
 
 
 class Reader(Generic[M]):
@@ -109,7 +128,8 @@ def insert_rows(rows: Sequence[M], *, or_update: tuple[str, ...] = ()) -> None:
         return
     sql, names = _insert_statement(type(rows[0]), or_update)
     values = [{name: getattr(row, name) for name in names} for row in rows]
-    for row, (pk,) in zip(rows, fetch(sql, to_json(values).decode()), strict=True):
+    numbered = fetch(sql, to_json(values).decode())
+    for row, (pk,) in zip(rows, numbered or [(row.pk,) for row in rows], strict=True):
         row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
@@ -124,6 +144,7 @@ def _insert_statement(model: type[Model], or_update: tuple[str, ...]) -> tuple[s
     sql = f"""
         INSERT INTO {table} ({columns})
         SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)
-        {f"ON CONFLICT ({pk}) DO UPDATE SET {changes}" if changes else ""} RETURNING {pk}
+        {f"ON CONFLICT ({pk}) DO UPDATE SET {changes}" if changes else ""}
+        {"" if model._meta.pk.attname in names else f"RETURNING {pk}"}
     """
     return sql, names

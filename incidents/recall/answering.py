@@ -1,6 +1,7 @@
 """Search (facts) and recall (incidents and facts): has this happened before?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal
 from uuid import UUID
 
@@ -8,6 +9,8 @@ from pydantic import Field
 
 from accounts.actor import Actor
 from accounts.models import Project
+from foundation.outages import skipped_if_disk_is_full
+from foundation.rows import without_waiting
 from foundation.schema import Reply
 from foundation.scrubbing import scrub
 from foundation.work.health import degraded_parts
@@ -69,8 +72,8 @@ def search(actor: Actor, request: RecallRequest) -> SearchReply:
     del matches.facts[request.limit :]
     threads = {hit.fact.thread_id for hit in matches.facts}
     matches.incidents = [match for match in matches.incidents if match.incident.pk in threads]
-    answer = _answer(actor, "search", request, matches, [])
-    return SearchReply(**answer, redacted=redacted, results=_memory_hits(matches))
+    with _answer(actor, "search", request, matches, []) as answer:
+        return SearchReply(**answer, redacted=redacted, results=_memory_hits(matches))
 
 
 def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -> RecallReply:
@@ -80,10 +83,22 @@ def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -
     del matches.incidents[request.limit :]
     presenter = matches.presenter
     entries = [fact for m in matches.incidents for fact in presenter.in_force(m.incident.pk)]
-    answer = _answer(actor, "recall", request, matches, entries)
-    incidents = [
+    close = [match.incident for match in matches.incidents if not is_weak(match.hit.score)]
+    statements = statements_for(close, presenter)
+    with _answer(actor, "recall", request, matches, entries) as answer:
+        return RecallReply(
+            briefing=brief(close, presenter, statements) if close else None,
+            **answer,
+            redacted=redacted,
+            incidents=_incident_hits(matches),
+            memories=_memory_hits(matches),
+        )
+
+
+def _incident_hits(matches: Matches) -> list[IncidentHit]:
+    return [
         IncidentHit(
-            **presenter.incident_fields(match.incident, recall=True),
+            **matches.presenter.incident_fields(match.incident, recall=True),
             **_match_fields(match.hit.score, match.hit.why, match.hit.words),
             snippet=match.hit.snippet,
             source=match.source,
@@ -91,14 +106,6 @@ def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -
         )
         for match in matches.incidents
     ]
-    close = [match.incident for match in matches.incidents if not is_weak(match.hit.score)]
-    return RecallReply(
-        briefing=brief(close, presenter, statements_for(close, presenter)) if close else None,
-        **answer,
-        redacted=redacted,
-        incidents=incidents,
-        memories=_memory_hits(matches),
-    )
 
 
 def _match_fields(score: float, why: str, words: list[str]) -> dict[str, Any]:
@@ -118,31 +125,34 @@ def _memory_hits(matches: Matches) -> list[MemoryHit]:
     ]
 
 
+@contextmanager
 def _answer(
     actor: Actor, operation: str, request: RecallRequest, matches: Matches, entries: list[Memory]
-) -> dict[str, Any]:
-    """Judge the matches, cut the facts to the limit, and log what is about to be served."""
+) -> Iterator[dict[str, Any]]:
+    """Judge the matches and cut the facts to the limit. Logs while the reply is built."""
     verdict = judge(matches)
     del matches.facts[request.limit :]
     fix = [verdict.fix] if verdict.fix else []
-    access = log_search(
-        actor,
-        operation,
-        [*(hit.fact for hit in matches.facts), *fix, *entries],
-        query=request.query,
-        filters=request.model_dump(mode="json", exclude={"query"}, exclude_defaults=True),
-        ranked_facts=[(hit.fact.pk, hit.score) for hit in matches.facts],
-        ranked_threads=[(match.incident.pk, match.hit.score) for match in matches.incidents],
-        recommendation=verdict.recommendation,
-    )
-    if not request.as_of:
-        useful = [hit.fact for hit in matches.facts if not is_weak(hit.score)]
-        count_use(actor, {fact.pk for fact in (*useful, *fix)})
-    return {
-        "recall_id": access.pk,
-        "recommendation": verdict.recommendation,
-        "advice": verdict.advice,
-        "known_fix": matches.presenter.memory_fields(verdict.fix) if verdict.fix else None,
-        "drafts": matching_drafts(actor, request),
-        "degraded": list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
-    }
+    drafts = matching_drafts(actor, request)
+    with skipped_if_disk_is_full(), without_waiting():
+        access = log_search(
+            actor,
+            operation,
+            [*(hit.fact for hit in matches.facts), *fix, *entries],
+            query=request.query,
+            filters=request.model_dump(mode="json", exclude={"query"}, exclude_defaults=True),
+            ranked_facts=[(hit.fact.pk, hit.score) for hit in matches.facts],
+            ranked_threads=[(match.incident.pk, match.hit.score) for match in matches.incidents],
+            recommendation=verdict.recommendation,
+        )
+        if not request.as_of:
+            useful = [hit.fact for hit in matches.facts if not is_weak(hit.score)]
+            count_use(actor, {fact.pk for fact in (*useful, *fix)})
+        yield {
+            "recall_id": access.pk,
+            "recommendation": verdict.recommendation,
+            "advice": verdict.advice,
+            "known_fix": matches.presenter.memory_fields(verdict.fix) if verdict.fix else None,
+            "drafts": drafts,
+            "degraded": list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
+        }

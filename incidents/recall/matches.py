@@ -25,7 +25,8 @@ from memory.search.results import FactHit, ThreadHit
 from memory.store.filters import FactFilter
 
 # Trust may lift a match from below the limit, so a few more are ranked than are shown.
-_SPARE = 5
+_SPARE = 3
+_LEAST_RANKED = 8
 _MOST_TRUST_CAN_ADD = 0.04
 _HALF_LIFE_DAYS = 365
 
@@ -76,7 +77,8 @@ def find_matches(
     projects: Sequence[Project], request: RecallRequest, *, in_full: bool = True
 ) -> Matches:
     """With `in_full`, the first `limit` incidents can be shown with all their entries."""
-    ranking = rank(projects, request.query, request.as_filter(), request.limit + _SPARE)
+    ranked = max(request.limit + _SPARE, _LEAST_RANKED)
+    ranking = rank(projects, request.query, request.as_filter(), ranked)
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}

@@ -17,7 +17,7 @@ from memory.search.visibility import Row, VisiblePassages
 
 # Each of the two searches, by meaning and by keyword, names this many more groups than are asked
 # for. A group is a thread, or a fact outside any thread.
-SPARE_GROUPS = 10
+SPARE_GROUPS = 12
 PASSAGES_PER_GROUP = 3
 MOST_GROUPMATES = 40
 # Of those groups, this many more than are asked for are read whole, and each search's first few.

@@ -92,7 +92,7 @@ _OPEN_CONTRADICTIONS = """
 
 def disputes_of(facts: Iterable[Memory]) -> Disputes:
     disputes: Disputes = defaultdict(list)
-    rows = fetch(_OPEN_CONTRADICTIONS, id_array(fact.pk.hex for fact in facts), timezone.now())
+    rows = fetch(_OPEN_CONTRADICTIONS, id_array(fact.id for fact in facts), timezone.now())
     for finding, reason, first, first_text, second, second_text in rows:
         for side, other, text in ((first, second, second_text), (second, first, first_text)):
             disputes[side].append(
