@@ -25,7 +25,7 @@ def build_application() -> ASGIApp:
     # searches, and a single search sets off several smaller collections.
     gc.freeze()
     gc.set_threshold(20_000)
-    return behind_proxies(observed(QueueingHandler()))  # type: ignore[arg-type]
+    return behind_proxies(observed(QueueingHandler()))
 
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "precedent.settings")

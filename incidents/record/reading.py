@@ -134,6 +134,7 @@ def entries_of(
         facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(briefly))
         context = {i.pk: {"thread": i, "project": i.project} for i in incidents}
         for fact in facts:
+            assert fact.thread_id is not None
             fact._state.fields_cache.update(context[fact.thread_id])
     for fact in facts:
         assert fact.thread_id is not None
