@@ -35,6 +35,8 @@ class QueueingHandler(ASGIHandler):
     connections and some starve; and it starts a thread for each request's signals, and changes
     thread twice for each middleware."""
 
+    chunk_size = 2**20  # So that a recall's reply goes out in one piece.
+
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         connections = settings.DATABASES["default"]["OPTIONS"]["pool"]["max_size"]

@@ -15,6 +15,7 @@ from foundation.rows import Reader, id_array
 from foundation.schema import COMMAS, Line, Moment, Name
 from incidents.models import Attempt, Incident, Status
 from memory.models import Memory, State, ThreadRevision
+from memory.models.facts import FACT_COLUMNS
 from memory.store.filters import service_condition, thread_called
 from memory.store.reading import as_facts, fact_rows
 from memory.store.topics import Topics
@@ -22,7 +23,10 @@ from memory.store.undo import apply_snapshot
 from memory.trace.log import log_read
 
 _INCIDENTS = Reader(Incident.objects.select_related("service", "project").defer("filed_text"))
-_ENTRIES = Reader(Memory.objects.select_related("service"))
+_ALSO_SHOWN = ("revision", "use_count", "last_used_at")
+_ENTRIES = Reader(
+    Memory.objects.select_related("service").only(*FACT_COLUMNS, *_ALSO_SHOWN, "service__name")
+)
 _CURRENT_ENTRIES = """
     thread_id = ANY(%s) AND state = 'current' AND (
         thread_id <> ALL(%s) OR kind IN ('root_cause', 'fix', 'warning_sign')

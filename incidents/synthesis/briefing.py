@@ -32,8 +32,8 @@ def brief(incidents: Sequence[Incident], presenter: Presenter, statements: State
     facts = [fact for incident in incidents for fact in presenter.in_force(incident.pk)]
 
     def top(*kinds: Kind) -> list[Statement]:
-        stated = statements.about(facts, *kinds, out_of=len(incidents))
-        return [statement for statement in stated if statement.count][:MOST_PER_PART]
+        stated = statements.about(facts, *kinds, out_of=len(incidents), most=MOST_PER_PART)
+        return [statement for statement in stated if statement.count]
 
     return Briefing(
         incident_count=len(incidents),

@@ -59,11 +59,20 @@ class Statements:
         for source, target, score in links:
             self._alike[source][target] = self._alike[target][source] = score or 0.0
 
-    def about(self, facts: Sequence[Memory], *kinds: Kind, out_of: int = 0) -> list[Statement]:
+    def about(
+        self, facts: Sequence[Memory], *kinds: Kind, out_of: int = 0, most: int | None = None
+    ) -> list[Statement]:
         """Most counted first, then in the order of `facts`. `out_of` is the number of incidents."""
         chosen = [fact for fact in facts if fact.kind in kinds]
-        stated = [self._statement(group, out_of) for group in self._groups(chosen)]
-        return sorted(stated, key=lambda statement: -statement.count)
+        groups = sorted(self._groups(chosen), key=lambda group: -self._count(group))
+        return [self._statement(group, out_of) for group in groups[:most]]
+
+    def _count(self, group: list[Memory]) -> int:
+        """The places where it was so; for a fix, where it worked."""
+        if group[0].kind != Kind.FIX:
+            return len({fact.thread_id or fact.pk for fact in group})
+        places = {fact.thread_id or fact.pk for fact in group if self._has_worked(fact)}
+        return len(places.union(*(fact.worked_in for fact in group)))
 
     def _groups(self, facts: list[Memory]) -> list[list[Memory]]:
         by_wording: dict[str, list[Memory]] = defaultdict(list)
@@ -86,17 +95,13 @@ class Statements:
             shared = sum(self._alike[fact.pk].get(other.pk, 0.0) for other in group)
             return fact.pk not in self._disputed, fact.worked_count, shared
 
-        typical = max(group, key=typicality)
-        places = {fact.thread_id or fact.pk for fact in group}
-        if typical.kind == Kind.FIX:
-            places = {fact.thread_id or fact.pk for fact in group if self._has_worked(fact)}
-            places |= {thread for fact in group for thread in fact.worked_in}
+        typical, count = max(group, key=typicality), self._count(group)
         labels = [fact.thread.label for fact in group if fact.thread and fact.thread.label]
         return Statement(
             text=typical.text,
             kind=typical.kind,
-            tally=_tally(typical, group, len(places), out_of),
-            count=len(places),
+            tally=_tally(typical, group, count, out_of),
+            count=count,
             project=typical.project.slug,
             incidents=list(dict.fromkeys(labels)),
             memory_ids=[typical.pk, *(fact.pk for fact in group if fact is not typical)],
