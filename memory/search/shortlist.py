@@ -20,7 +20,9 @@ from memory.search.visibility import Row, VisiblePassages
 SPARE_GROUPS = 12
 PASSAGES_PER_GROUP = 3
 MOST_GROUPMATES = 40
-# Of those groups, this many more than are asked for are read whole, and each search's first few.
+# Those groups are read whole, the most promising first, up to this many passages. Beyond that only
+# a few more groups than are asked for are read, and each search's first few.
+CHEAP_PASSAGES = 250
 SPARE_FINALISTS = 2
 SURE_FINALISTS = 3
 
@@ -96,7 +98,9 @@ class Shortlist:
         promise = self.estimate(
             Outline(best, matches.group_counts(groups), lengths, matches.groups)
         )
-        chosen = groups[np.argsort(-promise, kind="stable")[: limit + SPARE_FINALISTS]].tolist()
+        groups = groups[np.argsort(-promise, kind="stable")]
+        cheap = self.corpus.group_sizes[groups].cumsum().searchsorted(CHEAP_PASSAGES)
+        chosen = groups[: max(cheap, limit + SPARE_FINALISTS)].tolist()
         for found in searches:
             chosen += self._groups_of(found.seeds)[:SURE_FINALISTS]
         return self._within(seeds, chosen)

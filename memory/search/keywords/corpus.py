@@ -37,12 +37,16 @@ class Corpus(Mapping[str, int]):
         return np.bincount(self.groups, self.lengths).astype(np.float64)
 
     @cached_property
+    def group_sizes(self) -> NDArray[np.float64]:
+        return np.bincount(self.groups, self.live).astype(np.float64)
+
+    @cached_property
     def passage_count(self) -> int:
         return int(np.count_nonzero(self.live))
 
     @cached_property
     def group_count(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.groups[self.live])))
+        return int(np.count_nonzero(self.group_sizes))
 
     @cached_property
     def total_length(self) -> float:
