@@ -47,16 +47,16 @@ def is_weak(score: float) -> bool:
 
 
 def judge(matches: Matches) -> Verdict:
-    scored = [
+    fixes = [
         (match.hit.score, fix)
         for match in matches.incidents
-        if match.hit.score >= settings.STRONG_MATCH and match.source != "graph"
+        if not is_weak(match.hit.score) and match.source != "graph"
         if (fix := _fix_of(match.incident, matches))
     ]
-    if scored:
+    if scored := [(score, fix) for score, fix in fixes if score >= settings.STRONG_MATCH]:
         top, best = scored[0]
         # The track record is kept on the fix that was reused, not on its repeats.
-        best = next((fix for _, fix in scored if best.thread_id in fix.worked_in), best)
+        best = next((fix for _, fix in fixes if best.thread_id in fix.worked_in), best)
         if any(score >= top - _AS_GOOD and _competes(fix, best) for score, fix in scored):
             return Verdict(Recommendation.REVIEW_SUGGESTIONS)
         return Verdict(Recommendation.APPLY_KNOWN_FIX, best)

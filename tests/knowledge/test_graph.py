@@ -49,6 +49,18 @@ def test_a_verified_fix_that_worked_twice_may_be_applied_directly(api, lead):
     assert reply["briefing"]["fixes_that_worked"][0]["tally"] == "worked twice"
 
 
+def test_a_repeat_that_matches_best_leads_to_the_fix_that_it_reused(api, settings):
+    first = investigate(api, "Logins fail", fix=FIX)
+    again = "Mobile sign-in rejected after the rotation"
+    investigate(api, again, reused_fix=first["fix_id"])
+    settle()
+    query = f"{again}: {SYMPTOM}"
+    repeat, original = api.recall(query)["incidents"]
+    settings.STRONG_MATCH = (repeat["score"] + original["score"]) / 2
+    assert repeat["title"] == again and not original["weak"]
+    assert api.recall(query)["known_fix"]["id"] == first["fix_id"]
+
+
 def test_an_archived_fix_never_returns(api):
     first = investigate(api, "Logins fail", fix=FIX, fix_type="config", system="a", **AUTH)
     second = investigate(api, "Logins fail again", reused_fix=first["fix_id"], system="b", **AUTH)
