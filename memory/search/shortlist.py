@@ -99,7 +99,7 @@ class Shortlist:
             Outline(best, matches.group_counts(groups), lengths, matches.groups)
         )
         groups = groups[np.argsort(-promise, kind="stable")]
-        cheap = self.corpus.group_sizes[groups].cumsum().searchsorted(CHEAP_PASSAGES)
+        cheap = int(self.corpus.group_sizes[groups].cumsum().searchsorted(CHEAP_PASSAGES))
         chosen = groups[: max(cheap, limit + SPARE_FINALISTS)].tolist()
         for found in searches:
             chosen += self._groups_of(found.seeds)[:SURE_FINALISTS]
