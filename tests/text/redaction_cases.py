@@ -38,6 +38,10 @@ def expand(template, seed):
 
 
 SECRET = [
+    "postgres://app:«=Ew},85,uF>hy<y^/=@q»@db.internal:5432/orders",
+    "KEY_PASSPHRASE=«=correct horse battery staple»",
+    "The GPG passphrase is «=purple monkey dishwasher lamp». Rotate it.",
+    "the password is «=maple-otter-violin-quartz»",
     "Server=db;Password=«a8»«=&E1=6jmM$Dz»;Encrypt=true",
     "amqp://app:«=p@ssword/w0rd#1x9»@mq/orders",
     "password: «=qk(gmFOcAx9g8m7o»",
@@ -174,6 +178,11 @@ SECRET = [
 ]
 
 CLEAN = [
+    "The passphrase is stored inside company vault",
+    "passphrase: prompt hangs after the upgrade",
+    "The password is twenty characters long here",
+    "<td>redis://cache:6379</td><td>ops@example.com/team</td>",
+    "postgres://app:<password>@db.internal:5432/orders",
     "password = load(user2); token = tokens[0]; api_key = readKey(keyPath)",
     "Cookie: ERR_TOO_MANY_REDIRECTS",
     "evicted the key ‹h40›, and idempotency key ‹a32›",

@@ -1,8 +1,8 @@
 """Remove credentials from text and JSON, and leave everything that only looks like one.
 
 A credential is known by its shape (`shapes`), by the name it is assigned to (`assignments`) or by
-where it stands (`places`). Randomness alone is never enough: hashes, trace ids and pod names are
-what an incident is found by.
+where it stands (`places`, `sentences`). Randomness alone is never enough: hashes, trace ids and pod
+names are what an incident is found by.
 """
 
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from .assignments import find_assigned
 from .names import secrecy_of
 from .places import find_placed
 from .rules import Span
+from .sentences import find_told
 from .shapes import find_shaped
 from .values import MASK, is_secret
 
@@ -30,7 +31,7 @@ def redact(text: str) -> Redacted:
     """The text with each credential replaced by `MASK`, and the kinds that were found."""
     kinds: list[str] = []
     for _ in range(_MOST_PASSES):
-        spans = [*find_shaped(text), *find_placed(text), *find_assigned(text)]
+        spans = [*find_shaped(text), *find_placed(text), *find_told(text), *find_assigned(text)]
         if not spans:
             break
         pieces, position = [], 0

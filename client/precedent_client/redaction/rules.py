@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+QUOTE = r"""\\?["'`“‘]"""
+
 
 class Span(NamedTuple):
     start: int

@@ -73,6 +73,11 @@ def is_password(value: str) -> bool:
     return len(value) >= 6 and is_literal(value) and not is_wordy(value)
 
 
+def is_chosen_password(value: str) -> bool:
+    """In the password's place in a URL or command, less the words that examples put there."""
+    return is_literal(value) and value.lower() not in ("password", "pass", "pwd", "pw", "token")
+
+
 def is_token(value: str) -> bool:
     return len(value) >= 12 and " " not in value and is_password(value)
 
