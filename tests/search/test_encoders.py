@@ -3,13 +3,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnx
 import pytest
 from django.conf import settings
 
 from memory.search.encoders import ModelUnavailable, load_encoder
+from memory.search.encoders.base import unit_length
 from memory.search.encoders.files import export_folder, export_once, model_folder
 from memory.search.encoders.loading import EXPORT_VERSION
-from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder
+from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder, open_session
 from tests.live import clean_environment
 
 DEFAULT_MODELS = [name.strip() for name in settings.EMBEDDING_MODEL.split(",")]
@@ -32,6 +34,24 @@ def test_the_export_agrees_with_sentence_transformers(name):
     assert cosines.diagonal().min() > 0.98
     assert cosines.argmax(axis=1).tolist() == list(range(len(TEXTS)))
     assert tuned.encode_query(TEXTS[1]) @ reference.encode_query(TEXTS[1]) > 0.98
+
+
+def test_the_default_model_is_fused_and_did_not_fall_back_to_tracing():
+    load_encoder(settings.EMBEDDING_MODEL)
+    graph = onnx.load(export_folder(settings.EMBEDDING_MODEL, EXPORT_VERSION) / GRAPH_FILE).graph
+    assert {"MultiHeadAttention", "MatMulInteger"} <= {node.op_type for node in graph.node}
+
+
+def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
+    from memory.search.encoders.modern_bert import write_fused
+    from memory.search.encoders.reference import ReferenceEncoder
+
+    reference = ReferenceEncoder(model_folder(settings.EMBEDDING_MODEL))
+    write_fused(reference.model, tmp_path / GRAPH_FILE)
+    text = " ".join(TEXTS)
+    tokens = reference.model.tokenizer(text, truncation=True, return_tensors="np")["input_ids"]
+    vector = open_session(tmp_path / GRAPH_FILE).run(None, {"input_ids": tokens})[0]
+    assert np.allclose(unit_length(vector), reference.encode([text]), atol=1e-4)
 
 
 def test_a_vector_does_not_depend_on_its_batch():

@@ -6,15 +6,20 @@ TARGET gets no graph, and the model runs in sentence-transformers.
 
 import json
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import torch
+from onnx import TensorProto
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Tokenizer
 
+from memory.search.encoders.modern_bert import write_fused
 from memory.search.encoders.reference import ReferenceEncoder
 from memory.search.encoders.runtime import GRAPH_FILE, PROMPTS_FILE, TOKENIZER_FILE, OnnxEncoder
 
+_FULL_PRECISION = "float32.onnx"
 LEAST_AGREEMENT = 0.98
 # Of several lengths, because tracing can freeze the length of its example into the graph.
 PROBES = (
@@ -50,17 +55,28 @@ def export(reference: ReferenceEncoder, target: Path) -> None:
         cosines = (OnnxEncoder(target).encode(PROBES) * expected).sum(axis=1)
         return bool(cosines.min() >= LEAST_AGREEMENT)
 
-    graph, full_precision = target / GRAPH_FILE, target / "float32.onnx"
+    if model[0].auto_model.config.model_type == "modernbert":
+        with suppress(Exception):  # Tracing, below, copes with more.
+            write_fused(model, target / _FULL_PRECISION)
+            if _keep_smallest(target, agrees):
+                return
     model[0].auto_model.set_attn_implementation("eager")
     torch.onnx.export(
         WholeModel(model).eval(),
         (torch.tensor([tokenizer.encode(PROBES[1]).ids]),),
-        str(full_precision),
+        str(target / _FULL_PRECISION),
         input_names=["input_ids"],
         dynamic_axes={"input_ids": {1: "tokens"}},
         opset_version=17,
         dynamo=False,
     )
+    if not _keep_smallest(target, agrees):
+        raise ValueError("the export gives other vectors than the model")
+
+
+def _keep_smallest(target: Path, agrees: Callable[[], bool]) -> bool:
+    """Leave the 8-bit graph if it agrees, else the 32-bit one. Whether the one left agrees."""
+    graph, full_precision = target / GRAPH_FILE, target / _FULL_PRECISION
     # Without `reduce_range`, sums overflow on x86 processors that lack VNNI.
     quantize_dynamic(
         full_precision,
@@ -69,13 +85,14 @@ def export(reference: ReferenceEncoder, target: Path) -> None:
         weight_type=QuantType.QInt8,
         per_channel=True,
         reduce_range=True,
+        # ONNX cannot infer what a fused operator gives.
+        extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
     if agrees():
         full_precision.unlink()
-        return
+        return True
     full_precision.replace(graph)
-    if not agrees():
-        raise ValueError("the export gives other vectors than the model")
+    return agrees()
 
 
 def main(source: Path, target: Path) -> None:

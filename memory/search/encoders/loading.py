@@ -11,7 +11,7 @@ from memory.search.encoders.base import Encoder, ModelUnavailable, Vectors, unit
 from memory.search.encoders.files import export_folder, export_once, model_folder
 from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder
 
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 
 _loaded: dict[str, Encoder] = {}
 _loading = threading.Lock()

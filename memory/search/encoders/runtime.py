@@ -21,8 +21,8 @@ def open_session(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
     options.log_severity_level = 3
-    # Idle threads would otherwise spin, on the cores that PostgreSQL needs next.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Threads would otherwise go on spinning after a run, on the cores that PostgreSQL needs next.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
 
 

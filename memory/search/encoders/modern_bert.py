@@ -1,0 +1,104 @@
+"""A ModernBERT model as a graph of ONNX Runtime's fused operators.
+
+Tracing it gives several times as many operators, and for a short text the small ones cost nearly as
+much as the arithmetic. A variant that this does not describe fails the export's check of vectors.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+_FUSED = "com.microsoft"
+_OUT_OF_SIGHT = -1e9
+
+
+class _Graph:
+    """Operators take names of earlier results, or arrays, which become constants."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def constant(self, value: Any) -> str:
+        array = value.detach().numpy() if isinstance(value, torch.Tensor) else np.asarray(value)
+        self.constants.append(numpy_helper.from_array(array, name := f"c{len(self.constants)}"))
+        return name
+
+    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        return self._add(operator, inputs, 1, attributes)[0]
+
+    def split(self, whole: str, parts: int) -> list[str]:
+        return self._add("Split", (whole,), parts, {"axis": -1})
+
+    def linear(self, states: str, layer: Any) -> str:
+        product = self.add("MatMul", states, layer.weight.T)
+        return product if layer.bias is None else self.add("Add", product, layer.bias)
+
+    def norm(self, states: str, layer: Any) -> str:
+        if isinstance(layer, torch.nn.Identity):
+            return states
+        weights = [each for each in (layer.weight, layer.bias) if each is not None]
+        return self.add("LayerNormalization", states, *weights, epsilon=layer.eps)
+
+    def _add(self, operator: str, inputs: Any, count: int, attributes: Any) -> list[str]:
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        outputs = [f"r{len(self.nodes)}_{place}" for place in range(count)]
+        self.nodes.append(helper.make_node(operator, names, outputs, outputs[0], **attributes))
+        return outputs
+
+
+def write_fused(model: Any, target: Path) -> None:
+    """`model` is a SentenceTransformer that takes the first token's state as the vector."""
+    bert, graph = model[0].auto_model, _Graph()
+    fused = {"domain": _FUSED, "num_heads": bert.config.num_attention_heads}
+    places = torch.arange(model.max_seq_length)
+    rotations = {
+        kind: _rotation(graph, bert, kind, places) for kind in sorted(set(bert.config.layer_types))
+    }
+    window = _window(graph, places, bert.config.sliding_window)
+
+    states = graph.add("Gather", bert.embeddings.tok_embeddings.weight, "input_ids")
+    states = graph.norm(states, bert.embeddings.norm)
+    for layer in bert.layers:
+        kind = layer.attention_type
+        *turned, values = graph.split(
+            graph.linear(graph.norm(states, layer.attn_norm), layer.attn.Wqkv), 3
+        )
+        turned = [graph.add("RotaryEmbedding", x, *rotations[kind], **fused) for x in turned]
+        limits = ("", "", window) if kind == "sliding_attention" else ()
+        attended = graph.add("MultiHeadAttention", *turned, values, *limits, **fused)
+        states = graph.add("Add", states, graph.linear(attended, layer.attn.Wo))
+
+        inner, gate = graph.split(graph.linear(graph.norm(states, layer.mlp_norm), layer.mlp.Wi), 2)
+        gated = graph.add("Mul", graph.add("Gelu", inner, domain=_FUSED), gate)
+        states = graph.add("Add", states, graph.linear(gated, layer.mlp.Wo))
+    vector = graph.norm(graph.add("Gather", states, 0, axis=1), bert.final_norm)
+    _save(graph, vector, bert.config.hidden_size, target)
+
+
+def _rotation(graph: _Graph, bert: Any, kind: str, places: torch.Tensor) -> list[str]:
+    """The first position, and each position's cosines and sines, which the model holds twice."""
+    tables = bert.rotary_emb(torch.zeros(1), places[None], kind)
+    halves = [table[0].chunk(2, dim=-1)[0] for table in tables]
+    return [graph.constant(each) for each in ([0], *halves)]
+
+
+def _window(graph: _Graph, places: torch.Tensor, reach: int) -> str:
+    """Added to attention scores, it hides the tokens that are further away than `reach`."""
+    hidden = ((places[:, None] - places).abs() > reach) * _OUT_OF_SIGHT
+    length = graph.add("Shape", "input_ids", start=1)
+    return graph.add(
+        "Slice", hidden[None, None], [0, 0], graph.add("Concat", length, length, axis=0), [2, 3]
+    )
+
+
+def _save(graph: _Graph, vector: str, width: int, target: Path) -> None:
+    tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
+    result = helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, width])
+    whole = helper.make_graph(graph.nodes, "modern_bert", [tokens], [result], graph.constants)
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+    onnx.save(helper.make_model(whole, opset_imports=versions, ir_version=8), str(target))
