@@ -12,6 +12,7 @@ def build_application() -> ASGIApp:
     django.setup(set_prefix=False)
     logging.captureWarnings(True)
     # These modules need Django's apps to be loaded.
+    from memory.search.encoders.runtime import favour_latency
     from memory.search.status import warm_up
     from precedent.handler import QueueingHandler
     from precedent.monitoring.requests import observed
@@ -20,6 +21,7 @@ def build_application() -> ASGIApp:
     # Before the port opens, so that the first request is as quick as the rest.
     get_resolver().resolve("/healthz")
     import_module("precedent.gateways.mcp.protocol")
+    favour_latency()
     warm_up()
     # What exists now lives for good. Left alone, the collector walks all of it every few dozen
     # searches, and a single search sets off several smaller collections.

@@ -15,12 +15,24 @@ GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 PROMPTS_FILE = "prompts.json"
 
+_hurry = False
+
+
+def favour_latency() -> None:
+    """Models loaded from now on keep their threads spinning between operators.
+
+    That suits a process whose caller waits. In the worker it would take time from requests.
+    """
+    global _hurry
+    _hurry = True
+
 
 def open_session(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
     options.log_severity_level = 3
+    options.add_session_config_entry("session.intra_op.allow_spinning", "1" if _hurry else "0")
     # Threads would otherwise go on spinning after a run, on the cores that PostgreSQL needs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
