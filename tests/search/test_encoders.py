@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import onnx
@@ -52,6 +53,18 @@ def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
     tokens = reference.model.tokenizer(text, truncation=True, return_tensors="np")["input_ids"]
     vector = open_session(tmp_path / GRAPH_FILE).run(None, {"input_ids": tokens})[0]
     assert np.allclose(unit_length(vector), reference.encode([text]), atol=1e-4)
+
+
+def test_tracing_takes_over_where_fusing_fails_but_not_on_a_full_disk(tmp_path, monkeypatch):
+    from memory.search.encoders import export
+
+    reference = export.ReferenceEncoder(model_folder(settings.EMBEDDING_MODEL))
+    monkeypatch.setattr(export, "write_fused", Mock(side_effect=[OSError("full"), KeyError()]))
+    with pytest.raises(OSError, match="full"):
+        export.export(reference, tmp_path)
+    export.export(reference, tmp_path)
+    cosines = OnnxEncoder(tmp_path).encode(TEXTS) @ reference.encode(TEXTS).T
+    assert cosines.diagonal().min() > 0.98
 
 
 def test_a_vector_does_not_depend_on_its_batch():

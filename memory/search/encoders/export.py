@@ -7,8 +7,8 @@ TARGET gets no graph, and the model runs in sentence-transformers.
 import json
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import torch
 from onnx import TensorProto
@@ -55,23 +55,31 @@ def export(reference: ReferenceEncoder, target: Path) -> None:
         cosines = (OnnxEncoder(target).encode(PROBES) * expected).sum(axis=1)
         return bool(cosines.min() >= LEAST_AGREEMENT)
 
-    if model[0].auto_model.config.model_type == "modernbert":
-        with suppress(Exception):  # Tracing, below, copes with more.
-            write_fused(model, target / _FULL_PRECISION)
+    is_modern_bert = model[0].auto_model.config.model_type == "modernbert"
+    for write in (write_fused, write_traced) if is_modern_bert else (write_traced,):
+        problem = "the export gives other vectors than the model"
+        try:
+            write(model, target / _FULL_PRECISION)
             if _keep_smallest(target, agrees):
                 return
+        except OSError:
+            raise  # A full disk is no reason to settle for a slower graph.
+        except Exception as error:
+            problem = str(error)
+    raise ValueError(problem)
+
+
+def write_traced(model: Any, target: Path) -> None:
     model[0].auto_model.set_attn_implementation("eager")
     torch.onnx.export(
         WholeModel(model).eval(),
-        (torch.tensor([tokenizer.encode(PROBES[1]).ids]),),
-        str(target / _FULL_PRECISION),
+        (torch.tensor([model.tokenizer.encode(PROBES[1])]),),
+        str(target),
         input_names=["input_ids"],
         dynamic_axes={"input_ids": {1: "tokens"}},
         opset_version=17,
         dynamo=False,
     )
-    if not _keep_smallest(target, agrees):
-        raise ValueError("the export gives other vectors than the model")
 
 
 def _keep_smallest(target: Path, agrees: Callable[[], bool]) -> bool:
