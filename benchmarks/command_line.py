@@ -15,7 +15,7 @@ from argparse import ArgumentParser
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.speed.timing import TABLE_HEAD, Caller, Figure, median_ms
+from benchmarks.speed.figures import TABLE_HEAD, Caller, Figure, median_ms
 from tests.live import ROOT
 
 QUERY = "CI fails to install because the lockfile is out of date"

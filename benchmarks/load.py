@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.corpus import read_stories
-from benchmarks.speed.timing import median_ms, p95_ms
+from benchmarks.speed.figures import median_ms, p95_ms
 from tests.live import LiveServer
 
 SHARES = {"recall": 55, "search": 20, "add": 10, "list": 10, "incidents": 5}

@@ -91,7 +91,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "foundation.templatetags.charts",
                 "foundation.templatetags.ui",
-                "foundation.templatetags.wording",
+                "foundation.templatetags.markup",
             ],
         },
     },
@@ -169,12 +169,12 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_IMPORTS = [
     "foundation.work.pulse",
     "foundation.work.tasks",
-    "incidents.alerts.following",
+    "incidents.alerts.jobs",
     "incidents.notifications.occasions",
     "incidents.notifications.outbox",
-    "memory.trace.retention",
-    "memory.audit.tasks",
-    "memory.search.tasks",
+    "memory.trace.jobs",
+    "memory.audit.jobs",
+    "memory.search.jobs",
 ]
 CELERY_BEAT_SCHEDULE = {
     "closeout reminders": {"task": "incidents.notifications.remind", "schedule": 900},
@@ -193,17 +193,17 @@ CELERY_BEAT_SCHEDULE = {
 
 # Job kind -> (function that takes a list of subjects, how many subjects it takes at once).
 WORK_HANDLERS: dict[str, tuple[str, int]] = {
-    "alert": ("incidents.alerts.following.follow_alerts", 5),
+    "alert": ("incidents.alerts.jobs.follow_alerts", 5),
     "alert_firing": ("incidents.notifications.occasions.announce_firing", 20),
     "alert_resolved": ("incidents.notifications.occasions.ask_for_closeout", 20),
     "audit_opened": ("incidents.notifications.occasions.announce_audits", 20),
     "deliver": ("incidents.notifications.outbox.deliver", 1),
-    "compare": ("memory.review.comparing.compare_facts", 4),
-    "embed": ("memory.search.vectors.embedding.embed_passages", 24),
-    "import": ("incidents.imports.running.advance_imports", 1),
+    "compare": ("memory.review.jobs.compare_facts", 4),
+    "embed": ("memory.search.vectors.jobs.embed_passages", 24),
+    "import": ("incidents.imports.jobs.advance_imports", 1),
     "reindex": ("memory.search.rebuild.reindex", 200),
-    "embed_missing": ("memory.search.vectors.embedding.embed_missing", 24),
-    "link": ("incidents.graph.linking.link_threads", 4),
+    "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
+    "link": ("incidents.graph.jobs.link_threads", 4),
 }
 
 # Alerts and notices

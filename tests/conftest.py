@@ -3,7 +3,13 @@ import pytest
 from accounts.provision import ensure_project
 from tests.callers import Caller
 
-pytest_plugins = ["tests.stack_fixtures", "tests.live_fixtures", "tests.browser_fixtures"]
+pytest_plugins = [
+    "tests.stack_fixtures",
+    "tests.live_fixtures",
+    "tests.browser_fixtures",
+    "tests.laptop_fixtures",
+    "tests.chat_fixtures",
+]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from accounts.gate.idempotency import respond_once
 from accounts.gate.openapi import documented
 from foundation.api.bodies import read_json
 from foundation.errors import Invalid, NotFound
-from foundation.paging import Page, Paging
+from foundation.pagination import Page, Paging
 from foundation.schema import Input, flatten, parse
 
 

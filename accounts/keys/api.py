@@ -7,7 +7,7 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from accounts.keys import manage
 from accounts.keys.manage import IssuedKey, KeyReply, NewKey, present_key
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 
 
 @endpoint(Right.READ)

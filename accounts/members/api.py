@@ -8,7 +8,7 @@ from accounts.gate.endpoint import endpoint
 from accounts.members import invitations, resets, roles
 from accounts.members.invitations import InvitationReply, IssuedInvitation, NewInvitation
 from accounts.members.roles import MemberReply, RoleChange, present_member
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 
 
 @endpoint(Right.READ)

@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from memory.text.lessons import extract_lessons
+from incidents.extract.conversations import extract_lessons
 from precedent_client.transcripts import read_transcript
 
 from .conversations import Conversation, as_claude_code, parse, write_lines

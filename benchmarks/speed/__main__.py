@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks.speed import background, latency
 from benchmarks.speed.bench import Bench, project_name
 from benchmarks.speed.corpus import MOST_REAL_FACTS, first_facts, read_lines, read_stories
+from benchmarks.speed.figures import TABLE_HEAD, Figure
 from benchmarks.speed.peer import Mem0
-from benchmarks.speed.timing import TABLE_HEAD, Figure
 from tests.live import LiveServer
 
 PARTS = ("search", "add", "filters", "exact", "embedding", "import", "memory")

@@ -12,8 +12,8 @@ import psutil
 
 from benchmarks.speed.bench import Bench, project_name
 from benchmarks.speed.corpus import Story
+from benchmarks.speed.figures import Caller, Figure, median_ms, p95_ms
 from benchmarks.speed.latency import LIMIT, RECALL
-from benchmarks.speed.timing import Caller, Figure, median_ms, p95_ms
 
 POLL_SECONDS = 0.1
 WARM_UP = ["warming up before the timed run", "connection refused by the database"] * 3

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.speed.timing import Caller
+from benchmarks.speed.figures import Caller
 from tests.live import LiveServer
 
 

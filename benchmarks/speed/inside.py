@@ -7,13 +7,13 @@ from unittest.mock import patch
 from django.conf import settings
 
 from accounts.provision import ensure_project
-from benchmarks.speed.loading import ORGANISATION
+from benchmarks.speed.bulk_load import ORGANISATION
 from foundation.models import Job
+from memory.facts.filters import FactFilter
 from memory.models import Embedding
 from memory.search.engine import rank
 from memory.search.vectors import storage
-from memory.search.vectors.serving import serving_model
-from memory.store.filters import FactFilter
+from memory.search.vectors.active_model import serving_model
 
 TOP = 10
 

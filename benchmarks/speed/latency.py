@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from benchmarks.speed.bench import Bench, project_name
+from benchmarks.speed.figures import Figure, median_ms, p95_ms
 from benchmarks.speed.peer import Mem0
-from benchmarks.speed.timing import Figure, median_ms, p95_ms
 
 RECALL, SEARCH = "/api/v1/recall/", "/search"
 LIMIT = 5

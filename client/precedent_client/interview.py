@@ -1,6 +1,6 @@
 """The three steps of a closeout, asked at a terminal."""
 
-from precedent_client import wording
+from precedent_client import phrases
 from precedent_client.display.layout import fact_lines, incident_heading
 from precedent_client.errors import CommandError
 from precedent_client.server import Json, Server
@@ -31,7 +31,7 @@ def close_out(server: Server, given: Json) -> Json:
         warn("\nNothing was saved. What you typed:")
         for name, value in closeout.items():
             if name not in given and isinstance(value, str):
-                warn(f"  {wording.kind_name(name)}: {value}")
+                warn(f"  {phrases.kind_name(name)}: {value}")
         raise (KeyboardInterrupt() if isinstance(error, EOFError) else error) from None
 
 
@@ -50,7 +50,7 @@ def _what_is_known(server: Server, closeout: Json) -> None:
     say(("\n1/3  What is known already", "bold"))
     for incident in preview["precedents"]:
         incident_heading(incident)
-        for entry in wording.by_usefulness(incident["entries"])[:4]:
+        for entry in phrases.by_usefulness(incident["entries"])[:4]:
             fact_lines(entry, _PREVIEW)
     for fact in preview["facts"]:
         fact_lines(fact, _PREVIEW)

@@ -5,36 +5,36 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
-from incidents.alerts import investigating, reading, sources
-from incidents.alerts.reading import AlertDetail, AlertOut, AlertQuery
+from foundation.pagination import Page, Paging, paginate
+from incidents.alerts import actions, queries, sources
+from incidents.alerts.queries import AlertDetail, AlertOut, AlertQuery
 from incidents.alerts.sources import IssuedSource, NewSecret, NewSource, SourceEdit, SourceOut
 
 
 @endpoint(Right.READ)
 def list_alerts(actor: Actor, query: AlertQuery) -> Page[AlertOut]:
     """Alerts with their precedents; those still firing come first."""
-    return paginate(reading.filter_alerts(actor, query), query, reading.present_alerts)
+    return paginate(queries.filter_alerts(actor, query), query, queries.present_alerts)
 
 
 @endpoint(Right.READ)
 def get_alert(actor: Actor, alert_id: UUID) -> AlertDetail:
     """One alert, with the latest of what was folded into it."""
-    return reading.get_alert(actor, alert_id)
+    return queries.get_alert(actor, alert_id)
 
 
 @endpoint(Right.WRITE)
 def investigate_alert(actor: Actor, alert_id: UUID) -> AlertDetail:
     """Open an investigation for an alert, or join the one that is open on its service."""
-    investigating.investigate(actor, alert_id)
-    return reading.get_alert(actor, alert_id)
+    actions.investigate(actor, alert_id)
+    return queries.get_alert(actor, alert_id)
 
 
 @endpoint(Right.WRITE)
 def resolve_alert(actor: Actor, alert_id: UUID) -> AlertDetail:
     """End an alert whose sender will not. The sender is not told."""
-    investigating.resolve_alert(actor, alert_id)
-    return reading.get_alert(actor, alert_id)
+    actions.resolve_alert(actor, alert_id)
+    return queries.get_alert(actor, alert_id)
 
 
 @endpoint(Right.ADMIN)

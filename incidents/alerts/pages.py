@@ -11,9 +11,9 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.errors import Invalid
 from foundation.pages import refused, saved
-from foundation.paging import paginate
+from foundation.pagination import paginate
 from foundation.schema import parse_form
-from incidents.alerts import investigating, reading, sources
+from incidents.alerts import actions, queries, sources
 from incidents.alerts.authentication import GRAFANA_TIMESTAMP
 from incidents.models import Opens, Sender
 
@@ -22,20 +22,20 @@ SOURCES = "alerts/sources.html"
 
 @project_page()
 def alert_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    query = parse_form(reading.AlertQuery, request.GET)
-    page = paginate(reading.filter_alerts(actor, query), query, reading.present_alerts)
+    query = parse_form(queries.AlertQuery, request.GET)
+    page = paginate(queries.filter_alerts(actor, query), query, queries.present_alerts)
     return render(request, "alerts/list.html", {"page": page, "query": query})
 
 
 @project_page()
 def alert_page(request: HttpRequest, actor: Actor, alert_id: UUID) -> HttpResponse:
-    return render(request, "alerts/alert.html", {"alert": reading.get_alert(actor, alert_id)})
+    return render(request, "alerts/alert.html", {"alert": queries.get_alert(actor, alert_id)})
 
 
 @project_page(Right.WRITE)
 @require_POST
 def investigate(request: HttpRequest, actor: Actor, alert_id: UUID) -> HttpResponse:
-    incident = investigating.investigate(actor, alert_id)
+    incident = actions.investigate(actor, alert_id)
     onward = "incident-closeout" if "closeout" in request.POST else "incident"
     return HttpResponseRedirect(page_url(actor, onward, incident.number))
 
@@ -43,7 +43,7 @@ def investigate(request: HttpRequest, actor: Actor, alert_id: UUID) -> HttpRespo
 @project_page(Right.WRITE)
 @require_POST
 def resolve(request: HttpRequest, actor: Actor, alert_id: UUID) -> HttpResponse:
-    investigating.resolve_alert(actor, alert_id)
+    actions.resolve_alert(actor, alert_id)
     return saved(request, "Marked as resolved.", page_url(actor, "alert", alert_id))
 
 

@@ -11,10 +11,10 @@ from django.urls import reverse
 from pydantic import Field, StringConstraints
 
 from accounts.actor import Actor, Right
+from foundation.encryption import seal, unseal
 from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Name, Reply
-from foundation.sealing import seal, unseal
 from incidents.models import AlertSource, Opens, Sender
 from precedent_client.redaction import redact
 

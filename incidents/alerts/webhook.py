@@ -11,11 +11,11 @@ from django.views.decorators.http import require_http_methods
 from accounts.gate.rate_limit import count_request
 from foundation.api.bodies import load_json, read_body
 from foundation.api.failures import as_problem, problem_response
+from foundation.encryption import unseal
 from foundation.errors import NotFound, Unauthenticated
-from foundation.sealing import unseal
+from incidents.alerts.actions import file_remark
 from incidents.alerts.authentication import is_authentic
-from incidents.alerts.folding import fold
-from incidents.alerts.investigating import file_remark
+from incidents.alerts.fold import fold
 from incidents.alerts.payloads import Remark, Signal, read_alert_group, read_pagerduty_event
 from incidents.models import AlertSource, Sender
 

@@ -3,7 +3,7 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from incidents.closeout.closing import ClosedOut, Closeout, close_out
+from incidents.closeout.actions import ClosedOut, Closeout, close_out
 from incidents.closeout.preview import Preview, preview
 
 

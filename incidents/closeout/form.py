@@ -9,7 +9,7 @@ from django.http import QueryDict
 from foundation.errors import Invalid
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, check_storable
-from incidents.closeout.closing import Action
+from incidents.closeout.actions import Action
 from incidents.closeout.preview import split_for_review
 from memory.models import Kind
 

@@ -13,15 +13,15 @@ from accounts.gate.pages import page_url, project_page
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import edited_values, form_values, redaction_note, saved, wants_fragment
 from foundation.schema import parse
-from incidents.closeout.closing import Action, Closeout, close_out
+from incidents.closeout.actions import Action, Closeout, close_out
 from incidents.closeout.form import ABOUT, CloseoutForm
 from incidents.closeout.preview import MOST_PRECEDENTS, preview
 from incidents.models import Incident, Status
-from incidents.record.presenting import MemoryOut, present_incident, present_memories
-from incidents.record.reading import IncidentQuery, filter_incidents, surviving_incident
-from incidents.services.overview import filter_choices
+from incidents.record.queries import IncidentQuery, filter_incidents, surviving_incident
+from incidents.record.replies import MemoryOut, present_incident, present_memories
+from incidents.services.queries import filter_choices
+from memory.facts.queries import facts_of
 from memory.models import Kind, Origin, State
-from memory.store.reading import facts_of
 
 STEPS = {1: "What we know", 2: "New lessons", 3: "What it touched"}
 _CHOICES = [(Action.CONFIRM, "Still true")]

@@ -5,17 +5,17 @@ from pydantic import Field
 from accounts.actor import Actor
 from foundation.schema import Reply
 from foundation.scrubbing import scrub
-from incidents.closeout.closing import Closeout, incident_to_close, kinds_covered
+from incidents.closeout.actions import Closeout, incident_to_close, kinds_covered
 from incidents.models import Incident
-from incidents.recall.answering import IncidentHit, recall
+from incidents.recall.answer import IncidentHit, recall
 from incidents.recall.matches import RecallRequest
-from incidents.record.presenting import MemoryOut, nudges_for, present_memories
-from incidents.record.reading import entries_of
-from incidents.services.overview import STANDING_KINDS, facts_about
+from incidents.record.queries import entries_of
+from incidents.record.replies import MemoryOut, nudges_for, present_memories
+from incidents.services.queries import STANDING_KINDS, facts_about
+from memory.access_log import log_read
+from memory.facts.queries import facts_of
 from memory.models import Kind, Origin
-from memory.store.reading import facts_of
 from memory.text.labels import split_notes
-from memory.trace.log import log_read
 
 MOST_PRECEDENTS = 3
 MOST_STANDING_FACTS = 5

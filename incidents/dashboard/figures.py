@@ -12,7 +12,7 @@ from pydantic import Field
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
 from incidents.models import Status
-from incidents.record.reading import incidents_of
+from incidents.record.queries import incidents_of
 from memory.models import Access, Finding, Kind, Memory, Origin, State
 from memory.review.scope import open_findings
 

@@ -5,8 +5,8 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from incidents.export import downloads
 from incidents.export.downloads import Download
-from incidents.record.reading import IncidentQuery
-from memory.store.filters import FactFilter
+from incidents.record.queries import IncidentQuery
+from memory.facts.filters import FactFilter
 
 
 @endpoint(Right.READ, media_type=downloads.JSON_LINES)

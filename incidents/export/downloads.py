@@ -10,9 +10,9 @@ from asgiref.sync import sync_to_async
 from django.http import FileResponse
 
 from accounts.actor import Actor
-from incidents.export import markdown, spreadsheets, writing
-from incidents.record.reading import IncidentQuery
-from memory.store.filters import FactFilter
+from incidents.export import markdown, project_file, spreadsheets
+from incidents.record.queries import IncidentQuery
+from memory.facts.filters import FactFilter
 
 JSON_LINES, CSV, ZIP, MARKDOWN = (
     "application/x-ndjson",
@@ -43,7 +43,7 @@ def _download(name: str, media_type: str, write: Callable[[IO[bytes]], object]) 
 
 def project(actor: Actor) -> Download:
     return _download(
-        f"{actor.project.slug}.jsonl", JSON_LINES, partial(writing.write_project, actor)
+        f"{actor.project.slug}.jsonl", JSON_LINES, partial(project_file.write_project, actor)
     )
 
 

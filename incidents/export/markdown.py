@@ -12,18 +12,18 @@ from django.utils.text import slugify
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor
-from incidents.export.writing import one_moment
-from incidents.imports.readers.own_formats import ATTEMPT, EVIDENCE, HEADINGS, INCIDENT, LINK
+from incidents.export.formats import ATTEMPT, EVIDENCE, HEADINGS, INCIDENT, LINK
+from incidents.export.project_file import one_moment
 from incidents.models import Attempt, Incident
-from incidents.record.reading import (
+from incidents.record.queries import (
     IncidentQuery,
     attempts_in,
     entries_of,
     filter_incidents,
     get_incident,
 )
+from memory.access_log import log_read
 from memory.models import Memory, Origin, State
-from memory.trace.log import log_read
 
 _PROPERTIES = [
     *("external_id", "occurred_at", "ended_at", "status", "outcome", "severity"),

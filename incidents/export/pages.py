@@ -8,8 +8,8 @@ from foundation.pages import typed_times
 from foundation.schema import parse_form
 from incidents.export import downloads
 from incidents.export.downloads import Download
-from incidents.record.fact_pages import listed_facts
-from incidents.record.reading import IncidentQuery
+from incidents.pages.facts import listed_facts
+from incidents.record.queries import IncidentQuery
 
 
 def _listed_incidents(request: HttpRequest) -> IncidentQuery:

@@ -8,12 +8,12 @@ from typing import IO
 
 from accounts.actor import Actor
 from incidents.export.markdown import in_batches
-from incidents.export.writing import one_moment
-from incidents.record.reading import IncidentQuery, entries_of
+from incidents.export.project_file import one_moment
+from incidents.record.queries import IncidentQuery, entries_of
+from memory.access_log import log_read
+from memory.facts.filters import FactFilter
+from memory.facts.queries import matching
 from memory.models import Kind, Memory, Revision
-from memory.store.filters import FactFilter
-from memory.store.reading import matching
-from memory.trace.log import log_read
 
 Row = Sequence[object]
 

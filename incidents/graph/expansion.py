@@ -8,9 +8,9 @@ from django.conf import settings
 
 from accounts.models import Project
 from foundation.rows import fetch, id_array
-from incidents.graph.walking import describe_step
+from incidents.graph.walk import describe_step
 from incidents.models import Attempt
-from incidents.record.attempts import live_attempts
+from incidents.record.queries import live_attempts
 from memory.models import Link
 from memory.search.results import ThreadHit
 

@@ -5,10 +5,10 @@ from django.urls import path
 from accounts.actor import Actor
 from accounts.gate.pages import project_page
 from foundation.schema import parse_form
-from incidents.graph.drawing import lay_out
+from incidents.graph.layout import lay_out
 from incidents.graph.related import Reach, related_to_incident
 from incidents.graph.shared import SharedQuery, projects_in_view, shared_patterns
-from incidents.record.attempts import live_attempts
+from incidents.record.queries import live_attempts
 
 
 @project_page()

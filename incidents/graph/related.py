@@ -7,14 +7,13 @@ from pydantic import Field
 
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
-from incidents.graph.walking import MOST_HOPS, walk
-from incidents.investigations.attempts import AttemptOut, present_attempt
+from incidents.graph.walk import MOST_HOPS, walk
 from incidents.models import Attempt
-from incidents.record.attempts import find_attempt, live_attempts
-from incidents.record.presenting import IncidentBrief, Presenter
-from incidents.record.reading import load_incidents, surviving_incident
+from incidents.record.attempt_replies import AttemptOut, present_attempt
+from incidents.record.queries import find_attempt, live_attempts, load_incidents, surviving_incident
+from incidents.record.replies import IncidentBrief, Presenter
+from memory.access_log import log_read
 from memory.models import Link, State
-from memory.trace.log import log_read
 
 
 class Reach(Input):

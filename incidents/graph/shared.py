@@ -10,11 +10,11 @@ from accounts.actor import Actor
 from accounts.models import Project
 from foundation.schema import Input, Name, Reply
 from incidents.graph.related import RelatedAttempt, related_attempt
-from incidents.graph.walking import MOST_HOPS, walk
+from incidents.graph.walk import MOST_HOPS, walk
 from incidents.models import Attempt
-from incidents.record.attempts import live_attempts
+from incidents.record.queries import live_attempts
+from memory.access_log import log_read
 from memory.models import Link, State
-from memory.trace.log import log_read
 
 _MOST_STARTS = 20
 

@@ -13,7 +13,7 @@ from memory.search.encoders import Encoder, ModelUnavailable, Vectors
 from memory.search.keywords.mirror import current_corpus
 from memory.search.neighbours import cosine_at, nearest_threads, thread_vectors
 from memory.search.ranking.tokens import tokenise
-from memory.search.vectors.serving import serving_model
+from memory.search.vectors.active_model import serving_model
 
 SIMILAR = 0.45
 SAME_STATEMENT = 0.7

@@ -4,10 +4,20 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Reply
-from incidents.imports import drafts, steering
-from incidents.imports.inputs import (
+from incidents.imports import actions, drafts
+from incidents.imports.jobs import advance_in_request
+from incidents.imports.queries import find_import, find_item, imports_of, items_of
+from incidents.imports.replies import (
+    ImportOut,
+    ImportSummary,
+    ItemOut,
+    present_import,
+    present_items,
+    present_summaries,
+)
+from incidents.imports.schemas import (
     DateAnswer,
     FileCorrection,
     FileOptions,
@@ -16,18 +26,8 @@ from incidents.imports.inputs import (
     ItemQuery,
     PreviewFlag,
 )
-from incidents.imports.presenting import (
-    ImportOut,
-    ImportSummary,
-    ItemOut,
-    present_import,
-    present_items,
-    present_summaries,
-)
-from incidents.imports.reading import find_import, find_item, imports_of, items_of
-from incidents.imports.running import hurry
-from incidents.imports.staging import add_files, start_import
-from incidents.record.presenting import IncidentOut, present_incidents
+from incidents.imports.uploads import add_files, start_import
+from incidents.record.replies import IncidentOut, present_incidents
 
 
 class Discarded(Reply):
@@ -44,7 +44,7 @@ def upload(
     a large import goes on in the background while its `status` is `running`.
     """
     form.preview = form.preview or query.preview
-    return present_import(hurry(start_import(actor, files, form)))
+    return present_import(advance_in_request(start_import(actor, files, form)))
 
 
 @endpoint(Right.READ)
@@ -68,45 +68,45 @@ def list_items(actor: Actor, query: ItemQuery, import_id: str) -> Page[ItemOut]:
 @endpoint(Right.WRITE)
 def add(actor: Actor, form: FileOptions, files: list[UploadedFile], import_id: str) -> ImportOut:
     """Add files to a preview."""
-    return present_import(hurry(add_files(actor, import_id, files, form)))
+    return present_import(advance_in_request(add_files(actor, import_id, files, form)))
 
 
 @endpoint(Right.WRITE)
 def correct_file(actor: Actor, body: FileCorrection, import_id: str, file_id: str) -> ImportOut:
     """Correct a file's column mapping, date order or service in a preview, or leave it out."""
-    return present_import(hurry(steering.correct_file(actor, import_id, file_id, body)))
+    return present_import(advance_in_request(actions.correct_file(actor, import_id, file_id, body)))
 
 
 @endpoint(Right.WRITE)
 def correct_item(actor: Actor, body: ItemCorrection, import_id: str, item_id: int) -> ItemOut:
     """Correct one document or row in a preview, or leave it out."""
-    batch = hurry(steering.correct_item(actor, import_id, item_id, body))
+    batch = advance_in_request(actions.correct_item(actor, import_id, item_id, body))
     return present_items([find_item(batch, item_id)])[0]
 
 
 @endpoint(Right.WRITE)
 def answer(actor: Actor, body: DateAnswer, import_id: str) -> ImportOut:
     """Say whether the day or the month comes first, for every file that asks."""
-    return present_import(hurry(steering.answer_dates(actor, import_id, body)))
+    return present_import(advance_in_request(actions.answer_dates(actor, import_id, body)))
 
 
 @endpoint(Right.WRITE)
 def confirm(actor: Actor, import_id: str) -> ImportOut:
     """File what a preview shows."""
-    return present_import(hurry(steering.confirm_import(actor, import_id)))
+    return present_import(advance_in_request(actions.confirm_import(actor, import_id)))
 
 
 @endpoint(Right.WRITE)
 def discard(actor: Actor, import_id: str) -> Discarded:
     """Discard a preview."""
-    steering.discard_import(actor, import_id)
+    actions.discard_import(actor, import_id)
     return Discarded()
 
 
 @endpoint(Right.WRITE)
 def undo(actor: Actor, import_id: str) -> ImportOut:
     """Undo a whole import. What people have changed since is kept."""
-    return present_import(hurry(steering.undo_import(actor, import_id)))
+    return present_import(advance_in_request(actions.undo_import(actor, import_id)))
 
 
 @endpoint(Right.READ)

@@ -9,7 +9,7 @@ from accounts.actor import Actor
 from foundation.errors import Invalid, NotFound
 from foundation.schema import Input, Reply
 from incidents.models import Incident
-from incidents.record.reading import IncidentQuery, filter_incidents
+from incidents.record.queries import IncidentQuery, filter_incidents
 from memory.models import State
 from memory.store.changes import begin_change
 from memory.store.lifecycle import set_thread_state

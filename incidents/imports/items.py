@@ -7,18 +7,18 @@ from typing import Any, cast
 from django.db import transaction
 
 from foundation.schema import parse
-from incidents.imports.matching import match
+from incidents.imports.identity import match
 from incidents.imports.readers.dates import DateOrder
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import Record, RecordEntry
 from incidents.imports.readers.tables.rows import read_row
 from incidents.imports.tables import mapping_of
 from incidents.models import ImportItem, Incident
-from incidents.record.filing import file_incident
-from incidents.record.inputs import NewIncident
+from incidents.record.actions.file import file_incident
+from incidents.record.schemas import NewIncident
+from memory.facts.queries import facts_of
 from memory.models import Origin, State
 from memory.store.changes import Change
-from memory.store.reading import facts_of
 from memory.store.trust import mark_verified
 from memory.store.undo import UNDONE
 from memory.text.references import MOST_REFERENCES, find_references

@@ -12,17 +12,17 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.errors import Invalid, TooLarge
 from foundation.pages import refused, saved
-from foundation.paging import Paging, paginate
+from foundation.pagination import Paging, paginate
 from foundation.schema import parse, parse_form
-from incidents.imports import drafts, steering
-from incidents.imports.inputs import FileCorrection, ImportOptions, ItemCorrection, ItemQuery
-from incidents.imports.presenting import ItemOut, present_import, present_items, present_summaries
+from incidents.imports import actions, drafts
+from incidents.imports.jobs import advance_in_request
+from incidents.imports.queries import find_import, find_item, imports_of, items_of
 from incidents.imports.readers.tables.columns import Field
-from incidents.imports.reading import find_import, find_item, imports_of, items_of
-from incidents.imports.running import hurry
-from incidents.imports.staging import start_import
+from incidents.imports.replies import ItemOut, present_import, present_items, present_summaries
+from incidents.imports.schemas import FileCorrection, ImportOptions, ItemCorrection, ItemQuery
+from incidents.imports.uploads import start_import
 from incidents.models import Import
-from incidents.record.presenting import present_incidents
+from incidents.record.replies import present_incidents
 from memory.models import Kind
 
 _FIELD_NAMES = {
@@ -40,7 +40,7 @@ DATE_ORDERS = [("day_first", "Day first"), ("month_first", "Month first")]
 
 
 def _to_import(actor: Actor, batch: Import) -> HttpResponse:
-    return HttpResponseRedirect(page_url(actor, "import", hurry(batch).pk))
+    return HttpResponseRedirect(page_url(actor, "import", advance_in_request(batch).pk))
 
 
 @project_page()
@@ -96,7 +96,7 @@ def correct_file(
         "service": form.get("service"),
     }
     correction = parse_form(FileCorrection, form, **(more if mapping else {}))
-    return _to_import(actor, steering.correct_file(actor, import_id, file_id, correction))
+    return _to_import(actor, actions.correct_file(actor, import_id, file_id, correction))
 
 
 @project_page(Right.WRITE)
@@ -124,7 +124,7 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
     ]
     try:
         correction = parse(ItemCorrection, _changes(item, form, entries))
-        return _to_import(actor, steering.correct_item(actor, import_id, item_id, correction))
+        return _to_import(actor, actions.correct_item(actor, import_id, item_id, correction))
     except Invalid as problem:
         return refused(
             request, problem, "imports/item.html", context | {"values": form, "entries": entries}
@@ -152,19 +152,19 @@ def _changes(item: ItemOut, form: Any, entries: list[dict[str, str]]) -> dict[st
 @project_page(Right.WRITE)
 @require_POST
 def confirm(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
-    return _to_import(actor, steering.confirm_import(actor, import_id))
+    return _to_import(actor, actions.confirm_import(actor, import_id))
 
 
 @project_page(Right.WRITE)
 @require_POST
 def undo(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
-    return _to_import(actor, steering.undo_import(actor, import_id))
+    return _to_import(actor, actions.undo_import(actor, import_id))
 
 
 @project_page(Right.WRITE)
 @require_POST
 def discard(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
-    steering.discard_import(actor, import_id)
+    actions.discard_import(actor, import_id)
     return saved(request, "The preview was discarded.", page_url(actor, "imports"))
 
 

@@ -5,14 +5,13 @@ from datetime import datetime
 from uuid import UUID
 
 from accounts.actor import Actor
-from incidents.investigations.attempts import AttemptOut, present_attempt
 from incidents.models import Incident
-from incidents.record.opening import open_alongside
-from incidents.record.presenting import IncidentBrief, Presenter, present_briefs
-from incidents.record.reading import attempts_in, entries_of, surviving_incident
+from incidents.record.attempt_replies import AttemptOut, present_attempt
+from incidents.record.queries import attempts_in, entries_of, open_alongside, surviving_incident
+from incidents.record.replies import IncidentBrief, Presenter, present_briefs
+from memory.access_log import log_read
+from memory.facts.replies import FactOut, fact_fields
 from memory.models import Kind, Memory, State
-from memory.store.presenting import FactOut, fact_fields
-from memory.trace.log import log_read
 
 
 class Handover(IncidentBrief):

@@ -3,11 +3,11 @@
 from typing import Any
 
 from accounts.actor import Actor
-from incidents.investigations.attempts import present_attempts
 from incidents.investigations.handover import investigation_of
 from incidents.investigations.vocabulary import SUGGESTIONS
 from incidents.models import Attempt, Incident
-from incidents.record.reading import attempts_in
+from incidents.record.attempt_replies import present_attempts
+from incidents.record.queries import attempts_in
 from memory.models import State
 
 

@@ -1,9 +1,9 @@
 from uuid import UUID
 
 from accounts.actor import Actor
-from incidents.recall.answering import RecallReply, recall
+from incidents.recall.answer import RecallReply, recall
 from incidents.recall.matches import RecallRequest
-from incidents.record.reading import entries_of, surviving_incident
+from incidents.record.queries import entries_of, surviving_incident
 from memory.models import Kind
 
 _MOST_CHARACTERS = 4000

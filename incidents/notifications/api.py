@@ -5,7 +5,7 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 from incidents.notifications import destinations
 from incidents.notifications.destinations import (
     DeliveryOut,

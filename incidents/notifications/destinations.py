@@ -16,10 +16,10 @@ from django.utils import timezone
 from pydantic import Field
 
 from accounts.actor import Actor, Right
+from foundation.encryption import seal
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from foundation.schema import COMMAS, Input, Line, Name, Reply
-from foundation.sealing import seal
 from foundation.work.queue import Priority, enqueue
 from incidents.models import Channel, Delivery, Destination, Notice
 from incidents.notifications.addresses import PrivateAddress, is_allowed

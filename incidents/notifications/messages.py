@@ -9,11 +9,11 @@ from django.conf import settings
 from accounts.actor import Actor, system_actor
 from accounts.gate.pages import page_url
 from foundation.errors import NotFound
-from incidents.alerts.reading import AlertPrecedent, alerts_of, lacks_closeout, present_alerts
+from incidents.alerts.queries import AlertPrecedent, alerts_of, lacks_closeout, present_alerts
 from incidents.models import Delivery, Notice
 from incidents.recall.recommendation import Recommendation
-from incidents.record.presenting import present_briefs
-from incidents.record.reading import surviving_incident
+from incidents.record.queries import surviving_incident
+from incidents.record.replies import present_briefs
 from memory.models import Audit, AuditItem, State
 from precedent_client.sentences import shorten
 

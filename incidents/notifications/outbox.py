@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from foundation.sealing import unseal
+from foundation.encryption import unseal
 from foundation.work.queue import Priority, enqueue
 from incidents.models import Channel, Delivery, Destination, Notice
 from incidents.notifications.channels import NotDelivered, send_by_email, send_to_slack

@@ -3,8 +3,8 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from incidents.recall import answering
-from incidents.recall.answering import RecallReply, SearchReply
+from incidents.recall import answer
+from incidents.recall.answer import RecallReply, SearchReply
 from incidents.recall.matches import RecallRequest
 from incidents.recall.misses import Diagnosis, MissQuestion, diagnose
 
@@ -15,13 +15,13 @@ def recall(actor: Actor, body: RecallRequest) -> RecallReply:
 
     The nearest incidents and facts, best first. Under `no_match` they are listed but marked weak.
     """
-    return answering.recall(actor, body)
+    return answer.recall(actor, body)
 
 
 @endpoint(Right.READ, replayable=False)
 def search(actor: Actor, body: RecallRequest) -> SearchReply:
     """Search facts; each comes with its incident's cause, fix and warning sign."""
-    return answering.search(actor, body)
+    return answer.search(actor, body)
 
 
 @endpoint(Right.READ, replayable=False)

@@ -10,12 +10,11 @@ from accounts.actor import Actor
 from incidents.graph.related import RelatedAttempt, related_attempt
 from incidents.graph.shared import SharedQuery, shared_patterns
 from incidents.models import Incident
-from incidents.recall.answering import SearchReply, search
+from incidents.recall.answer import SearchReply, search
 from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import Recommendation, is_weak
-from incidents.record.attempts import live_attempts
-from incidents.record.reading import load_incidents
-from memory.store.presenting import disputes_of
+from incidents.record.queries import live_attempts, load_incidents
+from memory.facts.replies import disputes_of
 
 
 @dataclass

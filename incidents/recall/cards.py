@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from accounts.models import Project
-from incidents.recall.answering import IncidentHit, MemoryHit, RecallReply
-from incidents.record.lessons import Section, reused_fixes, sections_of
+from incidents.recall.answer import IncidentHit, MemoryHit, RecallReply
+from incidents.record.sections import Section, reused_fixes, sections_of
+from memory.facts.replies import FactOut
 from memory.models import Kind, Memory
-from memory.store.presenting import FactOut
 
 
 @dataclass(frozen=True)

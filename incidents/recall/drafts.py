@@ -7,7 +7,7 @@ from foundation.rows import fetch
 from foundation.schema import Reply
 from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import is_weak
-from incidents.record.reading import load_incidents
+from incidents.record.queries import load_incidents
 from memory.models import State
 from memory.search.engine import rank
 

@@ -12,17 +12,17 @@ from django.utils import timezone
 from pydantic import Field, model_validator
 
 from accounts.models import Project
-from foundation.paging import MAX_LIMIT
+from foundation.pagination import MAX_LIMIT
 from foundation.schema import Name, Text, within
 from incidents.graph.expansion import Lead, leads_by_error, leads_from
 from incidents.models import Attempt, Incident
-from incidents.record.inputs import Code
-from incidents.record.presenting import Presenter
-from incidents.record.reading import load_incidents
+from incidents.record.queries import load_incidents
+from incidents.record.replies import Presenter
+from incidents.record.schemas import Code
+from memory.facts.filters import FactFilter
 from memory.models import Kind, Memory, Origin
 from memory.search.engine import rank
 from memory.search.results import FactHit, ThreadHit
-from memory.store.filters import FactFilter
 
 # Trust may lift a match from below the limit, so a few more are ranked than are shown.
 _SPARE = 3

@@ -10,7 +10,7 @@ from foundation.errors import Invalid, NotFound
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, parse
 from incidents.recall.misses import MissQuestion, diagnose
-from memory.trace.accesses import accesses_of
+from memory.trace.queries import accesses_of
 
 
 @project_page()

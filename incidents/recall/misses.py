@@ -15,12 +15,12 @@ from foundation.schema import Input, Name, Reply
 from foundation.scrubbing import scrub
 from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import is_weak
+from memory.facts.filters import FactFilter
+from memory.facts.queries import facts_of, find_fact
+from memory.facts.schemas import FactText
 from memory.models import Access, Feedback, Memory, Revision, State, Verdict
 from memory.search.engine import rank
-from memory.store.filters import FactFilter
-from memory.store.inputs import FactText
-from memory.store.reading import facts_of, find_fact
-from memory.trace.accesses import accesses_of, placing, session_accesses
+from memory.trace.queries import accesses_of, placing, session_accesses
 
 # How far down a replayed search looks for the fact.
 _REPLAY_DEPTH = 200

@@ -18,13 +18,13 @@ from foundation.pages import typed_times, wants_fragment
 from foundation.periods import count_by_period
 from foundation.schema import parse_form
 from incidents.models import Status
-from incidents.recall.answering import RecallReply, recall
+from incidents.recall.answer import RecallReply, recall
 from incidents.recall.cards import cards_for
 from incidents.recall.matches import RecallRequest
-from incidents.record.reading import IncidentQuery, filter_incidents
-from incidents.services.overview import filter_choices
+from incidents.record.queries import IncidentQuery, filter_incidents
+from incidents.services.queries import filter_choices
+from memory.facts.queries import facts_of
 from memory.models import Access
-from memory.store.reading import facts_of
 from memory.text.titles import title_from
 from memory.trace.feedback import NewFeedback, give_feedback
 from precedent_client.redaction import redact

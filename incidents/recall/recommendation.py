@@ -29,7 +29,7 @@ class Advice(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Conclusion:
     recommendation: Recommendation
     fix: Memory | None = None
 
@@ -46,7 +46,7 @@ def is_weak(score: float) -> bool:
     return score < settings.WEAK_MATCH
 
 
-def judge(matches: Matches) -> Verdict:
+def judge(matches: Matches) -> Conclusion:
     fixes = [
         (match.hit.score, fix)
         for match in matches.incidents
@@ -58,15 +58,15 @@ def judge(matches: Matches) -> Verdict:
         # The track record is kept on the fix that was reused, not on its repeats.
         best = next((fix for _, fix in fixes if best.thread_id in fix.worked_in), best)
         if any(score >= top - _AS_GOOD and _competes(fix, best) for score, fix in scored):
-            return Verdict(Recommendation.REVIEW_SUGGESTIONS)
-        return Verdict(Recommendation.APPLY_KNOWN_FIX, best)
+            return Conclusion(Recommendation.REVIEW_SUGGESTIONS)
+        return Conclusion(Recommendation.APPLY_KNOWN_FIX, best)
     for hit in matches.facts:
         loose = hit.fact.thread_id not in matches.presenter.incidents
         if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
-            return Verdict(Recommendation.APPLY_KNOWN_FIX, hit.fact)
+            return Conclusion(Recommendation.APPLY_KNOWN_FIX, hit.fact)
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
     nothing = is_weak(max(scores, default=0))
-    return Verdict(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
+    return Conclusion(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
 
 
 def _competes(rival: Memory, best: Memory) -> bool:

@@ -6,8 +6,8 @@ from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.lookup import find
-from foundation.paging import Page, Paging, paginate
-from incidents.services.overview import ServiceSummary, services_of, summarise
+from foundation.pagination import Page, Paging, paginate
+from incidents.services.queries import ServiceSummary, services_of, summarise
 
 
 @endpoint(Right.READ)

@@ -8,11 +8,11 @@ from accounts.actor import Actor
 from accounts.gate.pages import page_url, project_page
 from foundation.lookup import find
 from foundation.periods import count_by_period
-from incidents.record.reading import IncidentQuery, filter_incidents
-from incidents.services.overview import STANDING_KINDS, facts_about, services_of, summarise
+from incidents.record.queries import IncidentQuery, filter_incidents
+from incidents.services.queries import STANDING_KINDS, facts_about, services_of, summarise
+from memory.access_log import log_read
+from memory.facts.replies import present_facts
 from memory.models import Kind
-from memory.store.presenting import present_facts
-from memory.trace.log import log_read
 
 ROWS = 8
 _PANELS = {

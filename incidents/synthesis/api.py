@@ -3,7 +3,7 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page
+from foundation.pagination import Page
 from incidents.synthesis.digest import Digest, DigestRequest, digest
 from incidents.synthesis.patterns import Pattern, PatternQuery, list_patterns, pattern_of
 from incidents.synthesis.recap import Recap, RecapRequest, recap

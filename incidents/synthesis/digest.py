@@ -12,18 +12,18 @@ from foundation.durations import Duration
 from foundation.schema import Input, Name, Reply, Text, within
 from foundation.scrubbing import scrub
 from incidents.recall.recommendation import is_weak
-from incidents.record.presenting import IncidentBrief, Presenter
-from incidents.record.reading import incidents_of
+from incidents.recall.statements import Statements
+from incidents.record.queries import incidents_of
+from incidents.record.replies import IncidentBrief, Presenter
 from incidents.synthesis import digest_text
 from incidents.synthesis.digest_text import Section
-from incidents.synthesis.statements import Statements
+from memory.access_log import log_read
+from memory.facts.filters import FactFilter
+from memory.facts.queries import facts_of, threads_of
+from memory.facts.services import find_service, service_named_in
+from memory.facts.topics import Topics
 from memory.models import Kind, Memory, Origin, Service
 from memory.search.engine import rank
-from memory.store.filters import FactFilter
-from memory.store.reading import facts_of, threads_of
-from memory.store.services import find_service, service_named_in
-from memory.store.topics import Topics
-from memory.trace.log import log_read
 
 Format = Literal["structured", "narrative", "timeline", "status-report"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from foundation.schema import Reply
-from incidents.record.presenting import IncidentBrief
-from incidents.synthesis.statements import Statement
+from incidents.recall.statements import Statement
+from incidents.record.replies import IncidentBrief
 from precedent_client.sentences import shorten
 
 _LONGEST_LINE = 400

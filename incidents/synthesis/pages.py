@@ -9,7 +9,7 @@ from accounts.gate.pages import project_page
 from foundation.errors import Invalid
 from foundation.periods import count_by_period
 from foundation.schema import parse_form
-from incidents.services.overview import filter_choices
+from incidents.services.queries import filter_choices
 from incidents.synthesis.digest import DigestRequest, Format, digest
 from incidents.synthesis.patterns import PatternQuery, list_patterns, pattern_of
 from incidents.synthesis.recap import RecapRequest, recap

@@ -9,17 +9,17 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from foundation.errors import NotFound
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Name
+from incidents.graph.clusters import cluster
 from incidents.models import Incident
-from incidents.record.presenting import IncidentBrief, Presenter
-from incidents.record.reading import incidents_of, load_incidents, surviving_incident
-from incidents.synthesis.briefing import Briefing, brief, statements_for
-from incidents.synthesis.clustering import cluster
-from incidents.synthesis.statements import Statement
+from incidents.recall.briefing import Briefing, brief, statements_for
+from incidents.recall.statements import Statement
+from incidents.record.queries import incidents_of, load_incidents, surviving_incident
+from incidents.record.replies import IncidentBrief, Presenter
+from memory.access_log import log_read
+from memory.facts.filters import service_condition
 from memory.models import Link, State
-from memory.store.filters import service_condition
-from memory.trace.log import log_read
 from precedent_client.sentences import shorten
 
 LEAST_MEAN_LIKENESS = 0.55

@@ -15,17 +15,17 @@ from foundation.schema import Input, Name, Reply, Text, within
 from foundation.scrubbing import scrub
 from incidents.investigations.handover import Handover, handovers
 from incidents.recall.recommendation import is_weak
-from incidents.record.presenting import Presenter
-from incidents.record.reading import incidents_of
+from incidents.record.queries import incidents_of
+from incidents.record.replies import Presenter
 from incidents.synthesis.digest_text import one_line
+from memory.access_log import log_read
+from memory.facts.filters import FactFilter
+from memory.facts.queries import facts_of
+from memory.facts.replies import FactOut, fact_fields
+from memory.facts.services import service_named_in
+from memory.facts.topics import Topics
 from memory.models import Kind, Memory, Origin
 from memory.search.engine import rank
-from memory.store.filters import FactFilter
-from memory.store.presenting import FactOut, fact_fields
-from memory.store.reading import facts_of
-from memory.store.services import service_named_in
-from memory.store.topics import Topics
-from memory.trace.log import log_read
 
 _MOST_INVESTIGATIONS = 50
 _HITS_READ = 200

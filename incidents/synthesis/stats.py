@@ -6,10 +6,9 @@ from django.db.models import Count, Q
 
 from accounts.actor import Actor
 from foundation.schema import Input, Name, Reply
-from incidents.record.attempts import attempts_of
-from incidents.record.reading import incidents_of
+from incidents.record.queries import attempts_of, incidents_of
+from memory.facts.queries import facts_of
 from memory.models import State
-from memory.store.reading import facts_of
 
 IN_PROGRESS = "in_progress"
 

@@ -6,56 +6,56 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
-from memory.audit import answering, bulk, opening, reading
-from memory.audit.reading import AuditDetail, AuditItemOut, AuditOut, present_audit
+from foundation.pagination import Page, Paging, paginate
+from memory.audit import actions, bulk, cycle, queries
+from memory.audit.queries import AuditDetail, AuditItemOut, AuditOut, present_audit
 from memory.models import AuditItem
 
 
 def _present(actor: Actor, item: AuditItem) -> AuditItemOut:
-    return reading.present_items(actor, reading.items_of(actor).filter(pk=item.pk))[0]
+    return queries.present_items(actor, queries.items_of(actor).filter(pk=item.pk))[0]
 
 
 @endpoint(Right.READ)
 def list_audits(actor: Actor, query: Paging) -> Page[AuditOut]:
     """Audits with their progress, newest first."""
-    return paginate(reading.audits_of(actor), query, partial(reading.present_audits, actor))
+    return paginate(queries.audits_of(actor), query, partial(queries.present_audits, actor))
 
 
 @endpoint(Right.LEAD, status=201)
 def open_audit(actor: Actor) -> AuditDetail:
     """Open an audit now. One that is open is closed, and what is left of it carried over."""
-    return present_audit(actor, opening.open_audit(actor))
+    return present_audit(actor, cycle.open_audit(actor))
 
 
 @endpoint(Right.READ)
 def get_audit(actor: Actor, audit_id: UUID) -> AuditDetail:
     """An audit with its facts, and why each is in it."""
-    return present_audit(actor, reading.find_audit(actor, audit_id))
+    return present_audit(actor, queries.find_audit(actor, audit_id))
 
 
 @endpoint(Right.LEAD)
 def close_audit(actor: Actor, audit_id: UUID) -> AuditDetail:
     """Close an audit. Facts without an answer lead the next one."""
-    return present_audit(actor, opening.close_audit(actor, audit_id))
+    return present_audit(actor, cycle.close_audit(actor, audit_id))
 
 
 @endpoint(Right.WRITE)
-def answer(actor: Actor, item_id: UUID, body: answering.AuditAnswer) -> AuditItemOut:
+def answer(actor: Actor, item_id: UUID, body: actions.AuditAnswer) -> AuditItemOut:
     """Confirm, correct, archive or snooze an audited fact. For a lead, or its assignee."""
-    return _present(actor, answering.answer_item(actor, item_id, body))
+    return _present(actor, actions.answer_item(actor, item_id, body))
 
 
 @endpoint(Right.WRITE)
 def undo_answer(actor: Actor, item_id: UUID) -> AuditItemOut:
     """Take an answer back, while the audit is open. For a lead, or the assignee."""
-    return _present(actor, answering.undo_answer(actor, item_id))
+    return _present(actor, actions.undo_answer(actor, item_id))
 
 
 @endpoint(Right.LEAD)
-def assign(actor: Actor, item_id: UUID, body: answering.Assignment) -> AuditItemOut:
+def assign(actor: Actor, item_id: UUID, body: actions.Assignment) -> AuditItemOut:
     """Give an audited fact to a member to answer."""
-    return _present(actor, answering.assign_item(actor, item_id, body))
+    return _present(actor, actions.assign_item(actor, item_id, body))
 
 
 @endpoint(Right.LEAD)

@@ -7,15 +7,15 @@ from pydantic import Field, model_validator
 
 from accounts.actor import Actor, Right
 from foundation.errors import NotFound
-from foundation.paging import MAX_LIMIT
+from foundation.pagination import MAX_LIMIT
 from foundation.schema import COMMAS, Input, Line, Reply
 from foundation.scrubbing import scrub
-from memory.audit.answering import require_person
+from memory.audit.actions import require_person
+from memory.facts.queries import facts_of
+from memory.facts.topics import Topics, combine
 from memory.models import Memory, Revision, State
 from memory.store.changes import Change, begin_change
 from memory.store.lifecycle import set_state
-from memory.store.reading import facts_of
-from memory.store.topics import Topics, combine
 from memory.store.trust import mark_verified
 from memory.store.undo import revert
 

@@ -13,10 +13,10 @@ from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.schema import parse_form
-from memory.audit import answering, bulk, opening, reading
-from memory.audit.reading import Outcome
+from memory.audit import actions, bulk, cycle, queries
+from memory.audit.queries import Outcome
 from memory.models import Audit, AuditItem
-from memory.review.presenting import sources_of
+from memory.review.replies import sources_of
 
 TEMPLATE = "audit/audit.html"
 EARLIER_SHOWN = 24
@@ -26,8 +26,8 @@ _DONE_IN_BULK = {"verify": "Verified", "retag": "Retagged", "archive": "Archived
 def _context(actor: Actor, audit: Audit | None) -> dict[str, Any]:
     if audit is None:
         return {}
-    shown = reading.present_audit(actor, audit)
-    others = list(reading.audits_of(actor).exclude(pk=audit.pk)[:EARLIER_SHOWN])
+    shown = queries.present_audit(actor, audit)
+    others = list(queries.audits_of(actor).exclude(pk=audit.pk)[:EARLIER_SHOWN])
     email = actor.user.email if actor.user else None
     pending = [item for item in shown.items if item.outcome == Outcome.PENDING]
     sources = sources_of(item.memory for item in shown.items)
@@ -39,8 +39,8 @@ def _context(actor: Actor, audit: Audit | None) -> dict[str, Any]:
             for item in sorted(pending, key=lambda item: item.assignee != email)
         ],
         "answered": [item for item in shown.items if item.outcome != Outcome.PENDING],
-        "members": [(user.email, display_name(user)) for user in answering.assignable(actor)],
-        "others": reading.present_audits(actor, others),
+        "members": [(user.email, display_name(user)) for user in actions.assignable(actor)],
+        "others": queries.present_audits(actor, others),
     }
 
 
@@ -50,18 +50,18 @@ def _back(actor: Actor, item: AuditItem) -> str:
 
 @project_page()
 def latest(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render(request, TEMPLATE, _context(actor, reading.audits_of(actor).first()))
+    return render(request, TEMPLATE, _context(actor, queries.audits_of(actor).first()))
 
 
 @project_page()
 def one(request: HttpRequest, actor: Actor, audit_id: UUID) -> HttpResponse:
-    return render(request, TEMPLATE, _context(actor, reading.find_audit(actor, audit_id)))
+    return render(request, TEMPLATE, _context(actor, queries.find_audit(actor, audit_id)))
 
 
 @project_page(Right.LEAD)
 @require_POST
 def open_now(request: HttpRequest, actor: Actor) -> HttpResponse:
-    audit = opening.open_audit(actor)
+    audit = cycle.open_audit(actor)
     text = "No fact needs a second look." if audit.closed_at else "The audit is open."
     return saved(request, text, page_url(actor, "audit", audit.pk))
 
@@ -69,7 +69,7 @@ def open_now(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page(Right.LEAD)
 @require_POST
 def close(request: HttpRequest, actor: Actor, audit_id: UUID) -> HttpResponse:
-    opening.close_audit(actor, audit_id)
+    cycle.close_audit(actor, audit_id)
     return saved(request, "The audit is closed.", page_url(actor, "audit", audit_id))
 
 
@@ -77,10 +77,10 @@ def close(request: HttpRequest, actor: Actor, audit_id: UUID) -> HttpResponse:
 @require_POST
 def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
     try:
-        given = parse_form(answering.AuditAnswer, request.POST)
-        item = answering.answer_item(actor, item_id, given)
+        given = parse_form(actions.AuditAnswer, request.POST)
+        item = actions.answer_item(actor, item_id, given)
     except (Invalid, Conflict) as problem:
-        audit = find(reading.items_of(actor), item_id, "audit item").audit
+        audit = find(queries.items_of(actor), item_id, "audit item").audit
         return refused(request, problem, TEMPLATE, _context(actor, audit))
     undo = page_url(actor, "audit-undo", item_id)
     return saved(request, f"{Outcome(item.outcome).label}.", _back(actor, item), undo)
@@ -89,13 +89,13 @@ def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def undo(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
-    return saved(request, "Undone.", _back(actor, answering.undo_answer(actor, item_id)))
+    return saved(request, "Undone.", _back(actor, actions.undo_answer(actor, item_id)))
 
 
 @project_page(Right.LEAD)
 @require_POST
 def assign(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
-    item = answering.assign_item(actor, item_id, parse_form(answering.Assignment, request.POST))
+    item = actions.assign_item(actor, item_id, parse_form(actions.Assignment, request.POST))
     name = display_name(item.assignee) if item.assignee else "nobody"
     return saved(request, f"Assigned to {name}.", _back(actor, item))
 

@@ -6,9 +6,9 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
-from memory.review import deciding, queue
-from memory.review.presenting import (
+from foundation.pagination import Page, Paging, paginate
+from memory.review import actions, queries
+from memory.review.replies import (
     ClusterOut,
     DecisionMade,
     DecisionOut,
@@ -19,41 +19,41 @@ from memory.review.presenting import (
 
 
 @endpoint(Right.READ)
-def list_findings(actor: Actor, query: queue.FindingQuery) -> Page[FindingOut]:
+def list_findings(actor: Actor, query: queries.FindingQuery) -> Page[FindingOut]:
     """Suspected duplicates and contradictions, the most used first; open ones by default."""
-    return paginate(queue.list_findings(actor, query), query, partial(present_findings, actor))
+    return paginate(queries.list_findings(actor, query), query, partial(present_findings, actor))
 
 
 @endpoint(Right.READ)
 def get_finding(actor: Actor, finding_id: UUID) -> FindingOut:
     """One finding, with both facts."""
-    return present_findings(actor, [queue.find_finding(actor, finding_id)])[0]
+    return present_findings(actor, [queries.find_finding(actor, finding_id)])[0]
 
 
 @endpoint(Right.READ)
 def list_clusters(actor: Actor, query: Paging) -> Page[ClusterOut]:
     """The review queue: open findings, gathered by the facts that they share."""
-    return paginate(queue.review_queue(actor), query, partial(present_clusters, actor))
+    return paginate(queries.review_queue(actor), query, partial(present_clusters, actor))
 
 
 @endpoint(Right.READ)
 def list_decisions(actor: Actor, query: Paging) -> Page[DecisionOut]:
     """Review decisions, newest first."""
-    decisions = queue.decisions_of(actor)
+    decisions = queries.decisions_of(actor)
     return paginate(decisions, query, lambda rows: list(map(DecisionOut.model_validate, rows)))
 
 
 @endpoint(Right.LEAD, status=201)
-def decide(actor: Actor, body: deciding.NewDecision) -> DecisionMade:
+def decide(actor: Actor, body: actions.NewDecision) -> DecisionMade:
     """Settle a finding or a cluster, all or nothing: keep one, merge, both true, or defer."""
-    decision, redacted = deciding.decide(actor, body)
+    decision, redacted = actions.decide(actor, body)
     return DecisionMade.model_validate(vars(decision) | {"redacted": redacted})
 
 
 @endpoint(Right.LEAD)
 def undo_decision(actor: Actor, decision_id: UUID) -> DecisionOut:
     """Put the facts back as they were, and their findings back in the queue."""
-    return DecisionOut.model_validate(deciding.undo_decision(actor, decision_id))
+    return DecisionOut.model_validate(actions.undo_decision(actor, decision_id))
 
 
 urlpatterns = [

@@ -12,15 +12,15 @@ from accounts.gate.pages import page_url, project_page
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.lookup import as_uuid
 from foundation.pages import refused, saved
-from foundation.paging import Paging, paginate
+from foundation.pagination import Paging, paginate
 from foundation.schema import parse_form
+from memory.facts.filters import FactFilter
+from memory.facts.queries import matching
+from memory.facts.replies import present_facts
 from memory.models import Decision, Kind, Memory
-from memory.review import deciding, queue
-from memory.review.presenting import present_clusters, read_facts, sources_of
+from memory.review import actions, queries
+from memory.review.replies import present_clusters, read_facts, sources_of
 from memory.store import trust
-from memory.store.filters import FactFilter
-from memory.store.presenting import present_facts
-from memory.store.reading import matching
 
 TEMPLATE = "review/queue.html"
 UP_NEXT = 20
@@ -36,7 +36,7 @@ def _awaiting_verification(actor: Actor) -> QuerySet[Memory]:
     return matching(actor, FactFilter(awaiting_verification=True)).order_by("-use_count", "pk")
 
 
-def _tabs(actor: Actor, clusters: list[queue.Cluster]) -> dict[str, int]:
+def _tabs(actor: Actor, clusters: list[queries.Cluster]) -> dict[str, int]:
     deferred = sum(1 for cluster in clusters if cluster.deferred_until)
     return {
         "due_count": len(clusters) - deferred,
@@ -49,8 +49,8 @@ def _context(
     actor: Actor, finding_id: UUID | None = None, *, alone: bool = False, deferred: bool = False
 ) -> dict[str, Any]:
     """One cluster side by side, and those that follow it. `alone` takes one pair out of it."""
-    clusters = queue.review_queue(actor)
-    chosen = queue.cluster_holding(clusters, finding_id)
+    clusters = queries.review_queue(actor)
+    chosen = queries.cluster_holding(clusters, finding_id)
     deferred = bool(chosen.deferred_until) if chosen else deferred
     listed = [cluster for cluster in clusters if bool(cluster.deferred_until) == deferred]
     context: dict[str, Any] = {**_tabs(actor, clusters), "tab": "deferred" if deferred else "due"}
@@ -60,7 +60,7 @@ def _context(
     place = listed.index(chosen) if chosen else 0
     cluster = listed[place]
     if alone and chosen:
-        cluster = queue.Cluster([each for each in chosen.findings if each.pk == finding_id])
+        cluster = queries.Cluster([each for each in chosen.findings if each.pk == finding_id])
     shown, *following = present_clusters(actor, [cluster, *listed[place + 1 :][:UP_NEXT]])
     numbers = {fact.id: number for number, fact in enumerate(shown.memories, start=1)}
     sources, facts = sources_of(shown.memories), {fact.id: fact for fact in shown.memories}
@@ -94,7 +94,7 @@ def deferred(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @project_page()
 def one(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse:
-    queue.find_finding(actor, finding_id)
+    queries.find_finding(actor, finding_id)
     return render(request, TEMPLATE, _context(actor, finding_id, alone="alone" in request.GET))
 
 
@@ -103,13 +103,13 @@ def one(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse:
 def decide(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse:
     read = dict(each.partition(":")[::2] for each in request.POST.getlist("read"))
     try:
-        wanted = parse_form(deciding.NewDecision, request.POST, revisions=read)
-        decision, redacted = deciding.decide(actor, wanted)
+        wanted = parse_form(actions.NewDecision, request.POST, revisions=read)
+        decision, redacted = actions.decide(actor, wanted)
     except (Invalid, Conflict, NotFound) as problem:
         return refused(request, problem, TEMPLATE, _context(actor, finding_id))
     text = _DONE[wanted.action] + (f" Redacted: {', '.join(redacted)}." if redacted else "")
-    following = queue.cluster_holding(
-        queue.review_queue(actor), as_uuid(request.POST.get("next", ""))
+    following = queries.cluster_holding(
+        queries.review_queue(actor), as_uuid(request.POST.get("next", ""))
     )
     to = (
         page_url(actor, "finding", following.findings[0].pk)
@@ -122,9 +122,11 @@ def decide(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse
 @project_page(Right.LEAD)
 @require_POST
 def undo(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpResponse:
-    decision = deciding.undo_decision(actor, decision_id)
+    decision = actions.undo_decision(actor, decision_id)
     back = (
-        queue.list_findings(actor, queue.FindingQuery()).filter(pk__in=decision.finding_ids).first()
+        queries.list_findings(actor, queries.FindingQuery())
+        .filter(pk__in=decision.finding_ids)
+        .first()
     )
     to = page_url(actor, "finding", back.pk) if back else page_url(actor, "review")
     return saved(request, "Undone. The facts are as they were.", to)
@@ -145,8 +147,8 @@ def decided(request: HttpRequest, actor: Actor) -> HttpResponse:
         ]
 
     paging = parse_form(Paging, request.GET)
-    context = {"page": paginate(queue.decisions_of(actor), paging, with_facts), "paging": paging}
-    tabs = _tabs(actor, queue.review_queue(actor))
+    context = {"page": paginate(queries.decisions_of(actor), paging, with_facts), "paging": paging}
+    tabs = _tabs(actor, queries.review_queue(actor))
     return render(request, "review/decided.html", {**context, **tabs, "tab": "decided"})
 
 
@@ -156,7 +158,7 @@ def requests(request: HttpRequest, actor: Actor) -> HttpResponse:
     page = paginate(_awaiting_verification(actor), paging, present_facts)
     sources = sources_of(page.results)
     context = {"rows": [(fact, sources.get(fact.id)) for fact in page.results], "paging": paging}
-    tabs = _tabs(actor, queue.review_queue(actor))
+    tabs = _tabs(actor, queries.review_queue(actor))
     return render(request, "review/requests.html", {**context, **tabs, "tab": "requests"})
 
 

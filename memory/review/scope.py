@@ -6,8 +6,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from memory.facts.filters import SCOPE_IDS
 from memory.models import Finding, Kind, Memory, Origin, State
-from memory.store.filters import SCOPE_IDS
 from memory.text.normalise import fingerprint
 
 LONGEST_COMPARED = 500

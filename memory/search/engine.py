@@ -9,6 +9,8 @@ from uuid import UUID
 import numpy as np
 
 from accounts.models import Project
+from memory.facts.filters import FactFilter
+from memory.facts.queries import as_facts, fact_rows, facts_by_id
 from memory.models import Memory
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
@@ -21,11 +23,9 @@ from memory.search.ranking.reasons import excerpt
 from memory.search.ranking.scale import Scale, scale_of
 from memory.search.results import FactHit, Ranking, ThreadHit
 from memory.search.shortlist import Shortlist
-from memory.search.vectors.serving import keyword_only, serving_model
+from memory.search.vectors.active_model import keyword_only, serving_model
 from memory.search.vectors.storage import Probe
 from memory.search.visibility import VisiblePassages
-from memory.store.filters import FactFilter
-from memory.store.reading import as_facts, fact_rows, facts_by_id
 
 _helpers = ThreadPoolExecutor(thread_name_prefix="keywords")
 

@@ -14,8 +14,8 @@ from foundation.errors import Unavailable
 from memory.models import EmbeddingModel, Memory, Passage, State, Thread
 from memory.search.encoders import ModelUnavailable, Vectors, load_encoder
 from memory.search.ranking.scale import scale_of
-from memory.search.vectors.embedding import embed_missing
-from memory.search.vectors.serving import serving_model
+from memory.search.vectors.active_model import serving_model
+from memory.search.vectors.jobs import embed_missing
 from memory.search.vectors.storage import Probe, mean_vectors, nearest_passages
 
 PASSAGES_CONSIDERED = 100

@@ -10,10 +10,10 @@ from django.utils import timezone
 from accounts.models import Project
 from foundation.work.queue import Priority, enqueue
 from memory.models import Memory, Passage, Revision, Thread, TokeniserVersion
-from memory.search.indexing import index_facts, index_thread
+from memory.search.index import index_facts, index_thread
 from memory.search.ranking.tokens import VERSION
-from memory.search.vectors.embedding import EMBED, EMBED_MISSING
 from memory.search.vectors.hnsw import tend_indexes
+from memory.search.vectors.jobs import EMBED, EMBED_MISSING
 
 REINDEX = "reindex"
 BATCH_SIZE = 500

@@ -7,7 +7,7 @@ from django.conf import settings
 from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.ranking.english import term_commonness
 from memory.search.ranking.scale import scale_of
-from memory.search.vectors.serving import keyword_only, serving_model
+from memory.search.vectors.active_model import keyword_only, serving_model
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from foundation.rows import fetch, id_array
+from memory.facts.filters import FactFilter
+from memory.facts.past import revisions_at
 from memory.models import Memory, State, Thread, ThreadRevision
 from memory.search.vectors.storage import Probe
-from memory.store.filters import FactFilter
-from memory.store.past import revisions_at
 
 _OWNED = "SELECT * FROM memory_passage WHERE {owner} IN ({owners})"
 # Where there is no probe, its parameters are null and so is the cosine.

@@ -20,11 +20,11 @@ from accounts.actor import Actor, Right
 from foundation.locks import lock_until_commit
 from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue_all
+from memory.access_log import log_write
 from memory.models import Kind, Memory, Origin, Revision, Thread, ThreadRevision
 from memory.models.facts import FACT_COLUMNS
-from memory.search.indexing import index_facts, index_thread
+from memory.search.index import index_facts, index_thread
 from memory.text.normalise import fingerprint
-from memory.trace.log import log_write
 from precedent_client.redaction import redact
 
 _BATCH = 1000

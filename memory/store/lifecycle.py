@@ -8,10 +8,10 @@ from django.db.models import Q
 
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
+from memory.facts.filters import FactFilter
+from memory.facts.queries import facts_of, find_fact, matching, threads_of
 from memory.models import Memory, State, Thread
 from memory.store.changes import Change, begin_change
-from memory.store.filters import FactFilter
-from memory.store.reading import facts_of, find_fact, matching, threads_of
 from memory.store.titles import release_titles
 
 

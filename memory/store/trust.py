@@ -4,9 +4,9 @@ from uuid import UUID
 
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
+from memory.facts.queries import find_fact, survivor_of
 from memory.models import Kind, Memory, State
 from memory.store.changes import Change, begin_change
-from memory.store.reading import find_fact, survivor_of
 
 
 def verify_fact(actor: Actor, memory_id: UUID | str) -> Memory:

@@ -11,10 +11,10 @@ from django.apps import apps
 
 from accounts.actor import Actor
 from foundation.errors import Conflict, Forbidden, NotFound
+from memory.facts.queries import facts_of
 from memory.models import FactFields, Memory, Revision, State, Thread, ThreadRevision
 from memory.models.facts import FACT_COLUMNS
 from memory.store.changes import Change, begin_change, snapshot
-from memory.store.reading import facts_of
 
 R = TypeVar("R", Revision, ThreadRevision)
 

@@ -19,7 +19,7 @@ _SAYS_MORE = re.compile(r"\((?!s\))|\b(?:of|on|to|for) |(?:\S+\s+){4}")
 
 
 @dataclass(frozen=True)
-class Entry:
+class TypedText:
     kind: str
     text: str
     evidence: str = ""
@@ -28,7 +28,7 @@ class Entry:
 @dataclass(frozen=True)
 class Notes:
     title: str
-    entries: list[Entry]
+    entries: list[TypedText]
     prose: list[str]
 
 
@@ -96,7 +96,9 @@ class _Reader:
             if len(piece.evidence) > MOST_PROSE:
                 piece.parts.append(f": {piece.evidence}")
                 piece.evidence = ""
-            entries += [Entry(piece.kind, t, piece.evidence) for t in cut(piece.text, MOST_ENTRY)]
+            entries += [
+                TypedText(piece.kind, t, piece.evidence) for t in cut(piece.text, MOST_ENTRY)
+            ]
         return Notes(title, entries, list(cut("\n\n".join(filter(None, prose)), MOST_PROSE)))
 
     def _kind(self) -> str | None:

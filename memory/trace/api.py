@@ -5,14 +5,14 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging, paginate
-from memory.store.inputs import Reason
-from memory.store.presenting import FactOut, present_facts
-from memory.trace import accesses
-from memory.trace.accesses import AccessDetail, AccessOut, AccessQuery, SessionOut
+from foundation.pagination import Page, Paging, paginate
+from memory.facts.replies import FactOut, present_facts
+from memory.facts.schemas import Reason
+from memory.trace import queries
 from memory.trace.feedback import FeedbackOut, NewFeedback, give_feedback
 from memory.trace.history import RevisionOut, history_of, restore_revision
 from memory.trace.purge import Purged, purge_fact
+from memory.trace.queries import AccessDetail, AccessOut, AccessQuery, SessionOut
 
 
 @endpoint(Right.READ)
@@ -42,25 +42,25 @@ def feedback(actor: Actor, body: NewFeedback) -> FeedbackOut:
 @endpoint(Right.READ)
 def list_accesses(actor: Actor, query: AccessQuery) -> Page[AccessOut]:
     """The access log."""
-    return accesses.list_accesses(actor, query)
+    return queries.list_accesses(actor, query)
 
 
 @endpoint(Right.READ)
 def get_access(actor: Actor, access_id: UUID) -> AccessDetail:
     """One read or write with the facts as they were served. A `recall_id` is such an id."""
-    return accesses.get_access(actor, access_id)
+    return queries.get_access(actor, access_id)
 
 
 @endpoint(Right.READ)
 def list_sessions(actor: Actor, query: Paging) -> Page[SessionOut]:
     """Agent sessions, latest first."""
-    return accesses.list_sessions(actor, query)
+    return queries.list_sessions(actor, query)
 
 
 @endpoint(Right.READ)
 def get_session(actor: Actor, query: Paging, session_id: str) -> Page[AccessDetail]:
     """A session's reads and writes in order."""
-    return accesses.get_session(actor, session_id, query)
+    return queries.get_session(actor, session_id, query)
 
 
 urlpatterns = [

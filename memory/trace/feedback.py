@@ -9,9 +9,9 @@ from accounts.actor import Actor, Right
 from foundation.lookup import find
 from foundation.schema import Input, Line, Reply
 from foundation.scrubbing import scrub
+from memory.access_log import log_write
+from memory.facts.queries import find_fact
 from memory.models import Access, Feedback, Verdict
-from memory.store.reading import find_fact
-from memory.trace.log import log_write
 
 
 class NewFeedback(Input):

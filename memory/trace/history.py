@@ -9,12 +9,12 @@ from pydantic_core import to_jsonable_python
 from accounts.actor import Actor
 from foundation.errors import Conflict, NotFound
 from foundation.schema import Reply
+from memory.access_log import log_read
+from memory.facts.queries import find_fact
 from memory.models import Memory, Revision, State
 from memory.store.changes import begin_change
 from memory.store.lifecycle import restore_fact
-from memory.store.reading import find_fact
 from memory.store.titles import follow_with_title
-from memory.trace.log import log_read
 
 _COMPARED = (
     *("text", "evidence", "kind", "state", "service", "environment", "topics", "references"),

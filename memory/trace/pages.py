@@ -9,12 +9,12 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.errors import Invalid
 from foundation.pages import saved, typed_times
-from foundation.paging import Paging
+from foundation.pagination import Paging
 from foundation.schema import parse_form
+from memory.facts.queries import find_fact
+from memory.facts.schemas import Reason
 from memory.models import Access
-from memory.store.inputs import Reason
-from memory.store.reading import find_fact
-from memory.trace import accesses
+from memory.trace import queries
 from memory.trace.history import history_of, restore_revision
 from memory.trace.purge import purge_fact
 
@@ -24,29 +24,29 @@ def access_log(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {"form": request.GET, "modes": Access.Mode.values}
     try:
         times = typed_times(request, "after", "before")
-        query = parse_form(accesses.AccessQuery, request.GET, **times)
+        query = parse_form(queries.AccessQuery, request.GET, **times)
     except Invalid as problem:
         return render(request, "trace/log.html", context | {"problem": problem})
-    found = {"page": accesses.list_accesses(actor, query), "query": query}
+    found = {"page": queries.list_accesses(actor, query), "query": query}
     return render(request, "trace/log.html", context | found)
 
 
 @project_page()
 def access_page(request: HttpRequest, actor: Actor, access_id: UUID) -> HttpResponse:
-    return render(request, "trace/access.html", {"step": accesses.get_access(actor, access_id)})
+    return render(request, "trace/access.html", {"step": queries.get_access(actor, access_id)})
 
 
 @project_page()
 def session_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     paging = parse_form(Paging, request.GET)
-    context = {"page": accesses.list_sessions(actor, paging), "query": paging}
+    context = {"page": queries.list_sessions(actor, paging), "query": paging}
     return render(request, "trace/sessions.html", context)
 
 
 @project_page()
 def session_page(request: HttpRequest, actor: Actor, session_id: str) -> HttpResponse:
     paging = parse_form(Paging, request.GET)
-    page = accesses.get_session(actor, session_id, paging)
+    page = queries.get_session(actor, session_id, paging)
     context = {"page": page, "query": paging, "session_id": session_id}
     return render(request, "trace/session.html", context)
 

@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from accounts.actor import Actor, Right
 from accounts.models import StoredReply
 from foundation.schema import Reply
+from memory.facts.queries import facts_of, find_fact, threads_of
 from memory.models import (
     Access,
     Feedback,
@@ -24,10 +25,9 @@ from memory.models import (
     Thread,
     ThreadRevision,
 )
-from memory.search.indexing import erase_passages, erase_titles, index_thread
+from memory.search.index import erase_passages, erase_titles, index_thread
 from memory.store.changes import Change, begin_change
-from memory.store.reading import facts_of, find_fact, threads_of
-from memory.text.erasing import MARKER, Eraser
+from memory.text.eraser import MARKER, Eraser
 from memory.text.titles import title_from
 
 _BLANK: dict[str, Any] = {

@@ -7,9 +7,9 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
+from incidents.api import facts
 from incidents.recall.api import search
-from incidents.record import facts_api
-from memory.store.inputs import FactEdit
+from memory.facts.schemas import FactEdit
 
 
 class ShortUpdate(FactEdit):
@@ -17,17 +17,17 @@ class ShortUpdate(FactEdit):
 
 
 @endpoint(Right.WRITE)
-def update(actor: Actor, body: ShortUpdate) -> facts_api.EditedMemory:
+def update(actor: Actor, body: ShortUpdate) -> facts.EditedMemory:
     """Correct a fact."""
     edit = FactEdit.model_construct(**body.given(*FactEdit.model_fields))
-    return facts_api.edit(actor, edit, body.memory_id)
+    return facts.edit(actor, edit, body.memory_id)
 
 
 urlpatterns = [
-    path("add", resource(post=facts_api.add)),
+    path("add", resource(post=facts.add)),
     path("search", resource(post=search)),
-    path("list", resource(get=facts_api.list_facts)),
+    path("list", resource(get=facts.list_facts)),
     path("update", resource(put=update)),
-    path("delete/<uuid:memory_id>", resource(delete=facts_api.delete)),
-    path("delete", resource(delete=facts_api.delete_matching)),
+    path("delete/<uuid:memory_id>", resource(delete=facts.delete)),
+    path("delete", resource(delete=facts.delete_matching)),
 ]

@@ -3,7 +3,7 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.paging import Page, Paging
+from foundation.pagination import Page, Paging
 from precedent.monitoring import status
 
 

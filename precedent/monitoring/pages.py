@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.actor import Actor, Right
 from accounts.gate.pages import project_page
 from foundation.pages import saved
-from foundation.paging import Paging
+from foundation.pagination import Paging
 from foundation.schema import parse_form
 from precedent.monitoring import status
 

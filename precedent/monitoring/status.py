@@ -10,7 +10,7 @@ from pydantic import Field
 from accounts.actor import Actor, Right
 from foundation.errors import NotFound
 from foundation.models import Job
-from foundation.paging import Page, Paging, paginate
+from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Reply
 from foundation.work.wakeup import wake_worker
 from memory.search.vectors.hnsw import index_warnings

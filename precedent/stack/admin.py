@@ -11,7 +11,7 @@ from django.core.management import call_command, execute_from_command_line
 from django.db import connection
 
 from precedent import environment
-from precedent.stack import backing, roles
+from precedent.stack import backends, roles
 from precedent.stack.address import Address
 from precedent.stack.console import StackError, say
 from precedent.stack.folder import DataFolder
@@ -58,14 +58,14 @@ def manage(folder: DataFolder, args: Namespace) -> None:
 def backup(folder: DataFolder, args: Namespace) -> None:
     _require_installation(folder)
     with _django(folder):
-        from precedent.keeping.backup import write_backup
+        from precedent.maintenance.backup import write_backup
 
         path = write_backup(folder, args.file)
     print(path)
 
 
 def restore(folder: DataFolder, args: Namespace) -> None:
-    from precedent.keeping.backup import open_backup
+    from precedent.maintenance.backup import open_backup
 
     with open_backup(args.file, folder.run) as saved, _django(folder):
         saved.restore(folder)
@@ -88,8 +88,8 @@ def run(folder: DataFolder, args: Namespace) -> None:
 
 @contextmanager
 def _django(folder: DataFolder) -> Iterator[bool]:
-    backing.export_settings(folder)
-    with backing.borrowed_database(folder) as alone:
+    backends.export_settings(folder)
+    with backends.borrowed_database(folder) as alone:
         django.setup()
         try:
             yield alone
@@ -102,7 +102,7 @@ def _django(folder: DataFolder) -> Iterator[bool]:
 def application(folder: DataFolder, may_upgrade: bool = False) -> Iterator[None]:
     """Django on a database that fits this release, with stdout kept for the result."""
     with _django(folder) as alone, redirect_stdout(sys.stderr):
-        from precedent.keeping.upgrade import upgrade_database
+        from precedent.maintenance.upgrade import upgrade_database
 
         # Others may be using a database that this command did not start.
         upgrade_database(only_if_empty=not (alone or may_upgrade))

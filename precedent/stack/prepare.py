@@ -12,7 +12,7 @@ from precedent.stack.console import plain_failures
 def prepare(demo: bool) -> None:
     django.setup()
     from accounts.setup import setup_path
-    from precedent.keeping.upgrade import upgrade_database
+    from precedent.maintenance.upgrade import upgrade_database
 
     with redirect_stdout(sys.stderr):
         upgrade_database()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from precedent import environment
-from precedent.stack import backing, roles
+from precedent.stack import backends, roles
 from precedent.stack.address import Address, checked_public_url
 from precedent.stack.console import StackError, say
 from precedent.stack.folder import DataFolder
@@ -32,13 +32,13 @@ def up(folder: DataFolder, address: Address, public_url: str | None, demo: bool)
         if not under_nohup:
             signal.signal(number, _interrupt)
 
-    with suppress(KeyboardInterrupt), backing.running_alone(folder) as supervisor:
+    with suppress(KeyboardInterrupt), backends.running_alone(folder) as supervisor:
         address.require_free()
         folder.announce(url, database_ready=False)
         say(f"Starting Precedent with its data in {folder.path}")
-        backing.export_settings(folder)
-        backing.start_database(folder, supervisor)
-        backing.start_broker(folder, supervisor)
+        backends.export_settings(folder)
+        backends.start_database(folder, supervisor)
+        backends.start_broker(folder, supervisor)
         folder.announce(url, database_ready=True)
         setup_path = _prepare(demo)
         address.require_free()  # Again: the first download can take minutes.

@@ -11,12 +11,12 @@ from precedent.stack.folder import DataFolder
 
 def write_stored(folder):
     from accounts.provision import ensure_project
-    from precedent.keeping.backup import write_backup
+    from precedent.maintenance.backup import write_backup
     from tests.callers import Caller, drain
     from tests.compatibility.interface import current_interface
     from tests.compatibility.test_compatibility import STORED, what_is_known
-    from tests.export.history import make_history
-    from tests.export.test_project_export import export
+    from tests.incidents.export.history import make_history
+    from tests.incidents.export.test_project_export import export
 
     lead = Caller.person(ensure_project("Invented", "shop"), "lead")
     make_history(lead)

@@ -9,7 +9,7 @@ from precedent.stack import postgres
 from precedent.stack.supervisor import Supervisor
 from tests.callers import Caller
 from tests.compatibility.interface import broken_promises, current_interface
-from tests.imports.samples import imported
+from tests.incidents.imports.samples import imported
 from tests.live import LiveServer
 from tests.stack_fixtures import NOT_DURABLE, copy_empty_cluster
 
@@ -61,7 +61,7 @@ def test_the_stored_export_imports(api):
 
 def upgrade_and_read():
     from accounts.models import Project
-    from precedent.keeping.upgrade import upgrade_database
+    from precedent.maintenance.upgrade import upgrade_database
 
     upgrade_database()
     return what_is_known(Caller.agent(Project.objects.get()))

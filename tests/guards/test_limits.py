@@ -1,4 +1,4 @@
-"""The default limits, from both sides. Those of uploads are in tests/imports."""
+"""The default limits, from both sides. Those of uploads are in tests/incidents/imports."""
 
 import json
 import socket

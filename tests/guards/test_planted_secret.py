@@ -6,11 +6,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from precedent.gateways.mcp.view import TOOL_SETS
-from tests.alerts import senders
 from tests.callers import drain
 from tests.databases import everything_stored
 from tests.guards.routes import API, PAGES, rolled_back, rows_written
-from tests.imports import samples
+from tests.incidents.alerts import senders
+from tests.incidents.imports import samples
 
 TAIL = "Zq8Lm2Xv7Rt4Kp9Wn3Bd6Hs1Jc5Fy0Ga2Ue7"
 SECRET = f"ghp_{TAIL}"

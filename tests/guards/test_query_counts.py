@@ -5,11 +5,11 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.actor import Right
 from memory.models import Finding
-from tests.alerts import senders
 from tests.callers import Caller, drain
 from tests.guards.routes import API, PAGES
 from tests.guards.world import CANARY, text_of
-from tests.imports import samples
+from tests.incidents.alerts import senders
+from tests.incidents.imports import samples
 
 
 def grow(world, round_):

@@ -10,9 +10,9 @@ from accounts.models import Membership
 from accounts.provision import ensure_project
 from incidents.models import Delivery, Import
 from memory.models import Access, AuditItem, Finding
-from tests.alerts import senders
 from tests.callers import Caller, drain
-from tests.imports import samples
+from tests.incidents.alerts import senders
+from tests.incidents.imports import samples
 
 # It is in everything that the project holds, and in no request.
 CANARY = "quokka"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from precedent_client import API_VERSION, __version__, config, options, wording
+from precedent_client import API_VERSION, __version__, config, options, phrases
 from precedent_client.errors import ApiError, CommandError, Exit
 from precedent_client.files import checkout_root
 from precedent_client.identity import describe_project
@@ -77,7 +77,7 @@ def _health(server: Server) -> Check:
         raise CommandError(" ".join(health["degraded"]), Exit.SERVER)
     if health["degraded"]:
         return Check("server", "warning", " ".join(health["degraded"]))
-    return Check("server", "ok", f"ready, with {wording.counted(health['pending'], 'job')} pending")
+    return Check("server", "ok", f"ready, with {phrases.counted(health['pending'], 'job')} pending")
 
 
 def _contents(server: Server) -> Check:
@@ -87,7 +87,7 @@ def _contents(server: Server) -> Check:
         return Check(
             "project",
             "ok",
-            f"{wording.counted(incidents, 'incident')}, {wording.counted(facts, 'fact')}",
+            f"{phrases.counted(incidents, 'incident')}, {phrases.counted(facts, 'fact')}",
         )
     return Check(
         "project", "warning", "empty, so recall finds nothing. Is this the project you meant?"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from precedent_client import wording
+from precedent_client import phrases
 from precedent_client.display.layout import (
     fact_lines,
     fact_with_id,
@@ -26,7 +26,7 @@ def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
             incident and incident["label"],
             fact["service"],
             ", ".join(fact["topics"]),
-            *wording.standing(fact),
+            *phrases.standing(fact),
         )
         say((score, "bold"), (f"{local_time(fact['occurred_at'])}  {fact['id']}  ", "dim"), about)
         fact_lines(fact, preview)
@@ -70,7 +70,7 @@ def effective_state(fact: Json) -> str:
 
 def _first_line(fact: Json) -> str:
     # A dead end must not read as advice, however short the line.
-    kind = "" if fact["kind"] == "note" else f"{wording.kind_name(fact['kind']).capitalize()}: "
+    kind = "" if fact["kind"] == "note" else f"{phrases.kind_name(fact['kind']).capitalize()}: "
     return kind + one_line(fact["memory"].partition("\n")[0], 80)
 
 
@@ -107,7 +107,7 @@ def fact(fact: Json) -> None:
     fact_lines(fact)
     incident = fact["incident"]
     details = {
-        "standing": joined(*wording.standing(fact), fact["state_reason"]),
+        "standing": joined(*phrases.standing(fact), fact["state_reason"]),
         "replaced by": fact["superseded_by"],
         "incident": incident and joined(incident["label"], incident["title"], incident["status"]),
         "conversation": fact["conversation_id"],
@@ -129,7 +129,7 @@ def fact(fact: Json) -> None:
 
 def incident(incident: Json) -> None:
     incident_heading(incident, "" if incident["state"] == "current" else incident["state"])
-    for entry in wording.by_usefulness(incident["entries"]):
+    for entry in phrases.by_usefulness(incident["entries"]):
         fact_with_id(entry)
     for nudge in incident["nudges"]:
         say((nudge, "yellow"))
@@ -142,7 +142,7 @@ def history(page: Json) -> None:
         )
         say((f"{revision['number']}  {local_time(revision['at'])}  ", "bold"), about)
         if revision["number"] == 1:
-            labelled(wording.kind_name(revision["kind"]), revision["memory"])
+            labelled(phrases.kind_name(revision["kind"]), revision["memory"])
         for change in revision["changes"]:
-            labelled(wording.kind_name(change["field"]), f"- {change['before']}", "red")
+            labelled(phrases.kind_name(change["field"]), f"- {change['before']}", "red")
             labelled("", f"+ {change['after']}")

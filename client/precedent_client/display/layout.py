@@ -5,7 +5,7 @@ import sys
 import textwrap
 from datetime import datetime
 
-from precedent_client import wording
+from precedent_client import phrases
 from precedent_client.server import Json
 from precedent_client.terminal import one_line, safe, say
 
@@ -35,7 +35,7 @@ def labelled(label: str, text: str, style: str = "dim") -> None:
 
 def fact_lines(fact: Json, preview: int | None = None) -> None:
     text = fact["memory"] if preview is None else one_line(fact["memory"], preview)
-    labelled(wording.kind_name(fact["kind"]), text, _KIND_STYLES.get(fact["kind"], "dim"))
+    labelled(phrases.kind_name(fact["kind"]), text, _KIND_STYLES.get(fact["kind"], "dim"))
     if fact["caution"] or fact["evidence"]:
         labelled("", fact["caution"] or fact["evidence"])
     for dispute in fact["disputes"]:
@@ -44,7 +44,7 @@ def fact_lines(fact: Json, preview: int | None = None) -> None:
 
 def fact_with_id(fact: Json, preview: int | None = None) -> None:
     fact_lines(fact, preview)
-    say((" " * (_LABEL_WIDTH + 2) + joined(fact["id"], *wording.standing(fact)), "dim"))
+    say((" " * (_LABEL_WIDTH + 2) + joined(fact["id"], *phrases.standing(fact)), "dim"))
 
 
 def incident_heading(incident: Json, *notes: str) -> None:

@@ -1,6 +1,6 @@
 """The answer to "has this happened before?"."""
 
-from precedent_client import wording
+from precedent_client import phrases
 from precedent_client.display.layout import fact_with_id, incident_heading, joined, labelled
 from precedent_client.server import Json
 from precedent_client.terminal import say
@@ -11,7 +11,7 @@ _MOST_ENTRIES = 8
 
 
 def verdict(reply: Json) -> None:
-    say((wording.verdict(reply), _STYLES[reply["recommendation"]]))
+    say((phrases.verdict(reply), _STYLES[reply["recommendation"]]))
     if reply["known_fix"]:
         fact_with_id(reply["known_fix"], _PREVIEW)
     for draft in reply["drafts"]:
@@ -25,13 +25,13 @@ def verdict(reply: Json) -> None:
 
 def precedents(reply: Json, *, explain: bool) -> None:
     verdict(reply)
-    if shared := wording.recurring(reply):
+    if shared := phrases.recurring(reply):
         say(("\nWhat the matches share", "bold"))
         for statement in shared:
-            labelled(wording.kind_name(statement["kind"]), statement["text"])
+            labelled(phrases.kind_name(statement["kind"]), statement["text"])
             doubt = "DISPUTED" if statement["disputed"] else ""
             labelled("", joined(statement["tally"], ", ".join(statement["incidents"]), doubt))
-    for incident, entries in wording.precedents(reply):
+    for incident, entries in phrases.precedents(reply):
         say()
         if incident:
             incident_heading(incident, f"match {incident['score']:.2f}")

@@ -7,14 +7,15 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
+from incidents.export import formats
 from incidents.imports.readers import own_formats
-from incidents.imports.readers.decoding import open_text, tidy
-from incidents.imports.readers.documents import debugging
+from incidents.imports.readers.documents import debug_logs
 from incidents.imports.readers.documents.blocks import Document
 from incidents.imports.readers.documents.postmortem import read_postmortem
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
 from incidents.imports.readers.records import Reading
 from incidents.imports.readers.tables import delimited, objects
+from incidents.imports.readers.text import open_text, tidy
 
 _HEAD = 200_000
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
@@ -119,10 +120,10 @@ def _parse(markup: str, text: str) -> Document:
 
 
 def _document(markup: str, document: Document, name: str) -> Reading:
-    if debugging.is_manifest(document):
-        return Reading("manifest", records=iter([debugging.read_manifest(document)]))
-    if debugging.is_lessons(document, name):
-        return Reading("lessons", records=iter([debugging.read_lessons(document, name)]))
+    if debug_logs.is_manifest(document):
+        return Reading("manifest", records=iter([debug_logs.read_manifest(document)]))
+    if debug_logs.is_lessons(document, name):
+        return Reading("lessons", records=iter([debug_logs.read_lessons(document, name)]))
     return Reading(markup, records=iter([read_postmortem(document, name)]))
 
 
@@ -131,7 +132,7 @@ def _json(data: bytes, limits: Limits) -> Reading:
     leading = [_object_in(line) for line in lines] if len(lines) > 1 else []
     if any(keys <= found.keys() for found in leading for keys in _TRANSCRIPT_KEYS):
         raise Unreadable(_USE_THE_COMMAND)
-    if f'"{own_formats.EXPORT}"' in lines[0][:200]:
+    if f'"{formats.EXPORT}"' in lines[0][:200]:
         return Reading("export", export=own_formats.export_lines(open_text(data), limits))
     if any(leading[:2]) and lines[0].lstrip("\ufeff \t").startswith("{") and len(lines[0]) > 3:
         return Reading("jsonl", rows=objects.json_lines_rows(open_text(data), limits))

@@ -7,30 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from incidents.export.formats import ATTEMPT, EVIDENCE, EXPORT_VERSION, HEADINGS, INCIDENT, LINK
 from incidents.imports.readers.limits import Limits, Unreadable
 from incidents.imports.readers.records import Record, RecordAttempt, RecordEntry
 from incidents.imports.readers.tables.objects import load_json
 
-EXPORT = "precedent-export"
-EXPORT_VERSION = 1
 EPISODES = "precedent-episodes"
-INCIDENT = "precedent-incident"
-
-HEADINGS = {
-    "symptom": "Symptoms",
-    "root_cause": "Root cause",
-    "fix": "Fix",
-    "ruled_out": "Ruled out",
-    "warning_sign": "Warning signs",
-    "gotcha": "Gotchas",
-    "hypothesis": "Hypotheses",
-    "next_step": "Next steps",
-    "constraint": "Constraints",
-    "decision": "Decisions",
-    "note": "Notes",
-}
-EVIDENCE, LINK = "Evidence", "Link"
-ATTEMPT = "Attempt"
 
 
 def export_lines(lines: Iterable[str], limits: Limits) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import Any
 
 from incidents.imports.readers import archives
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.detect import read_file
 from incidents.imports.readers.limits import (
     MB,
@@ -20,6 +19,7 @@ from incidents.imports.readers.limits import (
     check_size,
 )
 from incidents.imports.readers.records import Event, Reading
+from incidents.imports.readers.text import tidy
 from precedent_client.redaction import redact, redact_data
 
 _NOT_DOCUMENTS = re.compile(

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from incidents.demo.loading import load_demo
+from incidents.demo.actions import load_demo
 
 
 class Command(BaseCommand):

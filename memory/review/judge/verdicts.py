@@ -53,7 +53,7 @@ _CHOICES = lexicon.stems("mode policy level strategy branch team host region zon
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     type: Literal["duplicate", "contradiction"]
     reason: str
 
@@ -65,7 +65,7 @@ def judge(
     *,
     duplicates: bool = True,
     loosely: bool = True,
-) -> Verdict | None:
+) -> Judgement | None:
     """Compare two facts, each a text and a kind. None means that both can stay as they are.
 
     To save inference, a caller can ask for no `duplicates`, or none that are `loosely` worded.
@@ -101,7 +101,7 @@ class _Comparison:
             cause_and_cure or set_apart(self.first.circumstances, self.second.circumstances)
         )
 
-    def conflict(self) -> Verdict | None:
+    def conflict(self) -> Judgement | None:
         if self.rules_out_a_claim:
             return self._ruled_out_yet_held()
         if self.values:
@@ -110,11 +110,11 @@ class _Comparison:
             return self._opposite_order(*self.steps) or self._denial()
         return self._lifted() or self._denial() or self._other_thing()
 
-    def _opposite_order(self, ours: Steps, theirs: Steps) -> Verdict | None:
+    def _opposite_order(self, ours: Steps, theirs: Steps) -> Judgement | None:
         crossed = sum(map(Step.share, ours, theirs[::-1])) > sum(map(Step.share, ours, theirs))
         if crossed and all(map(self._same_step, ours, theirs[::-1])):
             steps = _against(ours[0].text, theirs[0].text)
-            return Verdict("contradiction", f"Opposite order. What comes first: {steps}")
+            return Judgement("contradiction", f"Opposite order. What comes first: {steps}")
         return None
 
     def _same_step(self, ours: Step, theirs: Step) -> bool:
@@ -149,7 +149,7 @@ class _Comparison:
             for side in sides
         )
 
-    def _other_value(self) -> Verdict | None:
+    def _other_value(self) -> Judgement | None:
         pairs = self.values
         # In "daily snapshots are kept for 14 days" the first value says which ones are meant.
         names_subject = len(pairs) > 1 and pairs[0][0].written.isalpha() and not pairs[0][0].start
@@ -164,7 +164,7 @@ class _Comparison:
         least = SURE if self.swaps or self.opposed or self.overlap < 0.5 else 0.3
         if same_words or self._entails(least) or self._nearly_same_words():
             values = (f"{ours.written} against {theirs.written}" for ours, theirs in pairs)
-            return Verdict("contradiction", "; ".join(values))
+            return Judgement("contradiction", "; ".join(values))
         return None
 
     def _nearly_same_words(self) -> bool:
@@ -175,7 +175,7 @@ class _Comparison:
             and self._contradicts(SURE)
         )
 
-    def _lifted(self) -> Verdict | None:
+    def _lifted(self) -> Judgement | None:
         for lifting, rule in ((self.first, self.second), (self.second, self.first)):
             cues = {cue.lower() for cue in _LIFTING.findall(lifting.text)}
             if (
@@ -186,10 +186,10 @@ class _Comparison:
                 and not any(swap.qualifies and swap.is_subject for swap in self.swaps)
                 and self._contradicts(LIKELY)
             ):
-                return Verdict("contradiction", "One sets a restriction that the other lifts")
+                return Judgement("contradiction", "One sets a restriction that the other lifts")
         return None
 
-    def _denial(self) -> Verdict | None:
+    def _denial(self) -> Judgement | None:
         if not self.opposed or self.overlap < 0.5:
             return None
         if any(swap.qualifies or swap.is_subject for swap in self.swaps):
@@ -198,7 +198,7 @@ class _Comparison:
             return None
         if not all(map(self._is_rewording, self.swaps)):
             return None
-        return Verdict("contradiction", self._switch() or "One denies what the other states")
+        return Judgement("contradiction", self._switch() or "One denies what the other states")
 
     def _switch(self) -> str | None:
         for denier, other in ((self.first, self.second), (self.second, self.first)):
@@ -210,15 +210,15 @@ class _Comparison:
                         return _against(no, yes) if denier is self.first else _against(yes, no)
         return None
 
-    def _ruled_out_yet_held(self) -> Verdict | None:
+    def _ruled_out_yet_held(self) -> Judgement | None:
         if self.overlap < 0.75 or self.swaps or "symptom" in self.kinds:
             return None
         # Ruling out "Redis" does not deny everything that mentions Redis.
         if len(self.first.terms & self.second.terms) < 3 and self.first.terms != self.second.terms:
             return None
-        return Verdict("contradiction", "One rules out what the other holds")
+        return Judgement("contradiction", "One rules out what the other holds")
 
-    def _other_thing(self) -> Verdict | None:
+    def _other_thing(self) -> Judgement | None:
         if self.opposed or not self.kinds <= _RULES | {"fix"} or self._are_events():
             return None
         swap = self._only_swap()
@@ -235,7 +235,7 @@ class _Comparison:
         else:
             differs = "fix" not in self.kinds and self._contradicts(SURE, both_ways=True)
         reason = _against(swap.first.text, swap.second.text)
-        return Verdict("contradiction", reason) if differs else None
+        return Judgement("contradiction", reason) if differs else None
 
     def _only_swap(self) -> Swap | None:
         if self.overlap < 0.4 or len(self.swaps) > 1:
@@ -256,14 +256,14 @@ class _Comparison:
         ways = [self.infer(*texts).entailment for texts in (self.texts, self.texts[::-1])]
         return min(ways) >= 0.04 and sum(ways) >= 0.55
 
-    def duplicate(self) -> Verdict | None:
+    def duplicate(self) -> Judgement | None:
         if self.values or self.rules_out_a_claim:
             return None
         if self.first.text.casefold() == self.second.text.casefold():
-            return Verdict("duplicate", "The same words")
+            return Judgement("duplicate", "The same words")
         same_order = self.steps and sum(map(Step.share, *self.steps)) == 2
         if same_order and not self.swaps and self.overlap >= 0.8:
-            return Verdict("duplicate", "The same steps in the same order")
+            return Judgement("duplicate", "The same steps in the same order")
         ours, theirs = self.first.terms, self.second.terms
         fewest, most = sorted((len(ours), len(theirs)))
         if not fewest or (fewest < 2 and most > 2):
@@ -274,10 +274,10 @@ class _Comparison:
         for quantity in self.first.quantities:
             for equal in filter(quantity.equals, self.second.quantities):
                 if quantity.written.lower() != equal.written.lower():
-                    return Verdict("duplicate", f"{quantity.written} is {equal.written}")
+                    return Judgement("duplicate", f"{quantity.written} is {equal.written}")
         if most >= 1.5 * fewest and self.overlap >= 0.7:
-            return Verdict("duplicate", "One says all that the other does, and adds detail")
-        return Verdict("duplicate", "The same statement in other words")
+            return Judgement("duplicate", "One says all that the other does, and adds detail")
+        return Judgement("duplicate", "The same statement in other words")
 
 
 def _against(first: str, second: str) -> str:

@@ -15,7 +15,7 @@ GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 PROMPTS_FILE = "prompts.json"
 
-_hurry = False
+_keeps_spinning = False
 
 
 def favour_latency() -> None:
@@ -23,8 +23,8 @@ def favour_latency() -> None:
 
     That suits a process whose caller waits. In the worker it would take time from requests.
     """
-    global _hurry
-    _hurry = True
+    global _keeps_spinning
+    _keeps_spinning = True
 
 
 def open_session(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
@@ -32,7 +32,9 @@ def open_session(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
     options.log_severity_level = 3
-    options.add_session_config_entry("session.intra_op.allow_spinning", "1" if _hurry else "0")
+    options.add_session_config_entry(
+        "session.intra_op.allow_spinning", "1" if _keeps_spinning else "0"
+    )
     # Threads would otherwise go on spinning after a run, on the cores that PostgreSQL needs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])

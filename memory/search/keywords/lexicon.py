@@ -23,7 +23,7 @@ COLUMNS = np.dtype(
 NEVER = -np.inf
 
 
-class Entry(NamedTuple):
+class IndexedPassage(NamedTuple):
     """A passage as the index needs it. Times are seconds since the epoch."""
 
     id: int
@@ -48,7 +48,7 @@ class Lexicon:
         self.postings: dict[str, array[int]] = defaultdict(partial(array, "i"))
         self._groups: dict[int, int] = {}
 
-    def absorb(self, entries: Iterable[Entry], vanished: Iterable[int] = ()) -> None:
+    def absorb(self, entries: Iterable[IndexedPassage], vanished: Iterable[int] = ()) -> None:
         """Take in new and changed passages, and retire those whose ids have vanished."""
         ends = {self.slots[passage_id]: NEVER for passage_id in vanished}
         added: list[tuple[float, ...]] = []

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from foundation.rows import fetch, id_array
 from memory.search.keywords.corpus import Corpus
-from memory.search.keywords.lexicon import Entry, Lexicon
+from memory.search.keywords.lexicon import IndexedPassage, Lexicon
 
 # Beyond this, the projects that were searched longest ago are dropped, to be read again on demand.
 MOST_PASSAGES_IN_MEMORY = 1_000_000
@@ -60,7 +60,7 @@ class Mirror:
         changes = [row for row in rows if row[3] is not None]
         if changes or self._uncommitted:
             vanished = set(self._uncommitted).difference(row[3] for row in changes)
-            self.lexicon.absorb((Entry(*row[3:]) for row in changes), vanished)
+            self.lexicon.absorb((IndexedPassage(*row[3:]) for row in changes), vanished)
             self._present = Corpus(self.lexicon)
         _, horizon, running = snapshot.split(":")
         self._horizon = int(horizon)

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from memory.search.ranking.calibration import HYBRID, KEYWORDS_ALONE, to_score
 from memory.search.ranking.evidence import TITLE, Codes, Evidence, Floats, Outline, Scores
 from memory.search.ranking.glossary import MARK
+from memory.search.ranking.overlap import Wording
 from memory.search.ranking.query import Query
 from memory.search.ranking.scale import Scale
-from memory.search.ranking.wording import Wording
 
 SECOND_PASSAGE = 0.3  # Its share in a thread's meaning: two that agree beat one that is lucky.
 OTHER_CODE = 0.75  # What is left of a match that has none of the query's error codes.

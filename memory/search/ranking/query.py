@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memory.search.ranking.english import chance_of
 from memory.search.ranking.glossary import MARK, mentions
 from memory.search.ranking.pastes import clean_paste
-from memory.search.ranking.spelling import repair_spelling
+from memory.search.ranking.typos import repair_spelling
 from memory.search.ranking.words import word_terms, words
 
 # In characters. The model's time grows with them, and its focus fades.

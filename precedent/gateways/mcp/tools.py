@@ -11,8 +11,8 @@ from django.utils import timezone
 from accounts.actor import Actor, Right
 from foundation.api.failures import as_problem
 from foundation.schema import parse
+from memory.access_log import log_read
 from memory.models import Access
-from memory.trace.log import log_read
 
 
 @dataclass(frozen=True)

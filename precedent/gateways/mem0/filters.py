@@ -17,8 +17,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from foundation.errors import Invalid
 from foundation.schema import Moment, Name, Text
-from memory.store.filters import SCOPE_IDS
-from memory.store.topics import Topics
+from memory.facts.filters import SCOPE_IDS
+from memory.facts.topics import Topics
 
 Comparison = Callable[[str, Any], Q]
 Day = Annotated[date, Field(ge=date(1000, 1, 1), le=date(9000, 1, 1))]

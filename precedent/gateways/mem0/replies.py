@@ -8,8 +8,8 @@ from uuid import UUID
 from foundation.errors import Invalid
 from foundation.schema import Reply
 from incidents.recall.recommendation import Recommendation
+from memory.facts.replies import FactOut
 from memory.models import Revision, State
-from memory.store.presenting import FactOut
 
 Event = Literal["ADD", "UPDATE", "DELETE"]
 

@@ -3,13 +3,13 @@
 import argparse
 
 from precedent_client.commands import COMMANDS, archive, verify
-from precedent_client.commands.memories import reading, summaries, writing
+from precedent_client.commands.memories import actions, queries, summaries
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    reading.add_commands(commands)
-    writing.add_commands(commands)
+    queries.add_commands(commands)
+    actions.add_commands(commands)
     summaries.add_commands(commands)
     for name, module in (("verify", verify), ("archive", archive)):
         module.configure(commands.add_parser(name, help=COMMANDS[name][1]))

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from precedent_client import options, wording
+from precedent_client import options, phrases
 from precedent_client.display.layout import joined, labelled
 from precedent_client.errors import UsageError
 from precedent_client.server import Json, connect
@@ -51,7 +51,7 @@ def digest(args: argparse.Namespace) -> None:
 def _display_digest(reply: Json) -> None:
     say(reply["text"])
     beyond = f"; {reply['left_out']} more are beyond --max-sources" if reply["left_out"] else ""
-    say((f"\nFrom {wording.counted(reply['source_count'], 'fact')}{beyond}.", "dim"))
+    say((f"\nFrom {phrases.counted(reply['source_count'], 'fact')}{beyond}.", "dim"))
 
 
 def recap(args: argparse.Namespace) -> None:
@@ -74,7 +74,7 @@ def stats(args: argparse.Namespace) -> None:
 
 def _display_stats(reply: Json) -> None:
     def line(label: str, total: int, parts: Json) -> None:
-        shares = (f"{count:,} {wording.kind_name(name)}" for name, count in parts.items() if count)
+        shares = (f"{count:,} {phrases.kind_name(name)}" for name, count in parts.items() if count)
         labelled(label, joined(f"{total:,}", *shares))
 
     line("incidents", reply["sessions"], reply["outcomes"])
@@ -89,7 +89,7 @@ def _display_stats(reply: Json) -> None:
     for system, tally in reply["by_system"].items():
         if system:
             counts = (
-                wording.counted(tally["sessions"], "incident"),
-                wording.counted(tally["attempts"], "attempt"),
+                phrases.counted(tally["sessions"], "incident"),
+                phrases.counted(tally["attempts"], "attempt"),
             )
             labelled("system", joined(system, *counts))

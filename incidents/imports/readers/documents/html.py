@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from lxml import etree, html
 
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.documents.blocks import (
     BOLD,
     CELL_BREAK,
@@ -16,6 +15,7 @@ from incidents.imports.readers.documents.blocks import (
     unmark,
 )
 from incidents.imports.readers.limits import OverLimit, Unreadable
+from incidents.imports.readers.text import tidy
 
 _UNSEEN = {
     "head",

@@ -8,10 +8,10 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.documents.blocks import Document
 from incidents.imports.readers.documents.html import html_blocks
 from incidents.imports.readers.limits import OverLimit
+from incidents.imports.readers.text import tidy
 
 _MOST_LEVELS = 64
 _MOST_FRONT_MATTER = 20_000

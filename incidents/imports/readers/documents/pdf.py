@@ -10,10 +10,10 @@ from typing import Any
 
 from pypdf import PageObject, PdfReader
 
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.documents.blocks import Block, Document
 from incidents.imports.readers.documents.plain import read_plain
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
+from incidents.imports.readers.text import tidy
 
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,3}(?: ?(?:/|of) ?\d{1,3})?", re.IGNORECASE)
 

@@ -10,8 +10,8 @@ from docx.text.hyperlink import Hyperlink
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.documents.blocks import BOLD, CELL_BREAK, UNBOLD, Block, Document
+from incidents.imports.readers.text import tidy
 
 # Tracked insertions, content controls and links all wrap runs that a reader sees.
 _VISIBLE_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]"

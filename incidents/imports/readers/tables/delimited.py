@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from incidents.imports.readers.decoding import open_text
 from incidents.imports.readers.limits import MB, Unreadable
 from incidents.imports.readers.records import Row
 from incidents.imports.readers.tables.columns import field_named
 from incidents.imports.readers.tables.grid import rows_under_header
+from incidents.imports.readers.text import open_text
 
 # A pasted log makes a cell longer than the default allows.
 csv.field_size_limit(10 * MB)

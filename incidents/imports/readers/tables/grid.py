@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from incidents.imports.readers.decoding import tidy
 from incidents.imports.readers.limits import MOST_COLUMNS
 from incidents.imports.readers.records import Row
 from incidents.imports.readers.tables.columns import field_named
+from incidents.imports.readers.text import tidy
 
 # The apostrophe that keeps a spreadsheet from reading text as a formula.
 _GUARD = re.compile(r"^'(?=[=+@-])")

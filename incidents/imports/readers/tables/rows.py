@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 
+from incidents.export.formats import HEADINGS
 from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
 from incidents.imports.readers.limits import Unreadable
-from incidents.imports.readers.own_formats import HEADINGS
 from incidents.imports.readers.records import (
     MOST_TITLE,
     Record,

@@ -8,11 +8,11 @@ from django.conf import settings
 from pydantic_core import to_jsonable_python
 
 from incidents.graph.related import RelatedAttempt
-from incidents.investigations.attempts import AttemptOut
 from incidents.models import Incident
+from incidents.record.attempt_replies import AttemptOut
 from incidents.synthesis.stats import IN_PROGRESS
 from memory.models import Kind, Memory
-from precedent.gateways.mcp.quoting import count_tokens, shortened
+from precedent.gateways.mcp.quotes import count_tokens, shortened
 from precedent.gateways.mcp.tools import Answer
 from precedent_client.marker import QUOTED_DATA
 

@@ -1,0 +1,162 @@
+"""`search`, `list`, `get` and `history`."""
+
+import argparse
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from precedent_client import options, phrases, terminal
+from precedent_client.addresses import fact_path, record_path
+from precedent_client.display import facts, recall
+from precedent_client.errors import UsageError
+from precedent_client.identity import explain_empty
+from precedent_client.server import Json, connect
+
+_WITH_SUPERSEDED = "current,superseded"
+
+
+def add_commands(commands: Any) -> None:
+    parser = options.add_command(commands, "search", "Search facts", search, "compact")
+    parser.add_argument("words", nargs="*", metavar="QUERY", help="the same as --query")
+    parser.add_argument("--query", help="words, a symptom or an error")
+    parser.add_argument("--limit", type=int, help="how many (10)")
+    parser.add_argument("--threshold", type=float, help="leave out scores below this, from 0 to 1")
+    parser.add_argument(
+        "--timeline", action="store_true", help="oldest first, with each one's state"
+    )
+    parser.add_argument("--brief", action="store_true", help="five short hits, as JSON")
+    parser.add_argument("--explain", action="store_true", help="say why each matched")
+    _add_list_options(parser)
+
+    parser = options.add_command(
+        commands, "list", "List facts, newest first", list_facts, "compact"
+    )
+    parser.add_argument("--limit", "--last", type=int, default=20, help="how many (20)")
+    parser.add_argument("--page", type=int, default=0, help="from 0")
+    _add_list_options(parser)
+
+    parser = options.add_command(commands, "get", "Show facts or incidents in full", get)
+    parser.add_argument(
+        "ids", nargs="+", metavar="ID", help="a fact's id, or a label such as INC-42"
+    )
+    options.add_filters(parser, "as_of")
+
+    parser = options.add_command(
+        commands, "history", "Show a fact's revisions, oldest first", history
+    )
+    parser.add_argument("id")
+    parser.add_argument("--limit", type=int, default=20, help="how many of the latest (20)")
+
+
+def _add_list_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--preview", type=int, default=200, help="characters of each fact to show (200)"
+    )
+    parser.add_argument(
+        "--compact", dest="format", action="store_const", const="compact", help="one line each"
+    )
+    parser.add_argument("--id-only", action="store_true", help="only ids, one on each line")
+    parser.add_argument("--content-only", action="store_true", help="whole texts, as a JSON list")
+    states = parser.add_mutually_exclusive_group()
+    states.add_argument(
+        "--state", help="any of current (the default), draft, superseded, archived, deleted"
+    )
+    states.add_argument(
+        "--include-superseded",
+        dest="state",
+        action="store_const",
+        const=_WITH_SUPERSEDED,
+        help="replaced facts too",
+    )
+    options.add_filters(parser)
+
+
+def search(args: argparse.Namespace) -> None:
+    if not (query := " ".join(filter(None, [args.query, *args.words]))):
+        raise UsageError("Say what to search for, with --query.")
+    request = {
+        "query": query,
+        "limit": 5 if args.brief else 10,
+        # A timeline tells how the knowledge changed, so it shows what was replaced.
+        **({"state": _WITH_SUPERSEDED} if args.timeline else {}),
+        **options.given(args, "limit", "state"),
+    }
+    server = connect()
+    reply = server.post("/search", request | options.filters(args))
+    hits = reply["results"]
+    if args.threshold is not None:
+        hits = [hit for hit in hits if hit["score"] >= args.threshold]
+    elif args.timeline:
+        # In date order a weak hit would look as good as any other.
+        hits = [hit for hit in hits if not hit["weak"]] or hits
+    if args.timeline:
+        hits = sorted(hits, key=lambda hit: datetime.fromisoformat(hit["occurred_at"]))
+    is_data = args.format in (None, "json", "yaml") and not (args.id_only or args.content_only)
+    if args.brief and is_data:
+        args.format, hits = args.format or "json", [facts.brief(hit) for hit in hits]
+        reply = {
+            name: reply[name] for name in ("recall_id", "recommendation", "degraded", "results")
+        }
+    _show_list(args, reply | {"results": hits}, _display_hits)
+    if not reply["results"]:
+        explain_empty(server)
+
+
+def _display_hits(args: argparse.Namespace, reply: Json) -> None:
+    if args.timeline:
+        facts.timeline(reply["results"], explain=args.explain)
+    else:
+        facts.table(reply["results"], args.preview, explain=args.explain)
+    recall.verdict(reply)
+
+
+def list_facts(args: argparse.Namespace) -> None:
+    paging = {"limit": args.limit, "offset": args.page * args.limit}
+    _show_list(
+        args,
+        connect().get("/list", state=args.state, **paging, **options.filters(args)),
+        _display_page,
+    )
+
+
+def _display_page(args: argparse.Namespace, page: Json) -> None:
+    facts.table(page["results"], args.preview)
+    more = f" More: --page {args.page + 1}" if page["next"] else ""
+    terminal.say(
+        (f"{len(page['results'])} of {phrases.counted(page['count'], 'fact')}.{more}", "dim")
+    )
+
+
+def _show_list(
+    args: argparse.Namespace, reply: Json, display: Callable[[argparse.Namespace, Json], None]
+) -> None:
+    if args.id_only:
+        for fact in reply["results"]:
+            print(fact["id"])
+    elif args.content_only:
+        options.show(args, [facts.content(each) for each in reply["results"]], terminal.print_json)
+    elif args.format == "compact":
+        options.show(args, reply, facts.compact)
+    else:
+        options.show(args, reply, lambda reply: display(args, reply))
+
+
+def get(args: argparse.Namespace) -> None:
+    server = connect()
+    records = [server.get(record_path(name), **options.filters(args)) for name in args.ids]
+
+    def display(_: object) -> None:
+        for place, record in enumerate(records):
+            if place:
+                terminal.say()
+            (facts.incident if "entries" in record else facts.fact)(record)
+
+    options.show(args, records if len(records) > 1 else records[0], display)
+
+
+def history(args: argparse.Namespace) -> None:
+    server, path = connect(), f"{fact_path(args.id)}history/"
+    page = server.get(path, limit=args.limit)
+    if page["next"]:
+        page = server.get(path, limit=args.limit, offset=page["count"] - args.limit)
+    options.show(args, page, facts.history)

@@ -1,0 +1,23 @@
+"""Encrypts the few credentials that must be read back, so that the database alone reveals none."""
+
+from base64 import urlsafe_b64encode
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+
+def _cipher() -> Fernet:
+    key = salted_hmac("foundation.encryption", "key", algorithm="sha256").digest()
+    return Fernet(urlsafe_b64encode(key))
+
+
+def seal(secret: str) -> str:
+    return _cipher().encrypt(secret.encode()).decode()
+
+
+def unseal(sealed: str) -> str | None:
+    """None if nothing was sealed, or if it was sealed under another secret key."""
+    try:
+        return _cipher().decrypt(sealed).decode()
+    except InvalidToken:
+        return None

@@ -1,0 +1,55 @@
+"""The worker's part: precedents for a new alert, its investigation, and word of both."""
+
+from datetime import timedelta
+
+from celery import shared_task
+from django.conf import settings
+from django.utils import timezone
+
+from accounts.actor import Actor, system_actor
+from foundation.work.queue import Priority, enqueue
+from incidents.alerts.actions import investigate, investigation_of, one_of_each
+from incidents.models import Alert
+from incidents.recall.answer import recall
+from incidents.recall.matches import RecallRequest
+
+MOST_PRECEDENTS = 3
+_CANDIDATES = 10
+_MOST_QUERY = 4000  # characters
+
+
+def follow_alerts(alert_ids: list[str]) -> None:
+    """It goes by each alert's state, so running twice or late does no harm."""
+    for alert in Alert.objects.filter(pk__in=alert_ids).select_related("project"):
+        actor = system_actor(alert.project, "Alerts")
+        is_owed_one = alert.wants_investigation and not alert.incident_id
+        if is_owed_one or investigation_of(actor, alert):
+            alert.incident = investigate(actor, alert.pk)
+        symptoms = [firing.text for firing in one_of_each(alert)]
+        if len(symptoms) > alert.symptoms_recalled:
+            _recall(actor, alert, symptoms)
+        told = "alert_resolved" if alert.resolved_at else "alert_firing"
+        enqueue(told, [alert.pk], Priority.DELIVER)
+
+
+def _recall(actor: Actor, alert: Alert, symptoms: list[str]) -> None:
+    query = "\n".join([alert.service, *symptoms]).strip()[:_MOST_QUERY]
+    request = RecallRequest(query=query, limit=_CANDIDATES, exclude_thread=alert.incident_id)
+    answer = recall(actor, request)
+    fix = answer.known_fix
+    found = [hit for hit in answer.incidents if not hit.weak]
+    # An earlier alert that nobody closed out matches best and teaches least.
+    found.sort(
+        key=lambda hit: (not fix or hit.id != fix.thread_id, not (hit.fix or hit.root_cause))
+    )
+    Alert.objects.filter(pk=alert.pk).update(
+        symptoms_recalled=len(symptoms),
+        precedents=[{"id": str(hit.id), "score": hit.score} for hit in found[:MOST_PRECEDENTS]],
+        known_fix_id=fix.id if fix else None,
+    )
+
+
+@shared_task(name="incidents.alerts.forget_old")
+def forget_old_alerts() -> None:
+    horizon = timezone.now() - timedelta(days=settings.ALERT_RETENTION_DAYS)
+    Alert.objects.filter(changed_at__lt=horizon).delete()

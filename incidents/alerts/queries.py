@@ -1,0 +1,155 @@
+"""Alerts as callers see them. Precedents are read as they stand now, not as they were found."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+
+from accounts.actor import Actor
+from foundation.lookup import find
+from foundation.pagination import Paging
+from foundation.schema import Reply
+from incidents.models import Alert, Incident
+from incidents.recall.recommendation import Recommendation
+from incidents.record.queries import load_incidents
+from incidents.record.replies import IncidentBrief, Presenter
+from memory.models import Kind, State
+
+MOST_FIRINGS_SHOWN = 100
+
+
+class AlertQuery(Paging):
+    status: Literal["firing", "resolved"] | None = None
+
+
+class AlertPrecedent(IncidentBrief):
+    score: float
+    ruled_out: list[str]
+    # Its cause or fix is contradicted by another fact.
+    disputed: bool
+
+
+class AlertOut(Reply):
+    id: UUID
+    title: str
+    status: Literal["firing", "resolved"]
+    service: str
+    environment: str
+    severity: str
+    is_storm: bool
+    started_at: datetime
+    resolved_at: datetime | None
+    # How many of the senders' alerts were folded into it.
+    folded: int
+    # None until the worker has looked.
+    recommendation: Recommendation | None
+    known_fix: str | None
+    precedents: list[AlertPrecedent]
+    incident: IncidentBrief | None
+    needs_closeout: bool
+
+
+class FiringOut(Reply):
+    name: str
+    text: str
+    labels: dict[str, str]
+    url: str
+    started_at: datetime
+    resolved_at: datetime | None
+
+    @property
+    def label_pairs(self) -> list[tuple[str, str]]:
+        """In a template, `labels.items` would find a label named "items"."""
+        return sorted(self.labels.items())
+
+
+class AlertDetail(AlertOut):
+    firings: list[FiringOut]
+
+
+def alerts_of(actor: Actor) -> QuerySet[Alert]:
+    return Alert.objects.filter(project=actor.project)
+
+
+def filter_alerts(actor: Actor, query: AlertQuery) -> QuerySet[Alert]:
+    alerts = alerts_of(actor)
+    if query.status:
+        alerts = alerts.filter(resolved_at__isnull=query.status == "firing")
+    return alerts.alias(over=Q(resolved_at__isnull=False)).order_by("over", "-changed_at", "id")
+
+
+def get_alert(actor: Actor, alert_id: UUID) -> AlertDetail:
+    alert = find(alerts_of(actor), alert_id, "alert")
+    firings = alert.firings.order_by("-started_at", "id")[:MOST_FIRINGS_SHOWN]
+    return AlertDetail(
+        **dict(present_alerts([alert])[0]), firings=[FiringOut.model_validate(f) for f in firings]
+    )
+
+
+def lacks_closeout(incident: IncidentBrief) -> bool:
+    return not (incident.root_cause or incident.fix)
+
+
+def present_alerts(alerts: Sequence[Alert]) -> list[AlertOut]:
+    ids = {UUID(found["id"]) for alert in alerts for found in alert.precedents}
+    ids |= {alert.incident_id for alert in alerts if alert.incident_id}
+    projects = {alert.project_id for alert in alerts}
+    incidents = load_incidents(projects, ids)
+    while merged := {i.superseded_by_id for i in incidents.values()} - {None, *incidents}:
+        incidents |= load_incidents(projects, [pk for pk in merged if pk])
+    presenter = Presenter.of(incidents=list(incidents.values()))
+    counted = Alert.objects.filter(pk__in=[alert.pk for alert in alerts])
+    folded = dict(counted.annotate(folded=Count("firings")).values_list("pk", "folded"))
+    return [_present(alert, presenter, folded.get(alert.pk, 0)) for alert in alerts]
+
+
+def _standing(presenter: Presenter, incident_id: UUID | None) -> Incident | None:
+    """The incident, or the one that it was merged into, unless it has been retired."""
+    incident = presenter.incidents.get(incident_id) if incident_id else None
+    if incident and incident.state == State.SUPERSEDED:
+        return _standing(presenter, incident.superseded_by_id)
+    return incident if incident and incident.state == State.CURRENT else None
+
+
+def _precedent(presenter: Presenter, incident: Incident, score: float) -> AlertPrecedent:
+    entries = presenter.in_force(incident.pk)
+    advice = (fact for fact in entries if fact.kind in (Kind.ROOT_CAUSE, Kind.FIX))
+    return AlertPrecedent(
+        **presenter.brief_fields(incident),
+        score=score,
+        ruled_out=[
+            f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
+            for fact in entries
+            if fact.kind == Kind.RULED_OUT
+        ],
+        disputed=any(fact.pk in presenter.disputes for fact in advice),
+    )
+
+
+def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
+    own = _standing(presenter, alert.incident_id)
+    precedents: dict[UUID, AlertPrecedent] = {}
+    for found in alert.precedents:
+        if (incident := _standing(presenter, UUID(found["id"]))) and incident != own:
+            precedents.setdefault(incident.pk, _precedent(presenter, incident, found["score"]))
+    sound = (presenter.in_force(pk) for pk, each in precedents.items() if not each.disputed)
+    fixes = (fact for entries in sound for fact in entries if fact.kind == Kind.FIX)
+    known_fix = next((fact.text for fact in fixes if fact.pk == alert.known_fix_id), None)
+    recommendation = Recommendation.REVIEW_SUGGESTIONS if precedents else Recommendation.NO_MATCH
+    if known_fix:
+        recommendation = Recommendation.APPLY_KNOWN_FIX
+    brief = IncidentBrief(**presenter.brief_fields(own)) if own else None
+    stored = ("id", "title", "service", "environment", "severity", "is_storm", "started_at")
+    return AlertOut(
+        **{name: getattr(alert, name) for name in stored},
+        status="resolved" if alert.resolved_at else "firing",
+        resolved_at=alert.resolved_at,
+        folded=folded,
+        recommendation=recommendation if alert.symptoms_recalled else None,
+        known_fix=known_fix,
+        precedents=list(precedents.values()),
+        incident=brief,
+        needs_closeout=bool(alert.resolved_at and brief and lacks_closeout(brief)),
+    )

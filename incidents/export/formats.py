@@ -1,0 +1,20 @@
+"""The names in the files that export writes and import reads. No Django here."""
+
+EXPORT = "precedent-export"
+EXPORT_VERSION = 1
+INCIDENT = "precedent-incident"
+HEADINGS = {
+    "symptom": "Symptoms",
+    "root_cause": "Root cause",
+    "fix": "Fix",
+    "ruled_out": "Ruled out",
+    "warning_sign": "Warning signs",
+    "gotcha": "Gotchas",
+    "hypothesis": "Hypotheses",
+    "next_step": "Next steps",
+    "constraint": "Constraints",
+    "decision": "Decisions",
+    "note": "Notes",
+}
+ATTEMPT = "Attempt"
+EVIDENCE, LINK = "Evidence", "Link"

@@ -1,0 +1,133 @@
+"""Correct, confirm, answer, discard or undo an import."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from foundation.errors import Conflict
+from foundation.lookup import find
+from foundation.scrubbing import scrub
+from incidents.imports import tables
+from incidents.imports.jobs import act_as, forget_text, set_going
+from incidents.imports.queries import find_item, lock_import
+from incidents.imports.schemas import DateAnswer, FileCorrection, ItemCorrection
+from incidents.models import Import, ImportFile, ImportItem
+
+Status, Outcome = Import.Status, ImportItem.Outcome
+
+
+@transaction.atomic
+def correct_file(
+    actor: Actor, import_id: UUID | str, file_id: UUID | str, correction: FileCorrection
+) -> Import:
+    batch = lock_import(actor, import_id)
+    file = find(batch.files.all(), file_id, "file")
+    if (
+        correction.model_fields_set == {"date_order"}
+        and correction.date_order
+        and not batch.is_preview
+    ):
+        return _answer(actor, batch, batch.files.filter(pk=file.pk), correction.date_order)
+    _require_preview(batch)
+    correction, _ = scrub(correction)
+    if not file.items.exists() or file.status == ImportFile.Status.FAILED:
+        raise Conflict("Nothing could be read from this file, so there is nothing to correct.")
+    file.date_order = correction.date_order or file.date_order
+    file.service = file.service if correction.service is None else correction.service
+    if correction.skip is not None or correction.mapping:
+        file.status = ImportFile.Status.SKIPPED if correction.skip else ImportFile.Status.READ
+        file.message = ""
+    tables.check_columns(correction.mapping, [file])
+    tables.map_columns(file, correction.mapping)
+    file.save()
+    _again(batch, batch.files.filter(pk=file.pk), Status.CHECKING)
+    return batch
+
+
+@transaction.atomic
+def correct_item(
+    actor: Actor, import_id: UUID | str, item_id: int, correction: ItemCorrection
+) -> Import:
+    batch = lock_import(actor, import_id)
+    item = find_item(batch, item_id)
+    _require_preview(batch)
+    item.corrections |= scrub(correction)[0].model_dump(mode="json", exclude_none=True)
+    item.outcome, item.external_id, item.incident = Outcome.PENDING, "", None
+    item.save()
+    if item.row is None:
+        batch.files.filter(pk=item.file_id).update(unsure_date="")
+    set_going(batch, Status.CHECKING)
+    return batch
+
+
+@transaction.atomic
+def answer_dates(actor: Actor, import_id: UUID | str, answer: DateAnswer) -> Import:
+    """Say which comes first, the day or the month, for every file that asks."""
+    batch = lock_import(actor, import_id)
+    return _answer(actor, batch, batch.files.all(), answer.date_order)
+
+
+def _answer(actor: Actor, batch: Import, files: QuerySet[ImportFile], order: str) -> Import:
+    asking = list(files.exclude(unsure_date="").values_list("pk", flat=True))
+    if not asking:
+        raise Conflict("This import has no open question about dates.")
+    files = batch.files.filter(pk__in=asking)
+    files.update(date_order=order, unsure_date="")
+    if batch.is_preview:
+        _again(batch, files, Status.CHECKING)
+        return batch
+    items = batch.items.filter(file__in=asking)
+    (items.filter(outcome=Outcome.WAITING) | items.filter(row=None)).update(outcome=Outcome.PENDING)
+    act_as(batch, actor)
+    set_going(batch, Status.RUNNING)
+    return batch
+
+
+@transaction.atomic
+def confirm_import(actor: Actor, import_id: UUID | str) -> Import:
+    batch = lock_import(actor, import_id)
+    _require_preview(batch)
+    act_as(batch, actor)
+    _again(batch, batch.files.all(), Status.RUNNING)
+    return batch
+
+
+@transaction.atomic
+def discard_import(actor: Actor, import_id: UUID | str) -> None:
+    batch = lock_import(actor, import_id)
+    _require_preview(batch)
+    batch.delete()
+
+
+@transaction.atomic
+def undo_import(actor: Actor, import_id: UUID | str) -> Import:
+    """Stops it if it is running. What people have changed since is kept."""
+    batch = lock_import(actor, import_id)
+    if batch.is_preview:
+        raise Conflict("This is a preview, and nothing was filed. Discard it instead.")
+    if batch.status in (Status.UNDOING, Status.UNDONE):
+        raise Conflict("This import has been undone already.")
+    if batch.files.filter(format="export", status=ImportFile.Status.READ).exists():
+        raise Conflict("A restored project has its own history, and cannot be undone. Delete it.")
+    unfiled = batch.items.filter(outcome__in=[Outcome.PENDING, Outcome.WAITING])
+    unfiled.update(outcome=Outcome.SKIPPED, message="The import was undone first.")
+    batch.files.update(unsure_date="")
+    forget_text(batch, but_for=[])
+    act_as(batch, actor)
+    set_going(batch, Status.UNDOING)
+    return batch
+
+
+def _require_preview(batch: Import) -> None:
+    if not batch.is_preview:
+        raise Conflict("This import has been confirmed already. Undo it and import again instead.")
+
+
+def _again(batch: Import, files: QuerySet[ImportFile], status: str) -> None:
+    files.update(unsure_date="")
+    batch.items.filter(file__in=files).update(
+        outcome=Outcome.PENDING, external_id="", incident=None
+    )
+    set_going(batch, status)

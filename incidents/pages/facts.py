@@ -1,0 +1,158 @@
+"""The fact list, a fact's page, and its forms."""
+
+from uuid import UUID
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from accounts.actor import Actor, Right
+from accounts.gate.pages import page_url, project_page
+from foundation.errors import Conflict, Invalid
+from foundation.pages import (
+    edited_values,
+    form_values,
+    redaction_note,
+    refused,
+    refused_edit,
+    saved,
+    typed_times,
+)
+from foundation.schema import Line, parse, parse_form
+from incidents.pages.undo import changed
+from incidents.record.actions.add import NewFacts, remember
+from incidents.record.replies import present_memories, present_memory
+from incidents.services.queries import filter_choices
+from memory.facts import queries
+from memory.facts.schemas import FactEdit, Reason
+from memory.models import Kind, State
+from memory.store import lifecycle, trust
+from memory.store.changes import begin_change
+from memory.store.edit import edit_fact
+
+_EDITED = (
+    *("text", "evidence", "kind", "service", "environment", "topics"),
+    *("occurred_at", "expires_at"),
+)
+_ORDERS = [
+    ("oldest", "Oldest first"),
+    ("-occurred", "Occurred last"),
+    ("occurred", "Occurred first"),
+]
+
+
+class _ListQuery(queries.FactQuery):
+    contains: Line = ""
+
+
+def listed_facts(request: HttpRequest) -> queries.FactQuery:
+    times = typed_times(request, "after", "before", "as_of")
+    query = parse_form(_ListQuery, request.GET, **times)
+    return query.narrowed(Q(text__icontains=query.contains)) if query.contains else query
+
+
+@project_page()
+def fact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    query = listed_facts(request)
+    count, facts = queries.list_facts(actor, query)
+    context = {"facts": present_memories(facts, query.as_of), "count": count, "query": query}
+    context |= {"form": request.GET, "orders": _ORDERS, **filter_choices(actor)}
+    return render(request, "facts/list.html", context)
+
+
+@project_page()
+def fact_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    record = queries.get_fact(actor, memory_id, include_deleted=True)
+    survivor = queries.survivor_of(record)
+    context = {
+        "record": record,
+        "fact": present_memory(record),
+        "survivor": survivor if survivor != record else None,
+        "is_current": record.state == State.CURRENT,
+    }
+    return render(request, "facts/fact.html", context)
+
+
+@project_page(Right.WRITE)
+def new_fact(request: HttpRequest, actor: Actor) -> HttpResponse:
+    template, context = "facts/new.html", {"form": request.GET, **filter_choices(actor)}
+    if request.method != "POST":
+        return render(request, template, context)
+    # The evidence field is hidden for other kinds, but may still hold what was typed.
+    hidden = {} if request.POST.get("kind") == Kind.RULED_OUT else {"evidence": ""}
+    try:
+        times = typed_times(request, "occurred_at", "expires_at")
+        with begin_change(actor, "add") as change:
+            stored = remember(actor, parse_form(NewFacts, request.POST, **times, **hidden))
+    except (Invalid, Conflict) as problem:
+        return refused(request, problem, template, context)
+    first, *others = stored.results
+    to = page_url(actor, "fact-list") if others else page_url(actor, "fact", first.id)
+    if all(fact.folded for fact in stored.results):
+        return saved(request, "That was on record already.", to)
+    text = f"Saved as {len(stored.results)} facts." if others else "Saved."
+    return changed(request, change, text + redaction_note(stored.redacted), to)
+
+
+@project_page(Right.WRITE)
+def edit(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    fact, template = queries.find_fact(actor, memory_id), "facts/edit.html"
+    shown = form_values(request, fact, _EDITED)
+    context = {"fact": fact, "form": shown, "revision": fact.revision, **filter_choices(actor)}
+    if request.method != "POST":
+        return render(request, template, context)
+    try:
+        notes = {"revision": request.POST.get("revision"), "reason": request.POST.get("reason", "")}
+        wanted = parse(FactEdit, {"kind": fact.kind} | edited_values(request, shown) | notes)
+        with begin_change(actor, "edit") as change:
+            _, redacted = edit_fact(actor, memory_id, wanted)
+    except (Invalid, Conflict) as problem:
+        return refused_edit(request, problem, template, context)
+    to = page_url(actor, "fact", memory_id)
+    return changed(request, change, f"Saved.{redaction_note(redacted)}", to)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def verify(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    trust.verify_fact(actor, memory_id)
+    return saved(request, trust.verification_notice(actor), page_url(actor, "fact", memory_id))
+
+
+@project_page(Right.WRITE)
+@require_POST
+def archive(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    with begin_change(actor, "archive") as change:
+        lifecycle.archive_fact(actor, memory_id, parse_form(Reason, request.POST).reason)
+    to = page_url(actor, "fact", memory_id)
+    return changed(request, change, "Archived, and out of recall.", to)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def delete(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    with begin_change(actor, "delete") as change:
+        lifecycle.delete_fact(actor, memory_id)
+    return changed(request, change, "The fact was deleted.", page_url(actor, "fact-list"))
+
+
+@project_page(Right.WRITE)
+@require_POST
+def restore(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    with begin_change(actor, "restore") as change:
+        lifecycle.restore_fact(actor, memory_id)
+    return changed(request, change, "The fact is current.", page_url(actor, "fact", memory_id))
+
+
+urlpatterns = [
+    path("facts/", fact_list, name="fact-list"),
+    path("facts/new/", new_fact, name="fact-new"),
+    path("facts/<uuid:memory_id>/", fact_page, name="fact"),
+    path("facts/<uuid:memory_id>/edit/", edit, name="fact-edit"),
+    path("facts/<uuid:memory_id>/verify/", verify, name="fact-verify"),
+    path("facts/<uuid:memory_id>/archive/", archive, name="fact-archive"),
+    path("facts/<uuid:memory_id>/delete/", delete, name="fact-delete"),
+    path("facts/<uuid:memory_id>/restore/", restore, name="fact-restore"),
+]

@@ -1,0 +1,200 @@
+"""Opening an investigation, and the forms and panels on a live incident's page."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from accounts.actor import Actor, Right
+from accounts.gate.pages import page_url, project_page
+from foundation.errors import Conflict, Invalid, NotFound
+from foundation.pages import redaction_note, refused, saved
+from foundation.schema import Input, Label, Name, as_typed, parse_form
+from incidents.investigations.precedents import precedents_for
+from incidents.investigations.vocabulary import ATTEMPT_DETAILS, SUGGESTIONS
+from incidents.models import Status
+from incidents.pages.incidents import incident_context
+from incidents.record import actions
+from incidents.record.actions.file import file_incident
+from incidents.record.queries import entries_of, open_on_service, surviving_incident
+from incidents.record.schemas import Closing, NewAttempt, NewIncident, Pause
+from incidents.services.queries import filter_choices
+from memory.facts.schemas import FactEdit, Reason
+from memory.facts.services import find_service
+from memory.models import Kind
+from memory.store.edit import edit_fact
+
+
+class _OnService(Input):
+    service: Label = ""
+
+
+class _Target(Input):
+    into: Name
+
+
+@project_page(Right.WRITE)
+def investigate(request: HttpRequest, actor: Actor) -> HttpResponse:
+    template, context = "investigations/new.html", filter_choices(actor)
+    if request.method != "POST":
+        return render(request, template, context | {"form": request.GET})
+    try:
+        filed = file_incident(actor, parse_form(NewIncident, request.POST, status=Status.OPEN))
+    except (Invalid, Conflict) as problem:
+        return refused(request, problem, template, context)
+    text = f"{filed.incident.label} is open.{redaction_note(filed.redacted)}"
+    return saved(request, text, page_url(actor, "incident", filed.incident.number))
+
+
+@project_page()
+def already_open(request: HttpRequest, actor: Actor) -> HttpResponse:
+    service = find_service(actor.project, parse_form(_OnService, request.GET).service)
+    context = {"incidents": open_on_service(actor, service)}
+    return render(request, "investigations/already_open.html", context)
+
+
+@project_page()
+def precedents(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    reply = precedents_for(actor, number)
+    context = {"reply": reply, "hits": [hit for hit in reply.incidents if not hit.weak]}
+    return render(request, "investigations/precedents.html", context)
+
+
+def _act(request: HttpRequest, actor: Actor, number: int, act: Callable[[], str]) -> HttpResponse:
+    """Runs one of the incident page's forms; `act` returns what to tell the person."""
+    try:
+        text = act()
+    except (Invalid, Conflict, NotFound) as problem:
+        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
+    return saved(
+        request, text, page_url(actor, "incident", surviving_incident(actor, number).number)
+    )
+
+
+@project_page(Right.WRITE)
+@require_POST
+def pause(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    def act() -> str:
+        actions.pause_incident(actor, number, parse_form(Pause, request.POST))
+        return "Paused. The next person sees where you left off, here and in the recap."
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def resume(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    def act() -> str:
+        return f"{actions.resume_incident(actor, number).label} is with you now."
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def close(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    def act() -> str:
+        incident = actions.close_incident(actor, number, parse_form(Closing, request.POST))
+        return f"{incident.label} is {incident.status}."
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def rule_out(request: HttpRequest, actor: Actor, number: int, memory_id: UUID) -> HttpResponse:
+    def act() -> str:
+        edit_fact(actor, memory_id, parse_form(FactEdit, request.POST, kind=Kind.RULED_OUT))
+        return "Ruled out."
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def merge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    try:
+        target = actions.merge_incidents(actor, number, parse_form(_Target, request.POST).into)
+    except (Invalid, Conflict, NotFound) as problem:
+        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
+    text, undo = (
+        f"INC-{number} was merged into this one.",
+        page_url(actor, "incident-unmerge", number),
+    )
+    return saved(request, text, page_url(actor, "incident", target.number), undo=undo)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    def act() -> str:
+        return f"{actions.unmerge_incident(actor, number).label} stands by itself again."
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+def new_attempt(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    template = "investigations/attempt.html"
+    if request.method != "POST":
+        return render(request, template, _attempt_context(actor, number))
+    details = {name: as_typed(request.POST.get(name, "")) for name in ATTEMPT_DETAILS}
+    try:
+        new = parse_form(NewAttempt, request.POST, details={k: v for k, v in details.items() if v})
+        attempt, redacted = actions.record_attempt(actor, number, new)
+    except (Invalid, Conflict) as problem:
+        return refused(request, problem, template, _attempt_context(actor, number))
+    text = f"Attempt {attempt.iteration} is recorded.{redaction_note(redacted)}"
+    return saved(request, text, page_url(actor, "incident", attempt.incident.number))
+
+
+def _attempt_context(actor: Actor, number: int) -> dict[str, Any]:
+    incident = surviving_incident(actor, number)
+    symptoms = [f.text for f in entries_of([incident])[incident.pk] if f.kind == Kind.SYMPTOM]
+    known_fixes = [
+        (fact.id, f"{hit.label}: {fact.memory[:120]}")
+        for hit in precedents_for(actor, number).incidents
+        for fact in hit.entries
+        if fact.kind == Kind.FIX and not hit.weak
+    ]
+    return {
+        "incident": incident,
+        "form": {"symptom": symptoms[-1] if symptoms else incident.title},
+        "known_fixes": known_fixes,
+        "suggestions": SUGGESTIONS,
+    }
+
+
+@project_page(Right.WRITE)
+@require_POST
+def review_attempt(
+    request: HttpRequest, actor: Actor, number: int, attempt_id: UUID
+) -> HttpResponse:
+    def act() -> str:
+        if "verify" in request.POST:
+            actions.verify_attempt(actor, attempt_id)
+            return "Verified."
+        actions.archive_attempt(actor, attempt_id, parse_form(Reason, request.POST).reason)
+        return "The attempt is archived, and out of recall."
+
+    return _act(request, actor, number, act)
+
+
+_ONE = "incidents/<int:number>"
+urlpatterns = [
+    path("incidents/new/", investigate, name="investigate"),
+    path("incidents/already-open/", already_open, name="already-open"),
+    path(f"{_ONE}/precedents/", precedents, name="incident-precedents"),
+    path(f"{_ONE}/pause/", pause, name="incident-pause"),
+    path(f"{_ONE}/resume/", resume, name="incident-resume"),
+    path(f"{_ONE}/close/", close, name="incident-close"),
+    path(f"{_ONE}/merge/", merge, name="incident-merge"),
+    path(f"{_ONE}/unmerge/", unmerge, name="incident-unmerge"),
+    path(f"{_ONE}/rule-out/<uuid:memory_id>/", rule_out, name="incident-rule-out"),
+    path(f"{_ONE}/attempts/new/", new_attempt, name="attempt-new"),
+    path(f"{_ONE}/attempts/<uuid:attempt_id>/", review_attempt, name="attempt-review"),
+]

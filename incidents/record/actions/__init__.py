@@ -1,0 +1,29 @@
+"""Every write to an incident. Each takes the actor and is one change."""
+
+from incidents.record.actions.attempt import archive_attempt, record_attempt, verify_attempt
+from incidents.record.actions.edit import (
+    archive_incident,
+    delete_incident,
+    edit_incident,
+    restore_incident,
+)
+from incidents.record.actions.link import relate, unrelate
+from incidents.record.actions.merge import merge_incidents, unmerge_incident
+from incidents.record.actions.progress import close_incident, pause_incident, resume_incident
+
+__all__ = [
+    "archive_attempt",
+    "archive_incident",
+    "close_incident",
+    "delete_incident",
+    "edit_incident",
+    "merge_incidents",
+    "pause_incident",
+    "record_attempt",
+    "relate",
+    "restore_incident",
+    "resume_incident",
+    "unmerge_incident",
+    "unrelate",
+    "verify_attempt",
+]

@@ -1,0 +1,111 @@
+"""Finds or makes the thread that added facts belong to, and lets them move its status."""
+
+from uuid import UUID
+
+from accounts.actor import Actor
+from incidents.models import Incident, Status
+from incidents.record.queries import incidents_of, surviving_incident
+from incidents.record.status import new_incident, set_status
+from memory.facts.filters import thread_called
+from memory.facts.queries import find_fact, threads_of
+from memory.facts.schemas import FactEdit
+from memory.facts.services import resolve_service
+from memory.facts.topics import COMPLETED, IN_PROGRESS, combine
+from memory.models import Kind, Memory, State, Thread
+from memory.store.changes import Change, begin_change, snapshot
+from memory.store.edit import edit_fact
+from memory.text.labels import Notes
+from memory.text.titles import is_title_of, title_from
+
+FRESH = "NEW"
+
+_STILL_LOOKING = {Kind.HYPOTHESIS, Kind.NEXT_STEP}
+_STANDING_ADVICE = {Kind.GOTCHA, Kind.DECISION, Kind.CONSTRAINT, Kind.NOTE}
+_OF_AN_INCIDENT = {Kind.SYMPTOM, Kind.RULED_OUT, Kind.ROOT_CAUSE, Kind.FIX, Kind.HYPOTHESIS}
+
+
+def thread_for(
+    change: Change, name: str | None, title: str, facts: list[Memory], service: str | None
+) -> Thread | None:
+    """None for loose facts. A thread becomes an incident once its facts are an incident's."""
+    first, kinds = facts[0], {fact.kind for fact in facts}
+    investigates = bool(kinds & _OF_AN_INCIDENT) or IN_PROGRESS in first.topics
+    if not name and not title and not (investigates and len(facts) > 1):
+        return None
+    thread = _existing(change, name) or Thread(conversation_id="" if name == FRESH else name or "")
+    before = snapshot(thread)
+    if not isinstance(thread, Incident) and (investigates or title):
+        thread = new_incident(change, thread)
+        thread.title = title or title_from(first.text)
+        thread.assignee = change.actor.name
+        thread.topics = first.topics
+    if not thread.revision:
+        thread.environment, thread.occurred_at = first.environment, first.occurred_at
+    if thread.service is None and isinstance(thread, Incident):
+        words = "\n".join([title, *(fact.text for fact in facts)])
+        thread.service = resolve_service(change.actor.project, service, words)
+    if thread.state in (State.DELETED, State.ARCHIVED):
+        _revive(thread, title or title_from(first.text))
+    if isinstance(thread, Incident):
+        _move_status(change, thread, kinds, first.topics)
+        if not thread.is_open:
+            for fact in facts:
+                fact.topics = [topic for topic in fact.topics if topic != IN_PROGRESS]
+    if not thread.revision or snapshot(thread) != before:
+        change.save_thread(thread)
+    return thread
+
+
+def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> tuple[Memory, list[str]]:
+    """As `edit_fact`; a status topic that the fact gains moves its incident, as on a new fact."""
+    if not {IN_PROGRESS, COMPLETED}.intersection(edit.topics or ()):
+        return edit_fact(actor, memory_id, edit)
+    with begin_change(actor, "edit", edit.reason) as change:
+        had = find_fact(actor, memory_id).topics
+        fact, redacted = edit_fact(actor, memory_id, edit)
+        gained = [topic for topic in fact.topics if topic not in had]
+        if fact.thread_id and (incident := incidents_of(actor).filter(pk=fact.thread_id).first()):
+            before = snapshot(incident)
+            _move_status(change, incident, set(), gained)
+            if snapshot(incident) != before:
+                change.save_thread(incident)
+        return find_fact(actor, memory_id), redacted
+
+
+def tells_a_story(notes: Notes) -> bool:
+    """Whether labelled text is an incident's, and says more than its title would."""
+    entries = notes.entries
+    if all(entry.kind in _STANDING_ADVICE for entry in entries):
+        return False
+    return len(entries) > 1 or not entries[0].text.startswith(notes.title.removesuffix("…"))
+
+
+def _revive(thread: Thread, title: str) -> None:
+    """What is added must be found; what was retired stays so, and leaves the title too."""
+    thread.state, thread.state_reason = State.CURRENT, ""
+    retired = Memory.objects.filter(thread=thread.pk).values_list("text", flat=True)
+    if any(is_title_of(thread.title, text) for text in retired):
+        thread.title = title
+
+
+def _existing(change: Change, name: str | None) -> Thread | None:
+    if not name or name == FRESH:
+        return None
+    if incident := incidents_of(change.actor).filter(thread_called(name)).first():
+        merged = incident.state == State.SUPERSEDED
+        return surviving_incident(change.actor, incident.pk) if merged else incident
+    return threads_of(change.actor).filter(thread_called(name)).first()
+
+
+def _move_status(change: Change, incident: Incident, kinds: set[str], topics: list[str]) -> None:
+    fixed = Kind.FIX in kinds
+    if COMPLETED in topics:
+        fixes = Memory.objects.filter(thread=incident.pk, kind=Kind.FIX, state=State.CURRENT)
+        incident.topics = combine(incident.topics, [COMPLETED])
+        set_status(change, incident, Status.RESOLVED if fixed or fixes.exists() else Status.CLOSED)
+    elif IN_PROGRESS in topics:
+        others = [topic for topic in incident.topics if topic != COMPLETED]
+        incident.topics = combine(others, [IN_PROGRESS])
+        set_status(change, incident, Status.OPEN)
+    elif fixed and IN_PROGRESS not in incident.topics and not kinds & _STILL_LOOKING:
+        set_status(change, incident, Status.RESOLVED)

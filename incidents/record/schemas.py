@@ -1,0 +1,143 @@
+"""What callers may say about an incident."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
+
+from foundation.schema import Input, Label, Line, Moment, Name, within
+from incidents.models import Status
+from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References
+from memory.facts.topics import Topics
+from memory.models import Kind
+
+MOST_ENTRIES = 2000
+
+Document = Annotated[str, StringConstraints(strip_whitespace=True), within("MAX_DOCUMENT_BYTES")]
+Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
+Code = Annotated[Label, BeforeValidator(lambda code: str(code) if type(code) is int else code)]
+ExternalId = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=500),
+    BeforeValidator(lambda value: str(value) if type(value) is int else value),
+]
+
+
+class EntryBody(Input):
+    text: FactText = Field(validation_alias=TEXT_ALIASES)
+    evidence: Evidence = ""
+    references: References = []
+    topics: Topics = []
+    metadata: dict[str, Any] = {}
+    occurred_at: Moment | None = None
+    expires_at: Moment | None = None
+
+
+class NewEntry(EntryBody):
+    kind: Kind
+
+
+def _as_bodies(value: Any) -> Any:
+    items = value if isinstance(value, list) else [value]
+    return [{"text": item} if isinstance(item, str) else item for item in items]
+
+
+Bodies = Annotated[list[EntryBody], Field(max_length=MOST_ENTRIES), BeforeValidator(_as_bodies)]
+
+
+class Lessons(Input):
+    """Free text to split, typed entries, or both. In the lists by kind, a string will do."""
+
+    text: Document = ""
+    entries: list[NewEntry] = Field([], max_length=MOST_ENTRIES)
+    symptoms: Bodies = []
+    ruled_out: Bodies = []
+    root_causes: Bodies = Field([], validation_alias=AliasChoices("root_causes", "root_cause"))
+    fixes: Bodies = Field([], validation_alias=AliasChoices("fixes", "fix"))
+    warning_signs: Bodies = []
+    gotchas: Bodies = []
+
+    def typed_entries(self) -> list[tuple[Kind, EntryBody]]:
+        by_kind = {
+            Kind.SYMPTOM: self.symptoms,
+            Kind.RULED_OUT: self.ruled_out,
+            Kind.ROOT_CAUSE: self.root_causes,
+            Kind.FIX: self.fixes,
+            Kind.WARNING_SIGN: self.warning_signs,
+            Kind.GOTCHA: self.gotchas,
+        }
+        listed = [(kind, body) for kind, bodies in by_kind.items() for body in bodies]
+        return [*((entry.kind, entry) for entry in self.entries), *listed]
+
+
+class NewAttempt(Input):
+    symptom: FactText
+    outcome: Name = Field(
+        description="resolved, failed, or another word, such as needs_investigation."
+    )
+    diagnosis: Evidence = ""
+    fix: Evidence = ""
+    reused_fix: UUID | None = Field(None, description="The earlier fix that this attempt tried.")
+    iteration: int | None = Field(None, ge=0, le=10**6, description="By default, the next.")
+    error_category: Label = ""
+    response_code: Code = ""
+    severity: Label = ""
+    host: Line = ""
+    endpoint: Line = ""
+    fix_type: Label = ""
+    component_type: Label = ""
+    details: dict[str, Evidence] = Field(
+        {}, description="Such as sampler_name, test_case_id, test_step_name or manifest_excerpt."
+    )
+    occurred_at: Moment | None = None
+
+
+class IncidentFields(Input):
+    title: Title | None = None
+    service: Label | None = None
+    environment: Label | None = None
+    system: Label | None = None
+    severity: Label | None = None
+    status: Status | None = None
+    outcome: Annotated[Label, AfterValidator(str.lower)] | None = None
+    topics: Topics | None = None
+    metadata: dict[str, Any] | None = None
+    details: dict[str, Evidence] | None = Field(
+        None, description="Such as test_run_id, script_name, auth_flow_type or env_type."
+    )
+    source_url: Line | None = None
+    occurred_at: Moment | None = None
+    ended_at: Moment | None = None
+
+
+class NewIncident(IncidentFields, Lessons):
+    external_id: ExternalId | None = Field(None, description="Filing it again updates.")
+    conversation_id: Name | None = None
+    prose: list[FactText] = Field([], description="Text to keep searchable without splitting it.")
+    attempts: list[NewAttempt] = Field([], max_length=MOST_ENTRIES)
+    related: list[Name] = Field([], max_length=100, description="Ids or labels such as INC-7.")
+    draft: bool = False
+
+
+class IncidentEdit(IncidentFields):
+    """Only the fields that are sent change."""
+
+    revision: int | None = Field(None, description="The revision read; a stale edit is refused.")
+    reason: Line = ""
+
+
+class Pause(Input):
+    hypothesis: Evidence = ""
+    next_step: Evidence = ""
+    note: Evidence = ""
+    assignee: Label = Field("", description="Whom it is handed to; blank leaves it for anyone.")
+
+
+class Closing(Input):
+    outcome: Name = Field(
+        "resolved", description="resolved, unresolved, or another word, such as environment_issue."
+    )
+    resolving_attempt: UUID | None = Field(
+        None, description="By default, the last attempt that worked."
+    )
+    note: Evidence = ""

@@ -1,8 +1,0 @@
-from celery import shared_task
-
-from memory.audit.opening import open_due_audits
-
-
-@shared_task(name="memory.audit.open_due")
-def open_due() -> None:
-    open_due_audits()

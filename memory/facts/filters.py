@@ -1,0 +1,143 @@
+"""Which facts a list, a search or a deletion is about."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import AliasChoices, Field, PrivateAttr
+
+from foundation.durations import Duration, parse_duration
+from foundation.lookup import as_uuid
+from foundation.schema import COMMAS, Input, Moment, Name
+from memory.facts.topics import GOTCHA, Topics
+from memory.models import Kind, ServiceAlias, State
+from memory.text.normalise import service_key
+
+SCOPE_IDS = ("user_id", "agent_id", "app_id", "run_id")
+
+
+class FactFilter(Input):
+    """Filters are ANDed; a list matches any of its values."""
+
+    service: Name | None = None
+    environment: Name | None = None
+    kind: Annotated[list[Kind], COMMAS] = Field([], validation_alias=AliasChoices("kind", "kinds"))
+    topics: Topics = []
+    exclude_topics: Topics = []
+    state: Annotated[list[State], COMMAS] = Field([], description="By default, current.")
+    after: Moment | None = Field(None, description="Occurred at or after this time.")
+    before: Moment | None = Field(None, description="Occurred before this time.")
+    recent: Duration | None = Field(None, description="Occurred within, say, 24h or 7d.")
+    conversation_id: Name | None = Field(
+        None,
+        validation_alias=AliasChoices("conversation_id", "thread"),
+        description="A thread's conversation id, its id, or a label such as INC-42.",
+    )
+    exclude_thread: UUID | None = None
+    user_id: Name | None = None
+    agent_id: Name | None = None
+    app_id: Name | None = None
+    run_id: Name | None = None
+    awaiting_verification: bool = Field(False, description="An agent asked a lead to verify it.")
+    include_expired: bool = False
+    as_of: Moment | None = Field(None, description="The memory as it stood at this time.")
+
+    _extra: Q = PrivateAttr(default_factory=Q)
+    _extra_on_threads: Q | None = PrivateAttr(default_factory=Q)
+
+    def narrowed(self, condition: Q, on_threads: Q | None = None) -> Self:
+        """A copy with one more condition, on columns that Memory and Revision share.
+
+        Titles are still searched only if `on_threads` says the same of Thread rows.
+        """
+        copy, earlier = self.model_copy(), self._extra_on_threads
+        copy._extra = self._extra & condition
+        if condition:
+            copy._extra_on_threads = None
+            if earlier is not None and on_threads is not None:
+                copy._extra_on_threads = earlier & on_threads
+        return copy
+
+    def chosen(self) -> dict[str, Any]:
+        """The filters in use, as JSON."""
+        fields = set(FactFilter.model_fields)
+        return self.model_dump(mode="json", include=fields, exclude_defaults=True)
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it picks some of the current facts rather than all of them."""
+        widening = {"state", "include_expired", "as_of"}
+        return bool(self._extra) or bool(self.chosen().keys() - widening)
+
+    def condition(self, *, recall: bool = False) -> Q:
+        """For Memory or Revision rows. `recall` also leaves out lapsed hypotheses."""
+        return Q(*self.conditions(recall=recall).values())
+
+    def conditions(self, *, recall: bool = False) -> dict[str, Q]:
+        """Each condition under the name of the filter that sets it."""
+        now = self.as_of or timezone.now()
+        found = self._shared_conditions("thread__", now)
+        if self.kind:
+            found["kind"] = Q(kind__in=self.kind)
+        if GOTCHA in self.topics:
+            found["topics"] |= Q(kind__in=[Kind.GOTCHA, Kind.WARNING_SIGN])
+        for name in SCOPE_IDS:
+            if value := getattr(self, name):
+                found[name] = Q(**{name: value})
+        if self.awaiting_verification:
+            found["awaiting_verification"] = ~Q(verification_asked_by="")
+        if not self.include_expired:
+            found["expiry"] = Q(expires_at=None) | Q(expires_at__gt=now)
+        if recall and Kind.HYPOTHESIS not in self.kind and not self.conversation_id:
+            found["lapsed"] = Q(lapsed=False)
+        if self._extra:
+            found["other"] = self._extra
+        return found
+
+    def thread_condition(self) -> Q | None:
+        """For Thread rows, found by their title; None where only facts can meet the filter."""
+        of_facts = any(getattr(self, n) for n in ("kind", "awaiting_verification", *SCOPE_IDS))
+        if of_facts or self._extra_on_threads is None:
+            return None
+        shared = self._shared_conditions("", self.as_of or timezone.now())
+        return Q(*shared.values()) & self._extra_on_threads
+
+    def _shared_conditions(self, thread: str, now: datetime) -> dict[str, Q]:
+        found = {"state": Q(state__in=self.state or [State.CURRENT])}
+        if self.service:
+            found["service"] = service_condition(self.service)
+            if self.as_of:
+                found["service"] |= service_condition(self.service, "service__merged_into")
+        if self.environment:
+            found["environment"] = Q(environment__iexact=self.environment)
+        if self.topics:
+            found["topics"] = Q(topics__overlap=self.topics)
+        if self.exclude_topics:
+            found["exclude_topics"] = ~Q(topics__overlap=self.exclude_topics)
+        if self.after:
+            found["after"] = Q(occurred_at__gte=self.after)
+        if self.before:
+            found["before"] = Q(occurred_at__lt=self.before)
+        if self.recent:
+            found["recent"] = Q(occurred_at__gte=now - parse_duration(self.recent))
+        if self.conversation_id:
+            found["conversation_id"] = thread_called(self.conversation_id, thread)
+        if self.exclude_thread:
+            found["exclude_thread"] = ~Q(**{f"{thread}id": self.exclude_thread})
+        return found
+
+
+def service_condition(name: str, column: str = "service") -> Q:
+    """Rows of the service with this name or alias. The caller's queryset sets the project."""
+    aliases = ServiceAlias.objects.filter(key=service_key(name))
+    return Q(**{f"{column}__in": aliases.values("service")})
+
+
+def thread_called(name: str | UUID, prefix: str = "") -> Q:
+    called = Q(**{f"{prefix}conversation_id": str(name)})
+    called |= Q(**{f"{prefix}label": str(name)})
+    if uuid := as_uuid(name):
+        called |= Q(**{f"{prefix}id": uuid})
+    return called

@@ -1,0 +1,106 @@
+"""Every read of facts starts here, from the actor's project."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from foundation.errors import NotFound
+from foundation.lookup import find
+from foundation.pagination import Paging
+from foundation.rows import Reader, id_array
+from memory.access_log import log_read
+from memory.facts.filters import FactFilter
+from memory.facts.past import revisions_at
+from memory.models import Memory, Revision, State, Thread
+
+_ORDERS = {
+    "newest": ("-recorded_at", "position"),
+    "oldest": ("recorded_at", "position"),
+    "occurred": ("occurred_at", "position"),
+    "-occurred": ("-occurred_at", "position"),
+}
+
+
+class FactQuery(FactFilter, Paging):
+    order: Literal["newest", "oldest", "occurred", "-occurred"] = "newest"
+
+
+def with_context(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """Memory or Revision rows with what presenting them needs."""
+    rows = rows.select_related("service", "thread", "project")
+    return rows.defer("thread__filed_text")
+
+
+_FACTS = Reader(with_context(Memory.objects.all()))
+
+
+def facts_by_id(ids: Iterable[UUID]) -> list[Memory]:
+    """For hot paths, with ids that a query scoped to the project has just found."""
+    return _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
+
+
+def facts_of(actor: Actor) -> QuerySet[Memory]:
+    return with_context(Memory.objects.filter(project=actor.project))
+
+
+def threads_of(actor: Actor) -> QuerySet[Thread]:
+    return Thread.objects.filter(project=actor.project).select_related("service")
+
+
+def fact_rows(as_of: datetime | None) -> QuerySet[Any]:
+    """Memory rows, or under `as_of` Revision rows; `as_facts` evens that out. Not yet scoped."""
+    return with_context(revisions_at(as_of) if as_of else Memory.objects.all())
+
+
+def matching(actor: Actor, filters: FactFilter) -> QuerySet[Any]:
+    return fact_rows(filters.as_of).filter(filters.condition(), project=actor.project)
+
+
+def as_facts(rows: Iterable[Memory | Revision]) -> list[Memory]:
+    return [row.as_fact() if isinstance(row, Revision) else row for row in rows]
+
+
+def find_fact(actor: Actor, memory_id: UUID | str, *, include_deleted: bool = False) -> Memory:
+    """A lookup on the way to something else; `get_fact` is the logged read."""
+    facts = facts_of(actor)
+    return find(facts if include_deleted else facts.exclude(state=State.DELETED), memory_id, "fact")
+
+
+def get_fact(
+    actor: Actor,
+    memory_id: UUID | str,
+    *,
+    as_of: datetime | None = None,
+    include_deleted: bool = False,
+) -> Memory:
+    fact = find_fact(actor, memory_id, include_deleted=include_deleted or as_of is not None)
+    if as_of:
+        then = with_context(fact.revisions.filter(at__lte=as_of)).order_by("number").last()
+        if then is None or (then.state == State.DELETED and not include_deleted):
+            raise NotFound("No such fact at that time.")
+        fact = then.as_fact()
+    log_read(actor, "get", [fact])
+    return fact
+
+
+def list_facts(actor: Actor, query: FactQuery) -> tuple[int, list[Memory]]:
+    """How many facts match, and the page of them that was asked for."""
+    identity = "memory_id" if query.as_of else "id"
+    rows = matching(actor, query).order_by(*_ORDERS[query.order], identity)
+    facts = as_facts(rows[query.offset : query.offset + query.limit])
+    log_read(actor, "list", facts, filters=query.chosen())
+    return rows.count(), facts
+
+
+def survivor_of(fact: Memory) -> Memory:
+    """The fact that took this one's place, through any number of merges; or else itself."""
+    seen = {fact.pk}
+    while fact.state == State.SUPERSEDED and fact.superseded_by_id not in (None, *seen):
+        assert fact.superseded_by is not None
+        fact = fact.superseded_by
+        seen.add(fact.pk)
+    return fact

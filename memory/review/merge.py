@@ -1,0 +1,93 @@
+"""Makes one fact stand for several, with all that they had earned."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import Q
+
+from memory.facts.filters import SCOPE_IDS
+from memory.facts.topics import combine
+from memory.models import Kind, Link, Memory, Origin, State
+from memory.store.add import merge_references, references_in
+from memory.store.changes import Change
+from memory.store.lifecycle import set_state
+
+
+def merged_fact(facts: Sequence[Memory], text: str, kind: Kind | None) -> Memory:
+    """A new, unsaved fact in the place of these. Its wording is new, so it is not yet verified."""
+    base = max(facts, key=lambda fact: (bool(fact.thread_id), fact.use_count, fact.recorded_at))
+    expiries = [fact.expires_at for fact in facts if fact.expires_at]
+    merged = Memory(
+        text=text,
+        kind=kind or base.kind,
+        thread=base.thread,
+        position=base.position,
+        service=base.service or next((fact.service for fact in facts if fact.service), None),
+        environment=base.environment or max(fact.environment for fact in facts),
+        occurred_at=base.occurred_at,
+        expires_at=max(expiries) if len(expiries) == len(facts) else None,
+        use_count=sum(fact.use_count for fact in facts),
+        last_used_at=max((fact.last_used_at for fact in facts if fact.last_used_at), default=None),
+        **{name: getattr(base, name) for name in SCOPE_IDS},
+    )
+    merged.references = references_in(merged)
+    return merged
+
+
+def supersede(
+    change: Change, survivor: Memory, retired: Sequence[Memory], agreeing: Sequence[Memory]
+) -> list[UUID]:
+    """Retire facts in favour of the survivor. Returns the ids of the links that it gained.
+
+    Only the `agreeing` ones hand on their confirmations: that "30 s" worked three times says
+    nothing for "2 min".
+    """
+    for fact in retired:
+        survivor.topics = combine(survivor.topics, fact.topics)
+    for fact in agreeing:
+        survivor.references = merge_references(survivor.references, fact.references)
+        survivor.metadata = fact.metadata | survivor.metadata
+        survivor.evidence = survivor.evidence or fact.evidence
+        if survivor.revision:
+            _inherit_standing(survivor, fact)
+    _count_reuse(survivor, agreeing)
+    change.save(survivor)
+    set_state(change, retired, State.SUPERSEDED, survivor)
+    return _copy_links(survivor, retired)
+
+
+def _inherit_standing(survivor: Memory, twin: Memory) -> None:
+    if twin.verified_at and (not survivor.verified_at or twin.verified_at > survivor.verified_at):
+        survivor.verified_at, survivor.verified_by = twin.verified_at, twin.verified_by
+    # An incident must not lose its fix to a loose copy of it.
+    if twin.thread and not survivor.thread and twin.origin != Origin.ATTEMPT:
+        survivor.thread, survivor.position, survivor.kind = twin.thread, twin.position, twin.kind
+    survivor.service = survivor.service or twin.service
+
+
+def _count_reuse(survivor: Memory, others: Sequence[Memory]) -> None:
+    """Each thread counts once, and writing a fix down twice does not confirm it."""
+    fixes = [fact for fact in (survivor, *others) if fact.kind == Kind.FIX and fact.revision]
+    if survivor.kind != Kind.FIX or not fixes:
+        return
+    # Imported counts come without the threads that they were earned in.
+    unplaced_worked = sum(max(fix.worked_count - 1 - len(fix.worked_in), 0) for fix in fixes)
+    unplaced_failed = sum(max(fix.failed_count - len(fix.failed_in), 0) for fix in fixes)
+    worked = {thread for fix in fixes for thread in (fix.thread_id, *fix.worked_in) if thread}
+    survivor.worked_in = sorted(worked - {survivor.thread_id})
+    survivor.failed_in = sorted({thread for fix in fixes for thread in fix.failed_in})
+    counted = 1 + len(survivor.worked_in) + unplaced_worked
+    survivor.worked_count = max(counted, *(fix.worked_count for fix in fixes))
+    survivor.failed_count = len(survivor.failed_in) + unplaced_failed
+
+
+def _copy_links(survivor: Memory, retired: Sequence[Memory]) -> list[UUID]:
+    old = {fact.pk for fact in retired}
+    copies = list(Link.objects.filter(Q(source_id__in=old) | Q(target_id__in=old)))
+    for link in copies:
+        link.pk = Link().pk
+        link.source_id = survivor.pk if link.source_id in old else link.source_id
+        link.target_id = survivor.pk if link.target_id in old else link.target_id
+    copies = [link for link in copies if link.source_id != link.target_id]
+    Link.objects.bulk_create(copies, ignore_conflicts=True)
+    return [link.pk for link in copies]

@@ -1,0 +1,127 @@
+"""Keeps passages in step with facts and threads. Call these inside the writing transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+
+from foundation.rows import Reader, fetch, id_array, insert_rows
+from foundation.work.queue import Priority, enqueue
+from memory.models import Embedding, Memory, Passage, Thread
+from memory.models.passages import CurrentTransaction
+from memory.search.ranking.passages import cut_passages
+from memory.search.ranking.tokens import tokenise
+from memory.search.vectors.jobs import EMBED
+
+_PASSAGES = Reader(Passage.objects.all())
+_STANDING = "memory_id = ANY(%s) AND valid_to IS NULL ORDER BY id"
+_REWORD = """
+    UPDATE memory_passage SET terms = given.terms, changed_in = txid_current()
+    FROM unnest(%s::bigint[], %s::text[]) AS given (id, terms) WHERE memory_passage.id = given.id
+"""
+
+
+def index_facts(facts: Sequence[Memory], at: datetime, *, bulk: bool) -> None:
+    """Make the facts findable as they now stand. Passages that still hold keep their vectors."""
+    standing: dict[UUID | None, list[Passage]] = defaultdict(list)
+    for passage in _PASSAGES.where(_STANDING, id_array(fact.pk for fact in facts)):
+        standing[passage.memory_id].append(passage)
+    added = _bring_up_to_date([(standing[fact.pk], fact_passages(fact)) for fact in facts], at)
+    _embed_later((passage.pk for passage in added), bulk)
+
+
+def index_thread(thread: Thread, at: datetime, *, bulk: bool) -> None:
+    in_thread = Passage.objects.filter(thread_id=thread.pk, valid_to=None)
+    standing, wanted = list(in_thread.filter(memory=None)), title_passages(thread)
+    added = _bring_up_to_date([(standing, wanted)], at)
+    if added or (standing and not wanted):
+        # Facts are embedded under their thread's title, so a new title changes every vector.
+        _embed_later(in_thread.values_list("pk", flat=True), bulk)
+
+
+def erase_passages(fact: Memory) -> None:
+    """Remove every wording that a fact has had. Empty rows stay, to tell the mirrors."""
+    _erase(Passage.objects.filter(memory_id=fact.pk))
+
+
+def erase_titles(thread: Thread) -> None:
+    """Remove every title that a thread has had; `index_thread` then adds the present one."""
+    _erase(Passage.objects.filter(thread_id=thread.pk, memory=None))
+
+
+def fact_passages(fact: Memory) -> list[Passage]:
+    text = f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
+    # A thread's service and topics are counted once, with its title.
+    tags = _tags(fact)
+    if fact.thread and fact.thread.title:
+        tags -= _tags(fact.thread)
+    return [
+        Passage(
+            project_id=fact.project_id,
+            memory_id=fact.pk,
+            thread_id=fact.thread_id,
+            kind=fact.kind,
+            text=piece,
+            terms=_terms(piece, tags if place == 0 else set()),
+        )
+        for place, piece in enumerate(cut_passages(text))
+    ]
+
+
+def title_passages(thread: Thread) -> list[Passage]:
+    title = " ".join(thread.title.split())
+    if not title:
+        return []
+    return [
+        Passage(
+            project_id=thread.project_id,
+            thread_id=thread.pk,
+            kind=Passage.TITLE,
+            text=title,
+            terms=_terms(title, _tags(thread) | {thread.label}),
+        )
+    ]
+
+
+def _tags(owner: Memory | Thread) -> set[str]:
+    return {*owner.topics, owner.service.name if owner.service else ""}
+
+
+def _terms(text: str, tags: set[str]) -> str:
+    terms = tokenise(text)
+    return " ".join([*terms, *sorted(set(tokenise(" ".join(tags))).difference(terms))])
+
+
+def _bring_up_to_date(
+    owners: Iterable[tuple[list[Passage], list[Passage]]], at: datetime
+) -> list[Passage]:
+    """For each pair, make the standing passages into the wanted ones. Returns those added."""
+    added, closed, reworded = [], [], {}
+    for standing, wanted in owners:
+        unmatched = defaultdict(list)
+        for passage in standing:
+            unmatched[passage.thread_id, passage.kind, passage.text].append(passage)
+        for passage in wanted:
+            passage.valid_from = at
+            if not (alike := unmatched[passage.thread_id, passage.kind, passage.text]):
+                added.append(passage)
+            elif (kept := alike.pop(0)).terms != passage.terms:
+                reworded[kept.pk] = passage.terms
+        closed += [passage.pk for alike in unmatched.values() for passage in alike]
+    if closed:
+        Passage.objects.filter(pk__in=closed).update(valid_to=at, changed_in=CurrentTransaction())
+    if reworded:
+        fetch(_REWORD, id_array(reworded), list(reworded.values()))
+    insert_rows(added)
+    return added
+
+
+def _embed_later(passage_ids: Iterable[int], bulk: bool) -> None:
+    enqueue(EMBED, passage_ids, Priority.EMBED_BULK if bulk else Priority.EMBED)
+
+
+def _erase(passages: QuerySet[Passage]) -> None:
+    passages.update(text="", terms="", valid_to=F("valid_from"), changed_in=CurrentTransaction())
+    Embedding.objects.filter(passage__in=passages).delete()

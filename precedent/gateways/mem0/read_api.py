@@ -1,0 +1,143 @@
+"""mem0's calls that read."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, Max, Min, Q
+from django.http import HttpRequest
+from rest_framework.utils.urls import replace_query_param
+
+from accounts.actor import Actor, Right
+from accounts.gate.endpoint import endpoint
+from foundation.errors import NotFound
+from foundation.pagination import Page
+from foundation.schema import Reply
+from incidents.recall import answer
+from incidents.recall.matches import RecallRequest
+from memory.access_log import log_delivery
+from memory.facts import queries
+from memory.facts.filters import SCOPE_IDS, FactFilter
+from memory.facts.replies import present_facts
+from memory.models import Revision
+from memory.trace.history import revisions_of
+from precedent.gateways.mem0 import replies
+from precedent.gateways.mem0.filters import condition, end_of
+from precedent.gateways.mem0.schemas import Listing, PageNumber, Search, Selection
+
+
+class Mem0Outcome(Reply):
+    id: UUID
+    event_type: replies.Event
+    status: str = "SUCCEEDED"
+    results: list[replies.Mem0Change]
+    created_at: datetime
+
+
+def _shared_filters(selection: Selection) -> dict[str, Any]:
+    return {
+        **selection.given(*SCOPE_IDS),
+        "topics": selection.categories,
+        "include_expired": selection.show_expired,
+    }
+
+
+def _further_condition(selection: Selection) -> Q:
+    parts = [selection.filters, selection.metadata and {"metadata": selection.metadata}]
+    return Q(*(condition(part) for part in parts if part))
+
+
+@endpoint(Right.READ)
+def ping(actor: Actor) -> replies.Mem0Ping:
+    """mem0: check the key."""
+    email = actor.user.email if actor.user else None
+    return replies.Mem0Ping(
+        org_id=actor.project.organisation_id, project_id=actor.project.pk, user_email=email
+    )
+
+
+@endpoint(Right.READ, replayable=False)
+def search(actor: Actor, body: Search) -> replies.Mem0Results:
+    """mem0: search."""
+    fields = replies.chosen_fields(body.fields)
+    request = RecallRequest(query=body.query, limit=body.top_k, **_shared_filters(body))
+    found = answer.search(actor, request.narrowed(_further_condition(body)))
+    least = body.threshold or 0
+    if cut := [hit.id for hit in found.results if hit.score < least]:
+        log_delivery(actor, found.recall_id, "", cut)
+    results = [
+        replies.as_memory(hit).model_dump(include=fields) | {"score": hit.score}
+        for hit in found.results
+        if hit.score >= least
+    ]
+    return replies.Mem0Results(
+        results=results, recall_id=found.recall_id, recommendation=found.recommendation
+    )
+
+
+@endpoint(Right.READ, replayable=False)
+def get_all(
+    actor: Actor, request: HttpRequest, query: PageNumber, body: Listing
+) -> replies.Mem0Page:
+    """mem0: list memories, newest first."""
+    fields, end = replies.chosen_fields(body.fields), body.end_date
+    listing = queries.FactQuery(
+        **_shared_filters(body),
+        after=body.start_date,
+        before=end if end is None or isinstance(end, datetime) else end_of(end),
+        limit=query.page_size,
+        offset=(query.page - 1) * query.page_size,
+    )
+    count, facts = queries.list_facts(actor, listing.narrowed(_further_condition(body)))
+    url = request.build_absolute_uri()
+    return replies.Mem0Page(
+        count=count,
+        next=replace_query_param(url, "page", query.page + 1)
+        if query.page * query.page_size < count
+        else None,
+        previous=replace_query_param(url, "page", query.page - 1) if query.page > 1 else None,
+        results=[
+            replies.as_memory(fact).model_dump(include=fields) for fact in present_facts(facts)
+        ],
+    )
+
+
+@endpoint(Right.READ)
+def get(actor: Actor, memory_id: str) -> replies.Mem0Memory:
+    """mem0: read a memory."""
+    return replies.as_memory(present_facts([queries.get_fact(actor, memory_id)])[0])
+
+
+@endpoint(Right.READ)
+def history(actor: Actor, memory_id: str) -> list[replies.Mem0Revision]:
+    """mem0: a memory's history, oldest first."""
+    return replies.as_history(revisions_of(actor, memory_id))
+
+
+@endpoint(Right.READ)
+def event(actor: Actor, event_id: UUID) -> Mem0Outcome:
+    """mem0: what an add or a delete did. It was complete when it was answered."""
+    written = Revision.objects.filter(project=actor.project, change_id=event_id).order_by("pk")
+    if not (revisions := list(written)):
+        raise NotFound("No such event, or it changed nothing.")
+    results = [replies.as_change(r.memory_id, r.text, replies.event_of(r)) for r in revisions]
+    return Mem0Outcome(
+        id=event_id, event_type=results[0].event, results=results, created_at=revisions[0].at
+    )
+
+
+@endpoint(Right.READ)
+def entities(actor: Actor) -> Page[replies.Mem0Entity]:
+    """mem0: every user, agent, app and run that has a memory."""
+    facts = queries.matching(actor, FactFilter(include_expired=True))
+    totals = {
+        "created_at": Min("recorded_at"),
+        "updated_at": Max("recorded_at"),
+        "total_memories": Count("pk"),
+    }
+    found = [
+        replies.Mem0Entity(id=row[column], name=row[column], type=column.removesuffix("_id"), **row)
+        for column in SCOPE_IDS
+        for row in facts.exclude(**{column: ""}).values(column).annotate(**totals).order_by(column)
+    ]
+    return Page(count=len(found), results=found)

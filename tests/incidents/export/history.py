@@ -1,0 +1,40 @@
+"""An invented project with a row in every exported table."""
+
+from django.utils import timezone
+
+from memory.models import Audit, Finding
+from tests.incidents.imports import samples
+
+
+def make_history(lead):
+    first = lead.file(
+        "Ledger pool exhausted",
+        service="ledger",
+        topics=["db"],
+        ruled_out=[{"text": "DNS", "evidence": "lookups were fast"}],
+        fixes="Grew the pool in commit 3fa9c1e",
+        metadata={"team": {"name": "payments"}},
+    )
+    lead.file("Checkout slow again", related=[first["label"]])
+    samples.imported(lead, {"manifest.md": samples.MANIFEST})
+    old, new = (lead.add(f"The backoff is {span}", service="ledger") for span in ("30 s", "2 min"))
+    lead.put("/update", {"memory_id": new["id"], "text": "The backoff is 3 min ☂"})
+    lead.post("/api/v1/feedback/", {"memory_id": new["id"], "verdict": "helpful"})
+    lead.delete(f"/delete/{lead.add('A passing remark')['id']}")
+    finding = Finding.objects.create(
+        project=lead.project,
+        type="contradiction",
+        first_id=old["id"],
+        second_id=new["id"],
+        reason="30 s against 3 min",
+    )
+    lead.post(
+        "/api/v1/decisions/",
+        {"action": "keep", "finding_ids": [str(finding.pk)], "keep": new["id"]},
+    )
+    audit = Audit.objects.create(
+        project=lead.project, opened_at=timezone.now(), opened_by="Precedent"
+    )
+    audit.items.create(
+        memory_id=new["id"], position=1, reasons=[{"code": "unused", "text": "Unused"}]
+    )

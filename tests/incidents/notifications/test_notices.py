@@ -1,0 +1,215 @@
+import email
+import email.policy
+from datetime import timedelta
+
+import pytest
+from aiosmtpd.controller import Controller
+from django.core import serializers
+from django.utils import timezone
+
+from incidents.models import Delivery, Destination
+from incidents.notifications.addresses import is_allowed
+from incidents.notifications.occasions import remind_of_closeouts
+from incidents.notifications.outbox import RETRY_AFTER, retry_due
+from tests.incidents.alerts.senders import CLOSEOUT, ENDED, Source, alert, work
+from tests.live import free_port
+
+
+def add(admin, address, channel="slack", status=201, **fields):
+    new = {"name": "on-call", "channel": channel, "address": address, **fields}
+    return admin.post("/api/v1/destinations/", new, status=status)
+
+
+def send_test(admin, destination):
+    admin.post(f"/api/v1/destinations/{destination['id']}/test/")
+    work()
+    return latest(admin)
+
+
+def latest(admin):
+    return admin.get("/api/v1/deliveries/")["results"][0]
+
+
+def wait_for_the_retry():
+    Delivery.objects.update(due_at=timezone.now())
+    retry_due()
+    work()
+
+
+class Mailbox:
+    def __init__(self):
+        self.messages, self.replies = [], []
+
+    async def handle_DATA(self, server, session, envelope):
+        if self.replies:
+            return self.replies.pop(0)
+        self.messages.append(
+            email.message_from_bytes(envelope.content, policy=email.policy.default)
+        )
+        return "250 OK"
+
+
+@pytest.fixture
+def mailbox(settings):
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port(), ready_timeout=30)
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
+    settings.EMAIL_USE_TLS = False
+    server.start()
+    yield server.handler
+    server.stop()
+
+
+def test_one_briefing_and_one_request_for_the_closeout(admin, chat, mailbox):
+    admin.file("Checkout 503s", service="checkout", text=CLOSEOUT)
+    add(admin, chat.url)
+    add(admin, "team@example.com", "email", notices=["briefing"])
+    source = Source(admin, opens="always")
+    for sent in ([alert(pod="a")], [alert(pod="b")], [alert(pod=p, ended=ENDED) for p in "ab"]):
+        source.send(*sent)
+        work()
+
+    briefing, request = chat.texts
+    assert "Fix: call the tax provider outside the transaction." in briefing
+    assert "Ruled out: Redis (latency normal)" in briefing
+    assert "Close out INC-2" in request
+    [mail] = mailbox.messages
+    assert mail["Subject"].startswith("[Precedent] Firing: Checkout returns 503s")
+    assert "Cause: a slow tax call held connections." in mail.get_content()
+
+
+def test_stored_text_cannot_mention_link_or_add_a_header(admin, chat, mailbox):
+    add(admin, chat.url)
+    add(admin, "team@example.com", "email")
+    Source(admin).send(alert(summary="<!channel> @here [a](b) & \r\nBcc: x@example.com"))
+    work()
+    assert "&lt;!channel&gt; @\u200bhere [a]\u200b(b) &amp; Bcc" in chat.texts[0]
+    assert mailbox.messages[0]["Bcc"] is None
+
+
+def test_a_busy_receiver_is_tried_again_when_it_asks(admin, chat):
+    chat.replies = [(429, "rate_limited", {"Retry-After": "600"})]
+    delivery = send_test(admin, add(admin, chat.url))
+    assert delivery["error"] == "The receiver answered 429 rate_limited."
+    assert Delivery.objects.get().due_at > timezone.now() + timedelta(minutes=9)
+    retry_due()
+    work()
+    assert len(chat.texts) == 1
+    wait_for_the_retry()
+    assert (latest(admin)["status"], len(chat.texts)) == ("sent", 2)
+
+
+def test_retries_end_and_an_admin_can_start_them_again(admin, chat):
+    chat.replies = [(503, "<h1>a page</h1>", {})] * (len(RETRY_AFTER) + 1)
+    delivery = send_test(admin, add(admin, chat.url))
+    for _ in RETRY_AFTER:
+        assert latest(admin)["status"] == "pending"
+        wait_for_the_retry()
+    assert (latest(admin)["status"], latest(admin)["error"]) == (
+        "failed",
+        "The receiver answered 503.",
+    )
+    admin.post(f"/api/v1/deliveries/{delivery['id']}/retry/")
+    work()
+    assert latest(admin)["status"] == "sent"
+
+
+@pytest.mark.parametrize("status", [307, 404])
+def test_a_refusal_or_a_redirect_is_final(admin, chat, status):
+    chat.replies = [(status, "", {"Location": chat.url})]
+    assert (send_test(admin, add(admin, chat.url))["status"], len(chat.texts)) == ("failed", 1)
+
+
+@pytest.mark.parametrize(("reply", "status"), [("451 Later", "pending"), ("550 No", "failed")])
+def test_mail_is_retried_only_when_the_refusal_is_temporary(admin, mailbox, reply, status):
+    mailbox.replies = [reply]
+    assert send_test(admin, add(admin, "team@example.com", "email"))["status"] == status
+
+
+def test_a_private_address_is_refused_when_set_and_when_connecting(admin, chat, settings):
+    by_number = add(admin, chat.url)
+    settings.PRIVATE_DESTINATIONS = []
+    assert "private address" in add(admin, chat.url, status=400)["detail"]
+    by_name = add(admin, chat.url.replace("127.0.0.1", "localhost"))
+    for destination in (by_number, by_name):
+        delivery = send_test(admin, destination)
+        assert delivery["status"] == "failed"
+        assert "PRECEDENT_PRIVATE_DESTINATIONS" in delivery["error"]
+    assert chat.texts == []
+
+
+def test_which_addresses_are_private():
+    """A pure function: nothing here is connected to."""
+    private = "10.1.2.3 127.0.0.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 :: fd00::1 fe80::1"
+    wrapped = "::ffff:10.1.2.3 ::10.1.2.3 64:ff9b::a01:203 2002:a01:203:: fec0::1"
+    assert [each for each in f"{private} {wrapped}".split() if is_allowed(each, [])] == []
+    assert all(is_allowed(each, []) for each in ("93.184.216.34", "2606:2800::1"))
+    assert is_allowed("::ffff:10.1.2.3", ["10.0.0.0/8"])
+    assert not is_allowed("192.168.0.1", ["10.0.0.0/8"])
+
+
+@pytest.mark.parametrize(
+    ("channel", "address", "field"),
+    [
+        ("slack", "ftp://chat.example.com/x", "address"),
+        ("slack", "https://me:pw@chat.example.com/x", "address"),
+        ("slack", "https://chat.example.com:port/x", "address"),
+        ("email", "a@example.com, b@example.com", "address"),
+        ("email", "a@example.com", "channel"),
+    ],
+)
+def test_a_destination_that_cannot_work_is_refused(admin, channel, address, field):
+    assert add(admin, address, channel, status=400)["field"] == field
+
+
+def test_only_an_admin_sets_a_destination_and_nobody_reads_its_url(
+    admin, lead, outsider, chat, settings
+):
+    add(lead, chat.url, status=403)
+    destination = add(admin, chat.url)
+    outsider.post(f"/api/v1/destinations/{destination['id']}/test/", status=404)
+    assert (
+        "invented-path"
+        not in f"{destination}{serializers.serialize('json', Destination.objects.all())}"
+    )
+    settings.SECRET_KEY = "another invented key"
+    assert "secret key changed" in send_test(admin, destination)["error"]
+
+
+def test_one_reminder_for_an_incident_that_was_never_closed_out(admin, chat):
+    add(admin, chat.url, notices=["closeout"])
+    for title, days, text in [
+        ("Bare", 2, ""),
+        ("Told", 2, "Fix: a"),
+        ("New", 0, ""),
+        ("Old", 30, ""),
+    ]:
+        ended = (timezone.now() - timedelta(days=days)).isoformat()
+        admin.file(title, text=text, status="resolved", occurred_at=ended, ended_at=ended)
+    for _ in range(2):
+        remind_of_closeouts()
+        work()
+    [reminder] = chat.texts
+    assert "Close out INC-1: Bare" in reminder
+
+
+def test_a_request_that_was_answered_meanwhile_is_dropped(admin, chat):
+    add(admin, chat.url, notices=["closeout"])
+    chat.replies = [(500, "", {})]
+    source = Source(admin, opens="always")
+    source.send(alert())
+    source.send(alert(ended=ENDED))
+    work()
+    admin.post("/api/v1/incidents/INC-1/entries/", {"fix": "rolled back"})
+    wait_for_the_retry()
+    assert (latest(admin)["status"], len(chat.texts)) == ("dropped", 1)
+
+
+def test_the_audit_is_announced(admin, chat):
+    add(admin, chat.url, notices=["audit"])
+    admin.add("Temporary hotfix: retries are off.", expires_at="2020-01-01T00:00:00Z")
+    audit = admin.post("/api/v1/audits/")
+    work()
+    [notice] = chat.texts
+    assert f"{audit['id']}" in notice
+    assert "archive: 1." in notice

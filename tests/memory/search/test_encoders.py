@@ -1,0 +1,133 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+
+import numpy as np
+import onnx
+import pytest
+from django.conf import settings
+
+from memory.search.encoders import ModelUnavailable, load_encoder
+from memory.search.encoders.base import unit_length
+from memory.search.encoders.cache import EXPORT_VERSION
+from memory.search.encoders.files import export_folder, export_once, model_folder
+from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder, open_session
+from tests.live import clean_environment
+
+DEFAULT_MODELS = [name.strip() for name in settings.EMBEDDING_MODEL.split(",")]
+TEXTS = [
+    "OOM",
+    "Payments hang for half a minute after each certificate rotation",
+    "java.net.SocketTimeoutException: Read timed out at com.acme.Billing.charge(Billing.java:88)",
+    "数据库连接池耗尽",
+    "The replica fell behind while the migration rewrote every row of the ledger. " * 40,
+]
+
+
+@pytest.mark.parametrize("name", DEFAULT_MODELS)
+def test_the_export_agrees_with_sentence_transformers(name):
+    from memory.search.encoders.reference import ReferenceEncoder
+
+    tuned, reference = load_encoder(name), ReferenceEncoder(model_folder(name))
+    assert isinstance(tuned, OnnxEncoder)
+    cosines = tuned.encode(TEXTS) @ reference.encode(TEXTS).T
+    assert cosines.diagonal().min() > 0.98
+    assert cosines.argmax(axis=1).tolist() == list(range(len(TEXTS)))
+    assert tuned.encode_query(TEXTS[1]) @ reference.encode_query(TEXTS[1]) > 0.98
+
+
+def test_the_default_model_is_fused_and_did_not_fall_back_to_tracing():
+    load_encoder(settings.EMBEDDING_MODEL)
+    graph = onnx.load(export_folder(settings.EMBEDDING_MODEL, EXPORT_VERSION) / GRAPH_FILE).graph
+    assert {"MultiHeadAttention", "MatMulInteger"} <= {node.op_type for node in graph.node}
+
+
+def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
+    from memory.search.encoders.modern_bert import write_fused
+    from memory.search.encoders.reference import ReferenceEncoder
+
+    reference = ReferenceEncoder(model_folder(settings.EMBEDDING_MODEL))
+    write_fused(reference.model, tmp_path / GRAPH_FILE)
+    text = " ".join(TEXTS)
+    tokens = reference.model.tokenizer(text, truncation=True, return_tensors="np")["input_ids"]
+    vector = open_session(tmp_path / GRAPH_FILE).run(None, {"input_ids": tokens})[0]
+    assert np.allclose(unit_length(vector), reference.encode([text]), atol=1e-4)
+
+
+def test_tracing_takes_over_where_fusing_fails_but_not_on_a_full_disk(tmp_path, monkeypatch):
+    from memory.search.encoders import export
+
+    reference = export.ReferenceEncoder(model_folder(settings.EMBEDDING_MODEL))
+    monkeypatch.setattr(export, "write_fused", Mock(side_effect=[OSError("full"), KeyError()]))
+    with pytest.raises(OSError, match="full"):
+        export.export(reference, tmp_path)
+    export.export(reference, tmp_path)
+    cosines = OnnxEncoder(tmp_path).encode(TEXTS) @ reference.encode(TEXTS).T
+    assert cosines.diagonal().min() > 0.98
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    encoder = load_encoder(settings.EMBEDDING_MODEL)
+    assert np.array_equal(encoder.encode(TEXTS[:3])[1], encoder.encode(TEXTS[1:2])[0])
+
+
+def test_a_prepared_model_needs_neither_torch_nor_the_hub():
+    load_encoder(settings.EMBEDDING_MODEL)
+    program = (
+        "import sys; from memory.search.encoders import load_encoder;"
+        "load_encoder(sys.argv[1]).encode_query('disk full');"
+        "print(sorted({'torch', 'huggingface_hub'} & sys.modules.keys()))"
+    )
+    command = [sys.executable, "-c", program, settings.EMBEDDING_MODEL]
+    assert subprocess.check_output(command, env=clean_environment(), text=True) == "[]\n"
+
+
+def test_a_folder_that_cannot_be_exported_runs_in_sentence_transformers(tmp_path, monkeypatch):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import BoW
+
+    monkeypatch.setenv("PRECEDENT_CACHE_DIR", str(tmp_path / "cache"))
+    folder = tmp_path / "bag-of-words"
+    SentenceTransformer(modules=[BoW(["disk", "full", "queue"])], device="cpu").save(str(folder))
+    with pytest.raises(ModelUnavailable, match="not been downloaded"):
+        load_encoder(str(folder), prepare=False)
+    encoder = load_encoder(str(folder))
+    assert not isinstance(encoder, OnnxEncoder)
+    assert encoder.encode(["queue", "disk"]).tolist() == [[0, 0, 1], [1, 0, 0]]
+
+
+def test_those_who_start_together_share_one_export(tmp_path, monkeypatch):
+    (tmp_path / "slow_exporter.py").write_text(
+        "import pathlib, sys, time\n"
+        "source, target = map(pathlib.Path, sys.argv[1:])\n"
+        "print('run', file=open(source / 'runs', 'a'))\n"
+        "time.sleep(0.3)\n"
+        "(target / 'graph').touch()\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    target = tmp_path / "exported"
+
+    def start(_):
+        export_once(str(tmp_path), target, "slow_exporter")
+        return (target / "graph").exists()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert all(pool.map(start, range(3)))
+    assert (tmp_path / "runs").read_text() == "run\n"
+
+
+def test_a_damaged_export_is_set_aside_to_be_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECEDENT_CACHE_DIR", str(tmp_path))
+    folder = export_folder("acme/damaged", EXPORT_VERSION)
+    folder.mkdir(parents=True)
+    (folder / GRAPH_FILE).write_bytes(b"cut short")
+    with pytest.raises(ModelUnavailable, match="could not be loaded"):
+        load_encoder("acme/damaged")
+    assert not folder.exists()
+
+
+def test_a_missing_folder_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECEDENT_CACHE_DIR", str(tmp_path))
+    with pytest.raises(ModelUnavailable, match="/no/such/model does not exist"):
+        load_encoder("/no/such/model")
