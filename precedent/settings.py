@@ -171,18 +171,12 @@ CELERY_IMPORTS = [
     "foundation.work.tasks",
     "incidents.alerts.jobs",
     "incidents.notifications.occasions",
-    "incidents.notifications.outbox",
     "memory.trace.jobs",
     "memory.audit.jobs",
     "memory.search.jobs",
 ]
 CELERY_BEAT_SCHEDULE = {
     "closeout reminders": {"task": "incidents.notifications.remind", "schedule": 900},
-    "deliveries": {
-        "task": "incidents.notifications.retry_due",
-        "schedule": 10,
-        "options": {"expires": 10},
-    },
     "old alerts": {"task": "incidents.alerts.forget_old", "schedule": 3600},
     "old deliveries": {"task": "incidents.notifications.forget_old", "schedule": 3600},
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
@@ -204,6 +198,10 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "reindex": ("memory.search.rebuild.reindex", 200),
     "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
     "link": ("incidents.graph.jobs.link_threads", 4),
+}
+# Job kind -> its RetryPolicy, for work that depends on somebody else's server.
+WORK_RETRY_POLICIES: dict[str, str] = {
+    "deliver": "incidents.notifications.outbox.RETRY_POLICY",
 }
 
 # Alerts and notices

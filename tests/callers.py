@@ -4,11 +4,13 @@ import json
 from itertools import count
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.test import Client
 
 from accounts.models import Membership
 from accounts.tokens import actor_for_token, mint_key
 from foundation.models import Job
+from foundation.work.queue import is_backlog
 from foundation.work.runner import run_next_batch
 
 _serial = count(1)
@@ -91,5 +93,5 @@ def drain(*kinds):
             Job.objects.exclude(kind__in=kinds).delete()
         if not run_next_batch():
             break
-    left = list(Job.objects.values_list("kind", "error"))
+    left = list(Job.objects.filter(is_backlog() | ~Q(failed_at=None)).values_list("kind", "error"))
     assert not left, left

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from foundation.models import Job
 from foundation.rows import insert_rows
@@ -25,20 +25,35 @@ class Priority(IntEnum):
     COMPARE_BULK = 60
 
 
+class UnknownJobKind(LookupError):
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"No job kind {kind!r} is listed in WORK_HANDLERS.")
+
+
 def enqueue(kind: str, subjects: Iterable[object], priority: int) -> None:
+    _require_known(kind)
     enqueue_all((kind, subject, priority) for subject in subjects)
 
 
 def enqueue_all(work: Iterable[tuple[str, object, int]]) -> None:
-    jobs = [
-        Job(kind=kind, subject=str(subject), priority=priority)
-        for kind, subject, priority in work
-        if kind in settings.WORK_HANDLERS
-    ]
+    jobs = [Job(kind=kind, subject=str(each), priority=priority) for kind, each, priority in work]
+    for kind in {job.kind for job in jobs}:
+        _require_known(kind)
     if jobs:
         insert_rows(jobs)
         transaction.on_commit(wake_worker)
 
 
+def _require_known(kind: str) -> None:
+    if kind not in settings.WORK_HANDLERS:
+        raise UnknownJobKind(kind)
+
+
 def pending_jobs() -> QuerySet[Job]:
     return Job.objects.filter(failed_at=None)
+
+
+def is_backlog() -> Q:
+    """Owed, and waiting for this server. A receiver that is down for hours is not our backlog."""
+    waits_for_others = Q(kind__in=list(settings.WORK_RETRY_POLICIES), attempts__gt=0) & ~Q(error="")
+    return Q(failed_at=None) & ~waits_for_others

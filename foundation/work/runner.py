@@ -1,11 +1,12 @@
 """Runs owed jobs, most urgent first. A handler takes a list of subjects and may run twice."""
 
 import logging
+import threading
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import OperationalError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -13,17 +14,19 @@ from foundation.errors import Unavailable
 from foundation.models import Job
 from foundation.outages import is_outage
 from foundation.work.queue import pending_jobs
+from foundation.work.retries import FailedTry, Setback, policy_of
 from precedent_client.redaction import redact
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 5
 # How long a claimed job stays hidden, and so how soon a killed worker's jobs are taken again.
 # A living worker renews it, so a job may take longer.
 LEASE = timedelta(seconds=20)
 POSTPONEMENT = timedelta(seconds=3)
 
 _running: list[Job] = []
+# So that a late renewal cannot overwrite the time of a job's next try.
+_renewal = threading.Lock()
 
 
 def run_next_batch() -> bool:
@@ -32,8 +35,13 @@ def run_next_batch() -> bool:
     if not jobs:
         return False
     claimed = Job.objects.filter(pk__in=[job.pk for job in jobs])
-    if jobs[0].attempts >= MAX_ATTEMPTS:
-        claimed.update(failed_at=timezone.now(), error="The worker died while running this job.")
+    kind, tried = jobs[0].kind, jobs[0].attempts
+    if kind not in settings.WORK_HANDLERS:
+        logger.error("A job is of the unknown kind %s", kind)
+        claimed.update(failed_at=timezone.now(), error="This release has no such kind of job.")
+        return True
+    if tried > len(policy_of(kind).waits):
+        _record_failure(jobs, "The worker died while running this job.")
         return True
     try:
         _run(jobs)
@@ -42,9 +50,11 @@ def run_next_batch() -> bool:
         claimed.update(
             attempts=F("attempts") - 1, due_at=timezone.now() + POSTPONEMENT, error=reason.detail
         )
+    except Setback as setback:
+        _record_failure(jobs, str(setback), setback)
     except Exception as error:
-        logger.exception("A %s job failed", jobs[0].kind)
-        _record_failure(claimed, jobs[0].attempts + 1, error)
+        logger.exception("A %s job failed", kind)
+        _record_failure(jobs, f"{type(error).__name__}: {error}")
     else:
         claimed.delete()
     return True
@@ -52,11 +62,12 @@ def run_next_batch() -> bool:
 
 def renew_lease() -> None:
     """Called from another thread, while this process runs a batch."""
-    if held := [job.pk for job in _running]:
-        # Skipping locked rows: the handler's transaction may be deleting or changing them.
-        with transaction.atomic():
-            free = Job.objects.filter(pk__in=held).select_for_update(skip_locked=True)
-            Job.objects.filter(pk__in=free).update(due_at=timezone.now() + LEASE)
+    with _renewal:
+        if held := [job.pk for job in _running]:
+            # Skipping locked rows: the handler's transaction may be deleting or changing them.
+            with transaction.atomic():
+                free = Job.objects.filter(pk__in=held).select_for_update(skip_locked=True)
+                Job.objects.filter(pk__in=free).update(due_at=timezone.now() + LEASE)
 
 
 def _run(jobs: list[Job]) -> None:
@@ -69,7 +80,8 @@ def _run(jobs: list[Job]) -> None:
             raise
         raise Unavailable("The database was unavailable or full.") from error
     finally:
-        _running.clear()
+        with _renewal:
+            _running.clear()
 
 
 @transaction.atomic
@@ -90,10 +102,19 @@ def _claim() -> list[Job]:
     return jobs
 
 
-def _record_failure(jobs: QuerySet[Job], attempts: int, error: Exception) -> None:
-    now = timezone.now()
-    jobs.update(
-        error=redact(f"{type(error).__name__}: {error}").text[:500].replace("\0", ""),
-        due_at=now + timedelta(seconds=2**attempts - 2),
-        failed_at=now if attempts >= MAX_ATTEMPTS else None,
+@transaction.atomic
+def _record_failure(jobs: list[Job], error: str, setback: Setback | None = None) -> None:
+    policy, now = policy_of(jobs[0].kind), timezone.now()
+    wait = policy.wait_after(jobs[0].attempts + 1, setback)
+    next_try = None if wait is None else now + wait
+    failed = Job.objects.filter(pk__in=[job.pk for job in jobs])
+    failed.update(
+        error=redact(error).text[:500].replace("\0", ""),
+        due_at=next_try or now,
+        failed_at=None if next_try else now,
     )
+    if policy.record:
+        for job in jobs:
+            policy.record(FailedTry(job.subject, setback, next_try))
+        if not next_try:
+            failed.delete()

@@ -48,16 +48,12 @@ class Delivery(PublicModel):
     attempts = models.IntegerField(default=0)
     error = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
+    # When its job is tried next. Only shown: the job is what counts.
     due_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
                 fields=["destination", "notice", "subject_id", "is_reminder"], name="one_delivery"
-            )
-        ]
-        indexes = [
-            models.Index(
-                fields=["due_at"], condition=models.Q(status="pending"), name="delivery_due"
             )
         ]

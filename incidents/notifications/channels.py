@@ -14,18 +14,17 @@ from urllib.parse import SplitResult, urlsplit
 from django.conf import settings
 from django.core.mail import send_mail
 
+from foundation.work.retries import Setback
 from incidents.notifications.addresses import PrivateAddress, connect
 from incidents.notifications.messages import Message
 
 TIMEOUT = 5  # seconds; the worker has other work waiting
+# Seconds between tries: about six hours in all.
+RETRY_WAITS = (10, 30, 120, 600, 1800, 3600, 4 * 3600)
 
 
-class NotDelivered(Exception):
+class NotDelivered(Setback):
     """The text is shown to admins, so it never holds the address."""
-
-    def __init__(self, reason: str, *, retry: bool, wait: int = 0) -> None:
-        super().__init__(reason)
-        self.retry, self.wait = retry, wait
 
 
 def send_to_slack(url: str, message: Message) -> None:

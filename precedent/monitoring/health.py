@@ -10,9 +10,10 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from foundation.models import Job
 from foundation.schema import Reply
 from foundation.work.health import work_problems
-from foundation.work.queue import pending_jobs
+from foundation.work.queue import is_backlog
 from memory.review.judge import inference
 from memory.search import status as search
 
@@ -31,7 +32,7 @@ class Health(Reply):
 
 def check_health() -> Health:
     try:
-        pending = pending_jobs().count()
+        pending = Job.objects.filter(is_backlog()).count()
         problems = {"database": "", "model": _model_problem()}
     except Error:
         pending = None

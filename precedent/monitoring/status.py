@@ -12,6 +12,7 @@ from foundation.errors import NotFound
 from foundation.models import Job
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Reply
+from foundation.work.queue import is_backlog
 from foundation.work.wakeup import wake_worker
 from memory.search.vectors.hnsw import index_warnings
 from precedent.monitoring.health import Health, check_health
@@ -49,11 +50,15 @@ class Retried(Reply):
 
 
 def backlog() -> list[Backlog]:
-    owed = Q(failed_at=None)
-    kinds = Job.objects.values("kind").annotate(
-        pending=Count("pk", filter=owed),
-        failed=Count("pk", filter=~owed),
-        waiting_since=Min("created_at", filter=owed),
+    owed, failed = is_backlog(), Q(failed_at__isnull=False)
+    kinds = (
+        Job.objects.filter(owed | failed)
+        .values("kind")
+        .annotate(
+            pending=Count("pk", filter=owed),
+            failed=Count("pk", filter=failed),
+            waiting_since=Min("created_at", filter=owed),
+        )
     )
     return [Backlog(**row) for row in kinds.order_by("kind")]
 

@@ -1,16 +1,20 @@
 import email
 import email.policy
 from datetime import timedelta
+from importlib import import_module
+from uuid import uuid4
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.apps import apps
 from django.core import serializers
 from django.utils import timezone
 
+from foundation.models import Job
 from incidents.models import Delivery, Destination
 from incidents.notifications.addresses import is_allowed
+from incidents.notifications.channels import RETRY_WAITS
 from incidents.notifications.occasions import remind_of_closeouts
-from incidents.notifications.outbox import RETRY_AFTER, retry_due
 from tests.incidents.alerts.senders import CLOSEOUT, ENDED, Source, alert, work
 from tests.live import free_port
 
@@ -31,8 +35,7 @@ def latest(admin):
 
 
 def wait_for_the_retry():
-    Delivery.objects.update(due_at=timezone.now())
-    retry_due()
+    Job.objects.update(due_at=timezone.now())
     work()
 
 
@@ -92,7 +95,7 @@ def test_a_busy_receiver_is_tried_again_when_it_asks(admin, chat):
     delivery = send_test(admin, add(admin, chat.url))
     assert delivery["error"] == "The receiver answered 429 rate_limited."
     assert Delivery.objects.get().due_at > timezone.now() + timedelta(minutes=9)
-    retry_due()
+    assert Delivery.objects.get().due_at == Job.objects.get().due_at
     work()
     assert len(chat.texts) == 1
     wait_for_the_retry()
@@ -100,18 +103,58 @@ def test_a_busy_receiver_is_tried_again_when_it_asks(admin, chat):
 
 
 def test_retries_end_and_an_admin_can_start_them_again(admin, chat):
-    chat.replies = [(503, "<h1>a page</h1>", {})] * (len(RETRY_AFTER) + 1)
+    chat.replies = [(503, "<h1>a page</h1>", {})] * (len(RETRY_WAITS) + 1)
     delivery = send_test(admin, add(admin, chat.url))
-    for _ in RETRY_AFTER:
-        assert latest(admin)["status"] == "pending"
+    for tries, wait in enumerate(RETRY_WAITS, 1):
+        assert (latest(admin)["status"], latest(admin)["attempts"]) == ("pending", tries)
+        left = Job.objects.get().due_at - timezone.now()
+        assert wait - 9 < left.total_seconds() <= wait
         wait_for_the_retry()
     assert (latest(admin)["status"], latest(admin)["error"]) == (
         "failed",
         "The receiver answered 503.",
     )
+    assert not Job.objects.exists()
     admin.post(f"/api/v1/deliveries/{delivery['id']}/retry/")
     work()
-    assert latest(admin)["status"] == "sent"
+    assert (latest(admin)["status"], latest(admin)["attempts"]) == ("sent", 1)
+
+
+def test_a_receiver_that_is_down_is_no_backlog_of_the_servers(admin, chat):
+    chat.replies = [(503, "", {"Retry-After": "999999"})]
+    send_test(admin, add(admin, chat.url))
+    status = admin.get("/api/v1/status/")
+    assert (status["pending"], status["backlog"]) == (0, [])
+    assert Job.objects.get().due_at <= timezone.now() + timedelta(hours=4)
+
+
+def test_a_delivery_that_the_worker_dies_on_ends_as_failed(admin, chat):
+    admin.post(f"/api/v1/destinations/{add(admin, chat.url)['id']}/test/")
+    Job.objects.update(attempts=len(RETRY_WAITS) + 1)
+    work()
+    assert latest(admin)["status"] == "failed"
+    assert (latest(admin)["error"], chat.texts) == ("The worker failed while sending it.", [])
+
+
+def test_what_the_released_version_still_owed_goes_out_after_an_upgrade(admin, chat):
+    destination, soon = add(admin, chat.url)["id"], timezone.now() + timedelta(minutes=5)
+
+    def stored(**columns):
+        return Delivery.objects.create(
+            destination_id=destination, notice="test", subject_id=uuid4(), **columns
+        )
+
+    waiting = stored(attempts=3, due_at=soon, error="The receiver answered 503.")
+    Job.objects.create(kind="deliver", subject=stored().pk, priority=15)
+    stored(status="failed")
+    migration = import_module("incidents.migrations.0002_deliveries_retry_as_jobs")
+    migration.owe_pending_deliveries(apps, None)
+    assert Job.objects.count() == 2
+    work()
+    assert (len(chat.texts), Job.objects.get().attempts) == (1, 3)
+    wait_for_the_retry()
+    waiting.refresh_from_db()
+    assert (waiting.status, waiting.attempts, len(chat.texts)) == ("sent", 4, 2)
 
 
 @pytest.mark.parametrize("status", [307, 404])

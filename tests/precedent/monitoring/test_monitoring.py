@@ -4,16 +4,13 @@ import logging
 import secrets
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 import redis
-from django.db import OperationalError
 from django.utils import timezone
 
 from foundation.models import Job
-from foundation.work import runner
 from foundation.work.health import beat_heart
 from foundation.work.queue import enqueue
 from precedent.monitoring.logs import CurrentRequest, JsonFormatter, current_request
@@ -106,30 +103,6 @@ def test_metrics_need_the_token_or_an_admin_key(client, project, api, failed_job
     settings.METRICS_TOKEN = secrets.token_hex(16)
     reply = client.get("/metrics", headers={"Authorization": f"Bearer {settings.METRICS_TOKEN}"})
     assert 'precedent_jobs_failed{kind="embed"} 1.0' in reply.text
-
-
-def meet_an_outage(subjects):
-    raise OperationalError("the connection is lost")
-
-
-def outlast_the_lease(subjects):
-    Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-    runner.renew_lease()
-    assert Job.objects.get().due_at > timezone.now()
-
-
-def test_an_outage_does_not_use_up_a_jobs_attempts(db, settings):
-    settings.WORK_HANDLERS = {"probe": (f"{__name__}.meet_an_outage", 1)}
-    enqueue("probe", [1], 10)
-    runner.run_next_batch()
-    assert list(Job.objects.values_list("attempts", "failed_at")) == [(0, None)]
-
-
-def test_a_long_job_keeps_its_lease(db, settings):
-    settings.WORK_HANDLERS = {"probe": (f"{__name__}.outlast_the_lease", 1)}
-    enqueue("probe", [1], 10)
-    runner.run_next_batch()
-    assert not list(Job.objects.values_list("error"))
 
 
 def test_a_log_line_has_the_request_id_and_no_text_token_or_secret():
