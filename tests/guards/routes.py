@@ -63,3 +63,11 @@ def rows_written():
             " FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace"
         )
         return dict(cursor.fetchall())
+
+
+@contextmanager
+def tables_written():
+    """A set that holds, once the block has ended, the tables that it wrote to."""
+    before, written = rows_written(), set()
+    yield written
+    written.update(table for table, count in rows_written().items() if count != before[table])

@@ -3,12 +3,14 @@
 import re
 
 import pytest
+from django.contrib import messages
 from django.test import Client
 
 from accounts.actor import Right
 from precedent.gateways.mcp.view import TOOL_SETS
 from tests.callers import Caller
-from tests.guards.routes import API, OTHERS, PAGES, rolled_back, rows_written
+from tests.guards.forms import filled_in, forms_of
+from tests.guards.routes import API, OTHERS, PAGES, rolled_back, tables_written
 from tests.guards.world import CANARY, text_of
 
 UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -20,6 +22,7 @@ READERS_TRACES = {
     "accounts_apikey",
     "django_session",
 }
+LOGS = {"memory_access", "django_session", "accounts_apikey"}  # a key notes its last use
 OPEN_TO_ALL = {
     *("healthz", "api-docs", "api-schema", "account_login", "account_inactive"),
     "socialaccount_login_cancelled",
@@ -28,11 +31,20 @@ OPEN_TO_ALL = {
 
 def as_viewer(send):
     """Holds a viewer to reading, whatever right the route declares."""
-    before = rows_written()
-    response = send()
-    written = {table for table, count in rows_written().items() if count != before[table]}
+    with tables_written() as written:
+        response = send()
     assert written <= READERS_TRACES
     return response
+
+
+def assert_accepted(browser, path, data, saves):
+    with rolled_back(), tables_written() as written:
+        response = browser.post(path, data)
+    problem = response.context and response.context.get("problem")
+    assert response.status_code in (200, 302) and not problem, problem or response.status_code
+    told = messages.get_messages(response.wsgi_request)
+    assert [str(each) for each in told if each.level > messages.SUCCESS] == []
+    assert written - LOGS or "keys/" in path or not saves
 
 
 @pytest.mark.parametrize("route", API, ids=str)
@@ -47,9 +59,11 @@ def test_api_route(world, route):
         assert world.send(Caller.agent(world.project), route).status_code == 403
 
     # The same request works for a member, so the refusals cannot be for another reason.
-    with rolled_back():
+    with rolled_back(), tables_written() as written:
         allowed = world.send(world.people[route.right], route)
-        assert allowed.status_code < 300 or allowed.status_code == 409, text_of(allowed)
+        assert allowed.status_code < 300, text_of(allowed)
+    if route.method != "GET" and route.right > Right.READ and "preview" not in route.pattern:
+        assert written - LOGS or "keys/" in route.pattern, "it had nothing to do"
 
     foreign = world.send(world.outsider, route)
     assert foreign.status_code < 500 and CANARY not in text_of(foreign).lower()
@@ -59,27 +73,39 @@ def test_api_route(world, route):
 
 @pytest.mark.parametrize("route", PAGES, ids=str)
 def test_page(world, route):
-    path = world.path(route)
+    path, form = world.path(route), forms_of(world).get(route.name)
+    needs = {"get": route.right, "post": (form and form.right) or route.right}
+    sender = world.browsers[world.people[needs["post"]]]
+    sent = {"get": {}, "post": filled_in(world, sender, route) if form else {}}
 
     def visit(caller, method, path=path):
         with rolled_back():
-            return getattr(world.browsers[caller], method)(path)
+            return getattr(world.browsers[caller], method)(path, sent[method])
 
-    answered = []
+    opened = visit(world.people[route.right], "get").status_code
+    if form:
+        assert opened in (200, 405)
+        assert_accepted(sender, path, sent["post"], form.saves)
+    else:
+        assert opened == 200, "a form needs its place in tests/guards/forms.py"
+        assert visit(world.people[route.right], "post").status_code in (200, 405)
+
     for method in ("get", "post"):
         assert getattr(Client(), method)(path)["Location"].startswith("/accounts/login/")
         assert visit(world.outsider, method).status_code == 404
         for right in Right:
-            if right < route.right:
+            if right < needs[method]:
                 assert visit(world.people[right], method).status_code == 403
         as_viewer(lambda method=method: visit(world.people[Right.READ], method))
-        answered.append(visit(world.people[route.right], method).status_code)
 
         # Our ids under the outsider's own project.
         swapped = visit(world.outsider, method, world.path(route, project="theirs"))
         assert swapped.status_code < 500 and CANARY not in text_of(swapped).lower()
         assert not route.parameters or swapped.status_code >= 400
-    assert max(answered) < 500 and set(answered) & {200, 302, 400, 409}, answered
+
+
+def test_every_listed_form_has_a_route(world):
+    assert forms_of(world).keys() <= {route.name for route in (*PAGES, *OTHERS)}
 
 
 @pytest.mark.parametrize("route", OTHERS, ids=str)
@@ -92,6 +118,9 @@ def test_route_outside_any_project(world, route):
         for client in (Client(), world.outsider.browser, world.outsider.client):
             response = getattr(client, method)(path)
             assert response.status_code < 500 and CANARY not in text_of(response).lower()
+    if form := forms_of(world).get(route.name):
+        browser = world.people[form.right].browser if form.right else Client()
+        assert_accepted(browser, world.path(route), filled_in(world, browser, route), form.saves)
 
 
 @pytest.mark.parametrize("tool", TOOL_SETS["all"], ids=lambda tool: tool.name)
@@ -100,9 +129,11 @@ def test_mcp_tool(world, tool):
     with rolled_back():
         _, refused = as_viewer(lambda: world.call(world.people[Right.READ], tool))
         assert refused == (tool.right > Right.READ)
-    with rolled_back():
-        response, refused = world.call(Caller.agent(world.project), tool)
+    agent = Caller.agent(world.project)
+    with rolled_back(), tables_written() as written:
+        response, refused = world.call(agent, tool)
         assert not refused, response.content
+    assert written - LOGS or tool.right == Right.READ, "it had nothing to do"
     response, refused = world.call(world.outsider, tool)
     assert CANARY not in text_of(response).lower()
     assert refused or not UUID.search(str(world.arguments(tool)))

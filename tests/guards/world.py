@@ -4,10 +4,13 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 
 from accounts.actor import Right
 from accounts.models import Membership
 from accounts.provision import ensure_project
+from accounts.setup import reset_path, setup_path
+from foundation.models import Job
 from incidents.models import Delivery, Import
 from memory.models import Access, AuditItem, Finding
 from tests.callers import Caller, drain
@@ -27,10 +30,20 @@ class World:
         self.outsider = Caller.person(ensure_project("Guarded", "theirs"), "admin")
         self.browsers = {each: each.browser for each in (*self.people.values(), self.outsider)}
         self.ids = {"project": self.project.slug, "number": 1, "entity_type": "user", "name": "ana"}
+        # Nothing is sent to it: these tests run no delivery jobs.
+        self.destination = {"name": "chat", "channel": "slack", "address": "http://127.0.0.1:9/x"}
+        self._special_ids = {}
         self._record()
+        self._incidents_in_every_state()
+        self._facts_in_every_state()
         self._review()
         self._import()
         self._settings()
+
+    def _use(self, *routes, **ids):
+        """These routes succeed only on these things. Pages go by name, the API as it prints."""
+        for route in routes:
+            self._special_ids[route] = ids
 
     def _record(self):
         admin, ids = self.admin, self.ids
@@ -46,7 +59,55 @@ class World:
         ids |= {"memory_id": added["results"][0]["id"], "change_id": added["change_id"]}
         ids |= {"event_id": added["change_id"], "session_id": "session-1"}
         ids["access_id"] = Access.objects.get(session_id="session-1").pk
-        ids["service_id"], self.other_service = self.project.services.values_list("pk", flat=True)
+        admin.add(f"The {CANARY} had another name", service=f"{CANARY}-3")
+        services = self.project.services.order_by("name").values_list("pk", flat=True)
+        ids["service_id"], self.other_service, merged = map(str, services)
+        admin.post(f"/api/v1/services/{merged}/merge/", {"into": self.other_service})
+        self._use(
+            "service-unmerge", "DELETE /api/v1/services/<uuid:service_id>/merge/", service_id=merged
+        )
+
+    def _incidents_in_every_state(self):
+        admin, api = self.admin, "/api/v1/incidents/<str:incident_id>"
+
+        def incident(state, **fields):
+            filed = admin.file(f"{CANARY}-{state}", **fields)
+            return {"incident_id": filed["id"], "number": filed["number"]}
+
+        def act(on, verb, body=None):
+            return admin.post(f"/api/v1/incidents/{on['incident_id']}/{verb}/", body)
+
+        self.live = incident("open", status="open")
+        thread = self.live["incident_id"]
+        guess = admin.add(f"A {CANARY} chewed it", "hypothesis", conversation_id=thread)
+        self._use("incident-rule-out", **self.live, memory_id=guess["id"])
+        self._use("incident-pause", "incident-close", "incident-closeout", **self.live)
+        self._use("incident-merge", "attempt-new", **self.live)
+        self._use(f"POST {api}/pause/", f"POST {api}/close/", **self.live)
+        act(self.live, "links", {"incident": self.ids["other_id"]})
+        self._use(f"DELETE {api}/links/<str:other_id>/", **self.live)
+        act(paused := incident("paused", status="open"), "pause", {"next_step": "Wait"})
+        self._use("incident-resume", f"POST {api}/resume/", **paused)
+        act(archived := incident("archived"), "archive", {"reason": "Outdated"})
+        self._use("incident-restore", f"POST {api}/restore/", **archived)
+        act(merged := incident("merged"), "merge", {"into": incident("kept")["incident_id"]})
+        self._use("incident-unmerge", f"DELETE {api}/merge/", **merged)
+
+    def _facts_in_every_state(self):
+        admin, api = self.admin, "/api/v1/memories/<uuid:memory_id>"
+
+        def fact(state, verb, by=admin):
+            memory_id = admin.add(f"{CANARY}-{state}")["id"]
+            by.post(f"/api/v1/memories/{memory_id}/{verb}/")
+            return {"memory_id": memory_id}
+
+        self._use("fact-restore", f"POST {api}/restore/", **fact("archived", "archive"))
+        asked = fact("unverified", "verify", by=Caller.agent(self.project))
+        self._use("review-request", f"DELETE {api}/verify/", **asked)
+        edited = admin.add(f"{CANARY}-misspelt")["id"]
+        admin.put("/update", {"memory_id": edited, "text": f"{CANARY}-corrected"})
+        restore = f"POST {api}/history/<int:number>/restore/"
+        self._use("fact-revision-restore", restore, memory_id=edited)
 
     def _review(self):
         admin, ids = self.admin, self.ids
@@ -62,11 +123,18 @@ class World:
         decision = {"action": "both_true", "finding_ids": [finding("quota")]}
         ids["decision_id"] = admin.post("/api/v1/decisions/", decision)["id"]
         retag = {"action": "retag", "memory_ids": [admin.add(CANARY)["id"]], "add_topics": ["t"]}
-        self.bulk_change = admin.post("/api/v1/bulk-changes/", retag)["change_id"]
+        bulk = admin.post("/api/v1/bulk-changes/", retag)["change_id"]
+        self._use("bulk-undo", "POST /api/v1/bulk-changes/<uuid:change_id>/undo/", change_id=bulk)
         ids["audit_id"] = admin.post("/api/v1/audits/")["id"]
-        self.audit_item = AuditItem.objects.filter(audit=ids["audit_id"]).first().pk
+        items = AuditItem.objects.filter(audit=ids["audit_id"]).values_list("pk", flat=True)
+        self.audit_item, answered = items[:2]
+        admin.post(f"/api/v1/audit-items/{answered}/answer/", {"action": "snooze"})
+        self._use(
+            "audit-undo", "DELETE /api/v1/audit-items/<uuid:item_id>/answer/", item_id=answered
+        )
         assignee = {"assignee": self.people[Right.WRITE].user.email}
-        admin.put(f"/api/v1/audit-items/{self.audit_item}/assignee/", assignee)
+        for item in (self.audit_item, answered):
+            admin.put(f"/api/v1/audit-items/{item}/assignee/", assignee)
 
     def _import(self):
         table = f"Title,Date,Fix\n{CANARY} outage,2025-03-14,Restart\n"
@@ -75,29 +143,36 @@ class World:
         )
         self.ids |= {"import_id": batch.pk, "file_id": batch.files.get().pk}
         self.import_item = batch.items.get().pk
+        table = f"Title,Date\n{CANARY} in March,2025-03-14\n{CANARY} in spring,03/04/2025\n"
+        asking = samples.upload(self.admin, {"b.csv": table})["id"]
+        api = "POST /api/v1/imports/<str:import_id>"
+        self._use("import-undo", f"{api}/undo/", f"{api}/answer/", import_id=asking)
 
     def _settings(self):
         admin, ids = self.admin, self.ids
         colleague = Caller.person(self.project, "viewer")
         ids["member_id"] = Membership.objects.get(user=colleague.user).pk
         ids["key_id"] = self.people[Right.READ].actor.key.pk
-        ids["invitation_id"] = admin.post("/api/v1/invitations/", {"email": "q@example.com"})["id"]
+        invitation = admin.post("/api/v1/invitations/", {"email": "q@example.com"})
+        ids["invitation_id"] = invitation["id"]
+        links = {"join": invitation["url"], "reset": reset_path(colleague.user.email)}
+        for page, address in (links | {"setup": setup_path()}).items():
+            self._use(page, token=address.split("/")[-2])
         self.source = senders.Source(admin)
         ids["source_id"] = self.source.path.rpartition("/")[2]
         self.source.send(senders.alert(summary=f"The {CANARY} is on fire"))
-        drain("alert", "embed", "link")
+        drain("import", "alert", "embed", "link")
         ids["alert_id"] = admin.get("/api/v1/alerts/")["results"][0]["id"]
-        ids["destination_id"] = admin.post("/api/v1/destinations/", self._destination())["id"]
+        ids["destination_id"] = admin.post("/api/v1/destinations/", self.destination)["id"]
         ids["delivery_id"] = Delivery.objects.create(
             destination_id=ids["destination_id"],
             notice="test",
             subject_id=ids["alert_id"],
             status="failed",
         ).pk
-
-    def _destination(self):
-        # Nothing is sent to it: these tests run no delivery jobs.
-        return {"name": "chat", "channel": "slack", "address": "http://127.0.0.1:9/hook"}
+        Job.objects.create(
+            kind="compare", subject=ids["memory_id"], priority=1, failed_at=timezone.now()
+        )
 
     def path(self, route, **replaced):
         return route.path(self.ids_for(route) | replaced)
@@ -105,9 +180,7 @@ class World:
     def ids_for(self, route):
         ids = dict(self.ids)
         ids["item_id"] = self.import_item if "imports/" in route.pattern else self.audit_item
-        if "bulk-changes/" in route.pattern:
-            ids["change_id"] = self.bulk_change
-        return ids
+        return ids | self._special_ids.get(route.name or str(route), {})
 
     def body(self, route):
         model = route.endpoint.model("body")
@@ -124,13 +197,14 @@ class World:
             "RecallRequest": {"query": "is down"},
             "DigestRequest": {"query": "is down"},
             "NewIncident": {"title": "Broken"},
+            "IncidentEdit": {"title": "Changed"},
             "Closeout": {"title": "Broken", "fix": "Mended"},
             "Lessons": {"text": "Fix: mended"},
             "NewAttempt": {"symptom": "Broken", "outcome": "failed"},
             "Merge": {"into": ids["other_id"]},
             "Relation": {"incident": ids["other_id"]},
             "ServiceName": {"name": "renamed"},
-            "ServiceMerge": {"into": str(self.other_service)},
+            "ServiceMerge": {"into": self.other_service},
             "NewFeedback": {"verdict": "used", **fact},
             "MissQuestion": {"session_id": "session-1", **fact},
             "NewDecision": {"action": "defer", "finding_ids": [ids["finding_id"]]},
@@ -143,7 +217,7 @@ class World:
             "NewInvitation": {"email": "new@example.com"},
             "NewKey": {"name": "robot"},
             "NewSource": {"name": "graphs", "kind": "grafana"},
-            "NewDestination": self._destination(),
+            "NewDestination": self.destination,
             "Listing": {"filters": mine},
             "Search": {"query": "waits", "filters": mine},
             "NewMemories": {"messages": [{"content": "A remark"}], "infer": False, **mine},
@@ -170,6 +244,7 @@ class World:
     def arguments(self, tool):
         ids = self.ids
         session, attempt = {"session_id": ids["incident_id"]}, {"attempt_id": ids["attempt_id"]}
+        live = {"session_id": self.live["incident_id"]}
         return {
             "recall": {"query": "is down"},
             "remember": {"text": "A remark"},
@@ -182,7 +257,7 @@ class World:
             "store_debug_attempt": session
             | {"iteration_number": 2, "symptom_text": "Broken", "outcome": "failed"},
             "find_similar_attempts": {"symptom_text": "500s"},
-            "close_debug_session": session | {"final_outcome": "unresolved"},
+            "close_debug_session": live | {"final_outcome": "unresolved"},
             "get_session_detail": session,
             "archive_attempt": attempt,
             "verify_attempt": attempt,
