@@ -1,7 +1,6 @@
 """Arguments that several commands share, and how their replies are printed."""
 
 import argparse
-import codecs
 import io
 import sys
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from precedent_client import marker, sessions, terminal
+from precedent_client.encoding import as_text
 from precedent_client.errors import UsageError
 from precedent_client.server import Json
 
@@ -101,7 +101,7 @@ def content(args: argparse.Namespace) -> str | None:
         text = (
             read_input()
             if args.content_file == "-"
-            else _decoded(Path(args.content_file).read_bytes())
+            else as_text(Path(args.content_file).read_bytes())
         )
     except OSError as error:
         raise UsageError(f"Cannot read {args.content_file}: {error.strerror}.") from None
@@ -111,16 +111,7 @@ def content(args: argparse.Namespace) -> str | None:
 
 
 def read_input() -> str:
-    return _decoded(sys.stdin.buffer.read())
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    text = data.decode("utf-8-sig", "replace")
-    # A torn character in UTF-8 is one thing; a file where none decodes is in an older encoding.
-    is_legacy = "\ufffd" in text and text.replace("\ufffd", "").isascii()
-    return data.decode("cp1252", "replace") if is_legacy else text
+    return as_text(sys.stdin.buffer.read())
 
 
 def show(args: argparse.Namespace, reply: Any, display: Callable[[Any], None]) -> None:

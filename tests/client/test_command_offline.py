@@ -100,4 +100,4 @@ def test_the_commands_load_nothing_of_the_server(laptop):
         f"build_parser({list(COMMANDS)}); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], env=laptop.env, text=True)
-    assert not {"django", "torch", "pydantic", "mcp", "precedent"} & set(loaded.split())
+    assert not {"django", "torch", "pydantic", "mcp", "precedent", "chardet"} & set(loaded.split())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from precedent_client.installers import jsonc
+from precedent_client.installers import jsonc, toml
 
 AGENTS = ["claude-code", "codex", "opencode", "cursor"]
 
@@ -161,14 +161,38 @@ def test_what_the_user_adds_after_an_install_survives(laptop):
     assert json.loads(laptop.read(".codex/hooks.json")) == {"hooks": {"Stop": [{"hooks": [own]}]}}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_windows_files_keep_their_encoding_line_ends_and_mode(laptop, encoding):
-    original = SERVERS.replace("team", "caf\u00e9").replace("\n", "\r\n").encode(encoding)
+@pytest.mark.parametrize(
+    "text",
+    [
+        CODEX_CONFIG,
+        'mcp_servers = {docs = {command = "d"}}\nfeatures = {search = true}\n',
+        'mcp_servers.docs.command = "d"\nfeatures.search = true\nmodel = "large"\n',
+        '[mcp_servers.docs]\ncommand = "d"\n\n# Switches\n[features]\nsearch = true\n# the end\n',
+    ],
+    ids=["commented", "inline", "dotted", "split"],
+)
+def test_toml_edits_touch_nothing_else_in_any_layout(text):
+    ours, hooks = ["mcp_servers", "precedent"], ["features", "hooks"]
+    edited = toml.put(toml.put(text, [*ours, "command"], "precedent"), hooks, True, "ours")
+    expected = tomllib.loads(text)
+    expected["mcp_servers"]["precedent"] = {"command": "precedent"}
+    expected["features"]["hooks"] = True
+    assert tomllib.loads(edited) == expected
+    assert "\n\n# Documentation lookup\n[" in edited or text != CODEX_CONFIG
+    assert toml.remove(toml.remove(edited, hooks), ours) == text
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be"), ("", "cp1252")],
+)
+def test_windows_files_keep_their_encoding_line_ends_and_mode(laptop, mark, encoding):
+    original = (mark + SERVERS.replace("team", "caf\u00e9").replace("\n", "\r\n")).encode(encoding)
     laptop.write({".mcp.json": original})
     path = laptop.repository / ".mcp.json"
     path.chmod(0o600)
     laptop.run("install", "claude-code", "--no-hooks")
-    text = path.read_bytes().decode(encoding)
+    text = path.read_bytes().decode(encoding).removeprefix(mark)
     assert text.count("\n") == text.count("\r\n")
     assert set(jsonc.get(text, ["mcpServers"])) == {"docs", "precedent"}
     assert path.stat().st_mode & 0o777 == 0o600
@@ -182,8 +206,8 @@ def test_windows_files_keep_their_encoding_line_ends_and_mode(laptop, encoding):
     [
         ("claude-code", ".claude/settings.json", '{\n"a": 1\n"b": 2}', "line 3"),
         ("claude-code", ".claude/settings.json", '{"hooks": []}', "hooks should be an object"),
-        ("codex", ".codex/config.toml", "model = ", "Invalid value"),
-        ("codex", ".codex/config.toml", 'mcp_servers = {docs = {command = "d"}}', "inline table"),
+        ("codex", ".codex/config.toml", "model = ", "line 1"),
+        ("codex", ".codex/config.toml", "features = 1", "should be a table"),
         ("opencode", ".opencode/plugins/precedent.js", "// mine", "not Precedent's"),
     ],
 )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from precedent_client.encoding import as_text
 from precedent_client.files import config_home
 from precedent_client.guidance import STANDING_INSTRUCTION
 from precedent_client.installers.edits import (
@@ -75,7 +76,7 @@ def _codex(setup: Setup) -> list[Edit]:
     }
     events = {"SessionStart": "", "PostToolUse": "Bash", "Stop": ""}
     hooks = JsonHooks(folder / "hooks.json", _hook_groups(setup, "codex", events), {})
-    other_hooks = hooks.path.is_file() and has_other_hooks(hooks.path.read_text(errors="replace"))
+    other_hooks = hooks.path.is_file() and has_other_hooks(as_text(hooks.path.read_bytes()))
     return [
         CodexConfig(folder / "config.toml", entry, setup.hooks, other_hooks),
         Instruction((setup.project or folder) / "AGENTS.md", "codex"),

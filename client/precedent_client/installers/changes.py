@@ -9,15 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from precedent_client.encoding import UNICODE, encoding_of
 from precedent_client.errors import CommandError
 from precedent_client.files import replace_file, state_home
 from precedent_client.installers.edits import Edit
-
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 @dataclass(frozen=True)
@@ -25,29 +20,32 @@ class Document:
     """A file's text, with how it was saved. Its text is None if there is no such file."""
 
     text: str | None
-    byte_order_mark: bytes = b""
+    encoding: str = "utf-8"
     line_end: str = "\n"
+    # The first bytes: Python writes UTF-16 in one byte order, whichever it read.
+    start: bytes = b""
 
     @classmethod
     def read(cls, path: Path) -> "Document":
         if not path.exists():
             return cls(None)
         content = path.read_bytes()
-        mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-        text = content[len(mark) :].decode(_MARKS.get(mark, "utf-8"), "surrogateescape")
+        encoding = encoding_of(content, UNICODE)
+        # Bytes of a code page pass through as they are.
+        text = content.decode(encoding, "surrogateescape")
         if "\0" in text:
             raise ValueError("it is not a text file")
         for line_end in ("\r\n", "\r"):
             # Mixed line ends are left as they are.
             if line_end in text and not {"\r", "\n"} & set(text.replace(line_end, "")):
-                return cls(text.replace(line_end, "\n"), mark, line_end)
-        return cls(text, mark)
+                return cls(text.replace(line_end, "\n"), encoding, line_end, content[:2])
+        return cls(text, encoding, start=content[:2])
 
     def encode(self, text: str) -> bytes:
-        encoding = _MARKS.get(self.byte_order_mark, "utf-8")
-        return self.byte_order_mark + text.replace("\n", self.line_end).encode(
-            encoding, "surrogateescape"
-        )
+        text = text.replace("\n", self.line_end)
+        if self.start == codecs.BOM_UTF16_BE:
+            return self.start + text.encode("utf-16-be")
+        return text.encode(self.encoding, "surrogateescape")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Read JSON from files that may be compressed, torn, huge or saved again by an editor."""
 
-import codecs
 import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from precedent_client.encoding import UNICODE, encoding_of
 
 from .events import Ignored, Record, mapping
 
@@ -42,12 +43,11 @@ def open_text(path: Path) -> Iterator[IO[str]]:
     import zstandard
 
     with path.open("rb") as raw:
-        start = raw.peek(4)[:4]
-        is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        source: IO[bytes] = raw
-        if start == _ZSTANDARD:
-            source = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+        source = raw
+        if raw.peek(4).startswith(_ZSTANDARD):
+            unpacked = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+            source = io.BufferedReader(unpacked)  # type: ignore[type-var]
         try:
-            yield io.TextIOWrapper(source, "utf-16" if is_wide else "utf-8-sig", errors="replace")
+            yield io.TextIOWrapper(source, encoding_of(source.peek(), UNICODE), errors="replace")
         except zstandard.ZstdError as error:
             raise OSError(f"damaged Zstandard data ({error})") from error

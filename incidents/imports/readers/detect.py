@@ -15,12 +15,14 @@ from incidents.imports.readers.documents.postmortem import read_postmortem
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
 from incidents.imports.readers.records import Reading
 from incidents.imports.readers.tables import delimited, objects
-from incidents.imports.readers.text import open_text, tidy
+from incidents.imports.readers.text import TextFile, tidy
+from precedent_client.encoding import encoding_of
 
 _HEAD = 200_000
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rmd", ".rst"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _DELIMITED = {".csv", ".tsv"}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x19]")
 _JSON_START = re.compile(r"\s*+(?:\{\s*[\"}]|(?>(?:\[\s*+)+)(?:\{|\]\s*$|$))")
 _HTML = re.compile(
     r"(?i)(?>(?:\s|<\?xml[^>]*>|<!--.{0,2000}?-->)*)<(?:!doctype html|html|head|body)\b", re.S
@@ -68,16 +70,21 @@ def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) 
     suffixes = set(PurePosixPath(name.lower()).suffixes)
     if suffixes & (_JSON | _DELIMITED):
         data = _unwrapped(data)
-    stream = open_text(data)
+    file = TextFile(data, encoding_of(data))
+    stream = file.open()
     head = stream.read(_HEAD).lstrip("\ufeff")
+    if len(_UNPRINTABLE.findall(head[:4096])) > max(2, len(head[:4096]) / 100):
+        raise Unreadable(
+            "This is not text, a Word or Excel file, a PDF or a zip, so it cannot be imported."
+        )
     if not head.strip():
         raise Unreadable("The file is empty.")
     if _JSON_START.match(head) or (suffixes & _JSON and head.lstrip()[0] in "[{"):
-        return _json(data, limits)
+        return _json(file, limits)
     may_be_table = not _HTML.match(head) and not suffixes & _PROSE
     named_so = bool(suffixes & _DELIMITED)
     if may_be_table and (separator := delimited.find_separator(head, sure=named_so)):
-        rows = delimited.read_delimited(data, separator)
+        rows = delimited.read_delimited(file, separator)
         return Reading("tsv" if separator == "\t" else "csv", rows=rows)
     check_size(len(data), limits.document_bytes, "The document")
     text = redact(tidy(head + stream.read()))
@@ -127,16 +134,16 @@ def _document(markup: str, document: Document, name: str) -> Reading:
     return Reading(markup, records=iter([read_postmortem(document, name)]))
 
 
-def _json(data: bytes, limits: Limits) -> Reading:
-    lines = list(islice(filter(str.strip, open_text(data)), 10))
+def _json(file: TextFile, limits: Limits) -> Reading:
+    lines = list(islice(filter(str.strip, file.open()), 10))
     leading = [_object_in(line) for line in lines] if len(lines) > 1 else []
     if any(keys <= found.keys() for found in leading for keys in _TRANSCRIPT_KEYS):
         raise Unreadable(_USE_THE_COMMAND)
     if f'"{formats.EXPORT}"' in lines[0][:200]:
-        return Reading("export", export=own_formats.export_lines(open_text(data), limits))
+        return Reading("export", export=own_formats.export_lines(file.open(), limits))
     if any(leading[:2]) and lines[0].lstrip("\ufeff \t").startswith("{") and len(lines[0]) > 3:
-        return Reading("jsonl", rows=objects.json_lines_rows(open_text(data), limits))
-    value = objects.load_json(open_text(data).read().lstrip("\ufeff"), limits)
+        return Reading("jsonl", rows=objects.json_lines_rows(file.open(), limits))
+    value = objects.load_json(file.open().read().lstrip("\ufeff"), limits)
     if isinstance(value, dict) and {"info", "messages"} <= value.keys():
         raise Unreadable(_USE_THE_COMMAND)
     if isinstance(value, dict) and value.get("format") == own_formats.EPISODES:

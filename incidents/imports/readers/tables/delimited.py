@@ -11,7 +11,7 @@ from incidents.imports.readers.limits import MB, Unreadable
 from incidents.imports.readers.records import Row
 from incidents.imports.readers.tables.columns import field_named
 from incidents.imports.readers.tables.grid import rows_under_header
-from incidents.imports.readers.text import open_text
+from incidents.imports.readers.text import TextFile
 
 # A pasted log makes a cell longer than the default allows.
 csv.field_size_limit(10 * MB)
@@ -47,16 +47,16 @@ def _fit(head: str, separator: str) -> tuple[int, float, int]:
     return known, count / (len(rows) - min(first, 4)), width
 
 
-def read_delimited(data: bytes, separator: str) -> Iterator[Row]:
-    return rows_under_header(_lines(data, separator))
+def read_delimited(file: TextFile, separator: str) -> Iterator[Row]:
+    return rows_under_header(_lines(file, separator))
 
 
-def _lines(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(file: TextFile, separator: str) -> Iterator[tuple[int, list[str]]]:
     ended = False
 
     def source() -> Iterator[str]:
         nonlocal ended
-        yield from open_text(data)
+        yield from file.open()
         ended = True
 
     number = 0
