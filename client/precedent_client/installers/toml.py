@@ -1,56 +1,48 @@
-"""Edits to TOML, a statement at a time, that leave every other line where it was.
+"""Edits to TOML through tomlkit that leave a user's comments where they were.
 
-The standard parser says where each statement ends and what it sets, and checks the result.
-A round-trip library would do less here: it drops the comments that follow a removed table.
+To tomlkit a comment belongs to the table above it, though it mostly speaks of the one below.
 """
 
-import json
-import re
-import tomllib
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Comment, InlineTable, Item, Table
 
 Path = Sequence[str]
 
 
-class _Statement(NamedTuple):
-    text: str
-    table: tuple[str, ...]
-    # What an assignment sets, from the top of the document; None for headers, comments and space.
-    target: tuple[str, ...] | None
-    is_header: bool = False
-
-
 def get(text: str, path: Path) -> Any:
     """The value at `path`, or None. Malformed text raises ValueError."""
-    value: Any = tomllib.loads(text)
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+    return _at(_parse(text).unwrap(), path)
 
 
 def put(text: str, path: Path, value: object, comment: str = "") -> str:
-    """Set a string, boolean or list of strings."""
+    """Set a key of a table."""
     if get(text, path) == value:
         return text
-    *table, key = path
-    assigned = f" = {json.dumps(value, ensure_ascii=False)}{f'  # {comment}' if comment else ''}\n"
-    statements = list(_statements(text if text.endswith("\n") or not text else f"{text}\n"))
-    lines = [statement.text for statement in statements]
-    same = [at for at, each in enumerate(statements) if each.target == tuple(path)]
-    beside = [
-        at
-        for at, each in enumerate(statements)
-        if (each.is_header and each.table == tuple(table))
-        or (each.target or ())[:-1] == tuple(table)
-    ]
-    if beside:
-        at = (same or beside)[-1]
-        line = ".".join(path[len(statements[at].table) :]) + assigned
-        lines[at] = line if same else lines[at] + line
+    text += "\n" * bool(text and not text.endswith("\n"))
+    document, item = _parse(text), tomlkit.item(value)
+    *parents, key = path
+    table = _at(document, parents)
+    is_inline = isinstance(document.get(path[0]), InlineTable) or isinstance(table, InlineTable)
+    if comment and not is_inline:
+        item.comment(comment)
+    if table is None and not is_inline:
+        # At the very end: beside dotted keys, a new header would take in the keys after it.
+        return _checked(text + "\n" * bool(text) + tomlkit.dumps(_nested(path, item)), path, value)
+    if table is None:
+        document[path[0]].update(_nested(path[1:], item))
+    elif not isinstance(table, Mapping):
+        raise ValueError(f"`{'.'.join(parents)}` should be a table")
     else:
-        lines.append(("\n" if lines else "") + f"[{'.'.join(table)}]\n{key}{assigned}")
-    return _checked("".join(lines), path, value)
+        below = _take_closing_lines(table.value) if isinstance(table, Table) else ""
+        table[key] = item  # type: ignore[index]
+        if below:
+            table.add(tomlkit.ws(below))  # type: ignore[attr-defined]
+    return _checked(document.as_string(), path, value)
 
 
 def remove(text: str, path: Path) -> str:
@@ -59,55 +51,64 @@ def remove(text: str, path: Path) -> str:
         return text
     if len(path) > 1 and len(get(text, path[:-1])) == 1:
         return remove(text, path[:-1])
-    kept: list[str] = []
-    for each in _statements(text):
-        place = each.table if each.is_header else each.target or ()
-        if place[: len(path)] != tuple(path):
-            kept.append(each.text)
-        elif each.is_header and kept[-1:] == ["\n"]:
-            kept.pop()
-    return _checked("".join(kept), path, None)
+    document = _parse(text)
+    _cut(document, path)
+    edited = document.as_string()
+    # The blank line that stood above a last table goes with it.
+    return _checked(edited[:-1] if edited.endswith("\n\n") else edited, path, None)
+
+
+def _parse(text: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise ValueError(str(error)) from None
+
+
+def _at(value: Any, path: Path) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
+
+
+def _nested(path: Path, value: object) -> Any:
+    return {path[0]: _nested(path[1:], value)} if path else value
+
+
+def _take_closing_lines(table: Container) -> str:
+    """The comments and blank lines after a table's last key."""
+    lines = ""
+    while table.body and table.body[-1][0] is None:
+        lines = table.body.pop()[1].as_string() + lines
+    return lines
+
+
+def _cut(container: Container, path: Path) -> None:
+    for place, (key, item) in enumerate(container.body):
+        if key is None or key.key != path[0]:
+            continue
+        if len(path) == 1:
+            container.body[place] = (None, tomlkit.ws(_comments_in(item)))
+        elif isinstance(item, Table):
+            _cut(item.value, path[1:])
+        elif isinstance(item, InlineTable) and _at(item, path[1:]) is not None:
+            del _at(item, path[1:-1])[path[-1]]
+
+
+def _comments_in(item: Item) -> str:
+    """Those on lines of their own, with the blank lines among them."""
+    if not isinstance(item, Table):
+        return ""
+    lines = ""
+    for key, part in item.value.body:
+        if key is not None:
+            lines += _comments_in(part)
+        elif lines or isinstance(part, Comment):
+            lines += part.as_string()
+    return lines
 
 
 def _checked(text: str, path: Path, expected: object) -> str:
-    try:
-        if get(text, path) == expected:
-            return text
-    except tomllib.TOMLDecodeError:
-        pass
-    raise ValueError(f"`{path[0]}` is an inline table; write it as [{path[0]}] and try again")
-
-
-def _statements(text: str) -> Iterator[_Statement]:
-    table: tuple[str, ...] = ()
-    pending = ""
-    for line in re.findall(r".*\n|.+", text):
-        pending += line
-        try:
-            parsed = tomllib.loads(pending)
-        except tomllib.TOMLDecodeError:
-            continue
-        if pending.lstrip().startswith("["):
-            table = _keys(parsed)
-            yield _Statement(pending, table, None, is_header=True)
-        else:
-            yield _Statement(pending, table, table + _assigned(pending) if parsed else None)
-        pending = ""
-
-
-def _assigned(statement: str) -> tuple[str, ...]:
-    """The dotted key of an assignment. It ends at the first `=` that is not inside quotes."""
-    name, _, rest = statement.partition("=")
-    while True:
-        try:
-            return _keys(tomllib.loads(f"{name}= 0"))
-        except tomllib.TOMLDecodeError:
-            more, _, rest = rest.partition("=")
-            name = f"{name}={more}"
-
-
-def _keys(nested: object) -> tuple[str, ...]:
-    if not (isinstance(nested, dict) and nested):
-        return ()
-    [(key, inner)] = nested.items()
-    return (key, *_keys(inner))
+    if get(text, path) != expected:
+        raise ValueError(f"`{path[0]}` is laid out in a way that cannot be edited safely")
+    return text

@@ -46,7 +46,7 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         source = raw
         if raw.peek(4).startswith(_ZSTANDARD):
             unpacked = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
-            source = io.BufferedReader(unpacked)  # type: ignore[type-var]
+            source = io.BufferedReader(unpacked)
         try:
             yield io.TextIOWrapper(source, encoding_of(source.peek(), UNICODE), errors="replace")
         except zstandard.ZstdError as error:
