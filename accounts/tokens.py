@@ -14,7 +14,7 @@ from foundation.errors import Unauthenticated
 from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import Reader
 
-_KEYS = Reader(ApiKey.objects.select_related("project", "owner"))
+_KEYS = Reader(ApiKey, related=["project", "owner"])
 _ALPHABET = string.ascii_letters + string.digits
 _SHOWN_CHARACTERS = 9
 # A personal write key goes as far as its owner's role, short of administration.

@@ -1,20 +1,18 @@
 """Quick ways in and out of the database, for the few queries that every search and write makes.
 
-The ORM spends about a millisecond building each statement for a wide table, and as long again on
-every twenty rows. Here a statement is built once. Use the ORM everywhere else.
+The ORM spends about a millisecond building each statement for a wide table. Here a statement is
+built once, and planned once. Use the ORM everywhere else.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
-from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Model, QuerySet
-from django.db.models.base import ModelState
+from django.db.models import Model
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.errors import PipelineAborted
@@ -73,50 +71,65 @@ def id_array(ids: Iterable[object]) -> str:
 
 
 class Reader(Generic[M]):
-    """An unfiltered queryset, `select_related` and `defer` included, to be narrowed in SQL.
+    """Reads a model, with its `related` rows, by a condition in SQL.
 
     Rows that share a related row share its instance. Fields are taken as the driver gives them.
     """
 
-    def __init__(self, rows: QuerySet[M]) -> None:
-        self._rows = rows
+    def __init__(
+        self, model: type[M], related: Sequence[str] = (), defer: Sequence[str] = ()
+    ) -> None:
+        self._model, self._related, self._defer = model, related, defer
 
     def where(self, condition: str, *parameters: object) -> list[M]:
-        select, builder = self._compiled
-        shared: dict[object, Any] = {}
-        rows = fetch(f"{select} WHERE {condition}", *parameters)
-        return [builder.build(row, shared) for row in rows]
+        select, own, others = self._plan
+        shared: dict[object, Model] = {}
+        found = []
+        for row in fetch(f"{select} WHERE {condition}", *parameters):
+            instance = own.build(row)
+            for key, part in others:
+                if (pk := getattr(instance, key.attname)) is not None:
+                    if (key.name, pk) not in shared:
+                        shared[key.name, pk] = part.build(row)
+                    setattr(instance, key.name, shared[key.name, pk])
+            found.append(instance)
+        return found
 
     @cached_property
-    def _compiled(self) -> tuple[str, "_Builder"]:
-        compiler: Any = self._rows.query.chain().get_compiler(DEFAULT_DB_ALIAS)
-        select, _ = compiler.as_sql()
-        return select, _Builder(compiler.klass_info, compiler.select)
+    def _plan(self) -> tuple[str, "_Part", list[tuple[Any, "_Part"]]]:
+        columns: list[str] = []
 
+        def part(model: Any) -> _Part:
+            fields = [f for f in model._meta.concrete_fields if f.name not in self._defer]
+            place = slice(len(columns), len(columns) + len(fields))
+            columns.extend(_column(field) for field in fields)
+            return _Part(model, [field.attname for field in fields], place)
 
-class _Builder:
-    def __init__(self, shape: dict[str, Any], columns: list[Any]) -> None:
-        self.model = shape["model"]
-        self.names = [columns[place][0].target.attname for place in shape["select_fields"]]
-        self.values = itemgetter(*shape["select_fields"])
-        self.related = [
-            (each["field"].name, each["field"].attname, _Builder(each, columns))
-            for each in shape.get("related_klass_infos", ())
+        meta: Any = self._model._meta
+        keys = [meta.get_field(name) for name in self._related]
+        own, others = part(self._model), [(key, part(key.related_model)) for key in keys]
+        joins = [
+            f"{how} {key.related_model._meta.db_table} "
+            f"ON {_column(key)} = {_column(key.target_field)}"
+            for how, some in (("JOIN", meta.parents.values()), ("LEFT JOIN", keys))
+            for key in some
         ]
+        return f"SELECT {', '.join(columns)} FROM {meta.db_table} {' '.join(joins)}", own, others
 
-    def build(self, row: Row, shared: dict[object, Any]) -> Any:
-        instance = self.model.__new__(self.model)
-        fields = instance.__dict__
-        fields.update(zip(self.names, self.values(row), strict=True))
-        state = fields["_state"] = ModelState()
-        state.adding, state.db = False, DEFAULT_DB_ALIAS
-        state.fields_cache = related = {}
-        for name, key_name, builder in self.related:
-            key = (name, fields[key_name])
-            if key not in shared:
-                shared[key] = None if key[1] is None else builder.build(row, shared)
-            related[name] = shared[key]
-        return instance
+
+class _Part(NamedTuple):
+    """One model's columns in a row."""
+
+    model: type[Model]
+    names: list[str]
+    place: slice
+
+    def build(self, row: Row) -> Any:
+        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, row[self.place])
+
+
+def _column(field: Any) -> str:
+    return f'{field.model._meta.db_table}."{field.column}"'
 
 
 def insert_rows(rows: Sequence[M], *, or_update: tuple[str, ...] = ()) -> None:

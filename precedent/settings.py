@@ -193,6 +193,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "audit_opened": ("incidents.notifications.occasions.announce_audits", 20),
     "deliver": ("incidents.notifications.outbox.deliver", 1),
     "compare": ("memory.review.jobs.compare_facts", 4),
+    "correct_records": ("incidents.upgrade.jobs.correct_records", 1),
     "embed": ("memory.search.vectors.jobs.embed_passages", 24),
     "import": ("incidents.imports.jobs.advance_imports", 1),
     "reindex": ("memory.search.rebuild.reindex", 200),

@@ -6,20 +6,31 @@ from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.actor import Actor, Right, actor_for_user
 from accounts.models import Project
+from foundation.done import Done
 from foundation.errors import Problem
-from foundation.pages import problem_page
+from foundation.pages import problem_page, redaction_note, saved
 
 View = Callable[..., HttpResponseBase]
 
 
 def page_url(actor: Actor, name: str, *args: object) -> str:
     return reverse(name, args=[actor.project.slug, *args])
+
+
+def done_page(
+    request: HttpRequest, actor: Actor, done: Done[object], text: str, to: str
+) -> HttpResponse:
+    """Ends a form with what was redacted, and an offer to undo its change."""
+    if not done.changed:
+        return saved(request, "Nothing was changed.", to)
+    undo = page_url(actor, "undo", done.change_id)
+    return saved(request, text + redaction_note(done.redacted), to, undo=undo)
 
 
 def project_page(right: Right = Right.READ) -> Callable[[View], View]:

@@ -14,7 +14,8 @@ from accounts.provision import create_key, ensure_project
 from benchmarks.speed.corpus import Story, read_stories, stories_of_size, vectors_for
 from foundation.models import Job
 from incidents.models import Status
-from incidents.record.status import new_incident, set_status
+from incidents.record.actions.numbers import new_incident
+from incidents.record.status import set_status
 from memory.facts.services import ensure_service
 from memory.models import Kind, Memory, Origin, Passage
 from memory.search.vectors.hnsw import tend_indexes

@@ -57,6 +57,17 @@ def by_usefulness(facts: list[Json]) -> list[Json]:
     return sorted(facts, key=lambda fact: KIND_ORDER.index(fact["kind"]))
 
 
+def tried_fixes(incident: Json) -> list[Json]:
+    """The earlier fixes that an incident tried and does not repeat. A failed one is a dead end."""
+    said = {entry["memory"] for entry in incident["entries"]}
+    failed = {"kind": "ruled_out", "evidence": "it was tried here and failed", "failed_here": True}
+    tried = [
+        *incident.get("reused_fixes", ()),
+        *(fix | failed for fix in incident.get("failed_fixes", ())),
+    ]
+    return [fix for fix in tried if fix["memory"] not in said]
+
+
 def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
     """A recall's good matches: each incident with its entries, then facts of no listed incident."""
     matched = {fact["id"] for fact in reply["memories"]}
@@ -67,7 +78,7 @@ def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
             entries = [
                 e for e in incident["entries"] if e["origin"] != "prose" or e["id"] in matched
             ]
-            found.append((incident, by_usefulness(entries)))
+            found.append((incident, by_usefulness([*entries, *tried_fixes(incident)])))
     listed = {incident["id"] for incident, _ in found if incident}
     others = [f for f in reply["memories"] if not f["weak"] and f["thread_id"] not in listed]
     return [*found, (None, others)] if others else found

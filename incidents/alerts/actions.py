@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor, Right, system_actor
-from foundation.errors import NotFound
+from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from incidents.alerts.fold import lock_alerts, settle
 from incidents.alerts.payloads import Remark
@@ -51,7 +51,7 @@ def investigate(actor: Actor, alert_id: UUID) -> Incident:
 def investigation_of(actor: Actor, alert: Alert) -> Incident | None:
     try:
         incident = surviving_incident(actor, alert.incident_id) if alert.incident_id else None
-    except NotFound:
+    except (NotFound, Conflict):
         return None
     return incident if incident and incident.state == State.CURRENT else None
 
@@ -95,4 +95,4 @@ def _open(actor: Actor, alert: Alert, firings: list[Firing]) -> Incident:
         occurred_at=alert.started_at,
         source_url=firings[0].url,
     )
-    return file_incident(actor, filing).incident
+    return file_incident(actor, filing).value.incident

@@ -11,7 +11,7 @@ from foundation.work.queue import Priority, enqueue
 from incidents.alerts.actions import investigate, investigation_of, one_of_each
 from incidents.models import Alert
 from incidents.recall.answer import recall
-from incidents.recall.matches import RecallRequest
+from incidents.recall.schemas import RecallRequest
 
 MOST_PRECEDENTS = 3
 _CANDIDATES = 10

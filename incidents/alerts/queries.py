@@ -84,7 +84,7 @@ def get_alert(actor: Actor, alert_id: UUID) -> AlertDetail:
     alert = find(alerts_of(actor), alert_id, "alert")
     firings = alert.firings.order_by("-started_at", "id")[:MOST_FIRINGS_SHOWN]
     return AlertDetail(
-        **dict(present_alerts([alert])[0]), firings=[FiringOut.model_validate(f) for f in firings]
+        **vars(present_alerts([alert])[0]), firings=[FiringOut.model_validate(f) for f in firings]
     )
 
 
@@ -117,7 +117,7 @@ def _precedent(presenter: Presenter, incident: Incident, score: float) -> AlertP
     entries = presenter.in_force(incident.pk)
     advice = (fact for fact in entries if fact.kind in (Kind.ROOT_CAUSE, Kind.FIX))
     return AlertPrecedent(
-        **presenter.brief_fields(incident),
+        **vars(presenter.brief(incident)),
         score=score,
         ruled_out=[
             f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
@@ -140,7 +140,7 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
     recommendation = Recommendation.REVIEW_SUGGESTIONS if precedents else Recommendation.NO_MATCH
     if known_fix:
         recommendation = Recommendation.APPLY_KNOWN_FIX
-    brief = IncidentBrief(**presenter.brief_fields(own)) if own else None
+    brief = presenter.brief(own) if own else None
     stored = ("id", "title", "service", "environment", "severity", "is_storm", "started_at")
     return AlertOut(
         **{name: getattr(alert, name) for name in stored},

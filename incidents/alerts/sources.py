@@ -111,4 +111,4 @@ def _store(source: AlertSource, made: str | None) -> IssuedSource:
     if made:
         source.sealed_secret = seal(made)
     source.save()
-    return IssuedSource(**dict(present_source(source)), secret=made)
+    return IssuedSource(**vars(present_source(source)), secret=made)

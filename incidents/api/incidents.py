@@ -6,6 +6,7 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
+from foundation.done import Done
 from foundation.pagination import Page, paginate
 from foundation.schema import Input, Name, Reply
 from foundation.work.health import degraded_parts
@@ -18,7 +19,6 @@ from incidents.record.queries import IncidentQuery, filter_incidents, get_incide
 from incidents.record.replies import (
     IncidentBrief,
     IncidentOut,
-    Presenter,
     present_briefs,
     present_incident,
     present_incidents,
@@ -31,12 +31,21 @@ from memory.facts.schemas import Reason
 class SavedIncident(IncidentOut):
     redacted: list[str]
     degraded: list[str]
+    change_id: UUID
+
+    @staticmethod
+    def of(done: Done[Incident]) -> "SavedIncident":
+        return SavedIncident(
+            **vars(present_incident(done.value)),
+            redacted=done.redacted,
+            degraded=degraded_parts(),
+            change_id=done.change_id,
+        )
 
 
 class FiledIncident(SavedIncident):
     # False when an earlier filing with this external id was updated.
     created: bool
-    change_id: UUID
     # Other open incidents on the service: if one is the same outage, merge this into it.
     open_on_service: list[IncidentBrief]
 
@@ -50,21 +59,14 @@ class Unlinked(Reply):
     removed: int
 
 
-def _saved(incident: Incident, redacted: list[str]) -> SavedIncident:
-    fields = Presenter.of(incidents=[incident]).incident_fields(incident)
-    return SavedIncident(**fields, redacted=redacted, degraded=degraded_parts())
-
-
 @endpoint(Right.WRITE, status=201)
 def file(actor: Actor, body: NewIncident) -> FiledIncident:
     """File an incident. A title is enough; a repeated `external_id` updates."""
-    filed = file_incident(actor, body)
-    saved = _saved(filed.incident, filed.redacted)
+    done = file_incident(actor, body)
     return FiledIncident(
-        **dict(saved),
-        created=filed.created,
-        change_id=filed.change_id,
-        open_on_service=present_briefs(open_alongside(actor, filed.incident)),
+        **vars(SavedIncident.of(done.map(lambda filed: filed.incident))),
+        created=done.value.created,
+        open_on_service=present_briefs(open_alongside(actor, done.value.incident)),
     )
 
 
@@ -85,14 +87,13 @@ def get(actor: Actor, query: When, incident_id: str) -> IncidentOut:
 @endpoint(Right.WRITE)
 def edit(actor: Actor, body: IncidentEdit, incident_id: str) -> SavedIncident:
     """Edit an incident. Entries follow the service, environment, time and topics they inherited."""
-    return _saved(*actions.edit_incident(actor, incident_id, body))
+    return SavedIncident.of(actions.edit_incident(actor, incident_id, body))
 
 
 @endpoint(Right.WRITE)
 def extend(actor: Actor, body: Lessons, incident_id: str) -> SavedIncident:
     """Add entries to an incident."""
-    extended = add_entries(actor, incident_id, body)
-    return _saved(extended.incident, extended.redacted)
+    return SavedIncident.of(add_entries(actor, incident_id, body).map(lambda each: each.incident))
 
 
 @endpoint(Right.WRITE)
@@ -104,13 +105,13 @@ def delete(actor: Actor, incident_id: str) -> DeletedOut:
 @endpoint(Right.WRITE)
 def archive(actor: Actor, body: Reason, incident_id: str) -> IncidentOut:
     """Take an incident and its entries out of recall."""
-    return present_incident(actions.archive_incident(actor, incident_id, body.reason))
+    return present_incident(actions.archive_incident(actor, incident_id, body.reason).value)
 
 
 @endpoint(Right.WRITE)
 def restore(actor: Actor, incident_id: str) -> IncidentOut:
     """Make a deleted, archived or draft incident current."""
-    return present_incident(actions.restore_incident(actor, incident_id))
+    return present_incident(actions.restore_incident(actor, incident_id).value)
 
 
 @endpoint(Right.WRITE)
@@ -123,7 +124,7 @@ def relate(actor: Actor, body: Relation, incident_id: str) -> IncidentOut:
 @endpoint(Right.WRITE)
 def unrelate(actor: Actor, incident_id: str, other_id: str) -> Unlinked:
     """Remove the links that people drew between two incidents."""
-    return Unlinked(removed=actions.unrelate(actor, incident_id, other_id))
+    return Unlinked(removed=actions.unrelate(actor, incident_id, other_id).value)
 
 
 urlpatterns = [

@@ -10,12 +10,12 @@ from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Name
 from incidents.investigations.handover import Investigation, get_investigation
 from incidents.investigations.precedents import precedents_for
-from incidents.recall.answer import RecallReply
+from incidents.recall.replies import RecallReply
 from incidents.record import actions, queries
 from incidents.record.attempt_replies import AttemptOut, present_attempt, present_attempts
 from incidents.record.queries import attempts_in, find_incident
 from incidents.record.replies import IncidentOut, present_incident
-from incidents.record.schemas import Closing, NewAttempt, Pause
+from incidents.record.schemas import Closing, NewAttempt, Pause, Resume
 from memory.access_log import log_read
 from memory.facts.schemas import Reason
 from memory.store.trust import verification_notice
@@ -31,6 +31,7 @@ class Merge(Input):
 
 class RecordedAttempt(AttemptOut):
     redacted: list[str]
+    change_id: UUID
 
 
 class VerifiedAttempt(AttemptOut):
@@ -52,31 +53,31 @@ def precedents(actor: Actor, query: Few, incident_id: str) -> RecallReply:
 @endpoint(Right.WRITE)
 def pause(actor: Actor, body: Pause, incident_id: str) -> Investigation:
     """Pause an investigation and hand it over."""
-    return get_investigation(actor, actions.pause_incident(actor, incident_id, body).pk)
+    return get_investigation(actor, actions.pause_incident(actor, incident_id, body).value.pk)
 
 
 @endpoint(Right.WRITE)
-def resume(actor: Actor, incident_id: str) -> Investigation:
+def resume(actor: Actor, body: Resume, incident_id: str) -> Investigation:
     """Take over a paused investigation, or reopen one."""
-    return get_investigation(actor, actions.resume_incident(actor, incident_id).pk)
+    return get_investigation(actor, actions.resume_incident(actor, incident_id, body).value.pk)
 
 
 @endpoint(Right.WRITE)
 def close(actor: Actor, body: Closing, incident_id: str) -> IncidentOut:
     """Close an investigation with an outcome and the attempt that resolved it."""
-    return present_incident(actions.close_incident(actor, incident_id, body))
+    return present_incident(actions.close_incident(actor, incident_id, body).value)
 
 
 @endpoint(Right.WRITE)
 def merge(actor: Actor, body: Merge, incident_id: str) -> IncidentOut:
     """Merge this incident into another."""
-    return present_incident(actions.merge_incidents(actor, incident_id, body.into))
+    return present_incident(actions.merge_incidents(actor, incident_id, body.into).value)
 
 
 @endpoint(Right.WRITE)
 def unmerge(actor: Actor, incident_id: str) -> IncidentOut:
     """Undo this incident's merge."""
-    return present_incident(actions.unmerge_incident(actor, incident_id))
+    return present_incident(actions.unmerge_incident(actor, incident_id).value)
 
 
 @endpoint(Right.READ)
@@ -90,8 +91,10 @@ def list_attempts(actor: Actor, query: Paging, incident_id: str) -> Page[Attempt
 @endpoint(Right.WRITE, status=201)
 def record_attempt(actor: Actor, body: NewAttempt, incident_id: str) -> RecordedAttempt:
     """Record one try. Reusing an earlier fix adds to that fix's track record."""
-    attempt, redacted = actions.record_attempt(actor, incident_id, body)
-    return RecordedAttempt(**dict(present_attempt(attempt)), redacted=redacted)
+    done = actions.record_attempt(actor, incident_id, body)
+    return RecordedAttempt(
+        **vars(present_attempt(done.value)), redacted=done.redacted, change_id=done.change_id
+    )
 
 
 @endpoint(Right.READ)
@@ -105,14 +108,14 @@ def get_attempt(actor: Actor, attempt_id: UUID) -> AttemptOut:
 @endpoint(Right.WRITE)
 def archive_attempt(actor: Actor, body: Reason, attempt_id: UUID) -> AttemptOut:
     """Take an attempt out of recall and the graph."""
-    return present_attempt(actions.archive_attempt(actor, attempt_id, body.reason))
+    return present_attempt(actions.archive_attempt(actor, attempt_id, body.reason).value)
 
 
 @endpoint(Right.WRITE)
 def verify_attempt(actor: Actor, attempt_id: UUID) -> VerifiedAttempt:
     """Verify an attempt. With an agent's key this is a request, which waits for a lead."""
-    attempt = present_attempt(actions.verify_attempt(actor, attempt_id))
-    return VerifiedAttempt(**dict(attempt), message=verification_notice(actor))
+    attempt = present_attempt(actions.verify_attempt(actor, attempt_id).value)
+    return VerifiedAttempt(**vars(attempt), message=verification_notice(actor))
 
 
 urlpatterns = [

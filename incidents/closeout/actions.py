@@ -1,73 +1,36 @@
 """A closeout: the new lessons and the verdicts on old ones, stored and undone as one change."""
 
-from enum import StrEnum
-from typing import Self
-from uuid import UUID
-
-from pydantic import Field, model_validator
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Invalid
-from foundation.schema import Input, Line, Name, Reply
 from foundation.scrubbing import scrub
-from incidents.models import Incident, Status
-from incidents.record.actions.edit import edit_incident, restore_incident
-from incidents.record.actions.entries import add_entries
-from incidents.record.actions.file import file_incident
+from incidents.closeout.schemas import Action, Closeout, Touch
+from incidents.models import Incident
+from incidents.record.actions.edit import store_fields
+from incidents.record.actions.entries import read_lessons, store_entries
+from incidents.record.actions.file import read_filing, store_filing
 from incidents.record.actions.link import relate
-from incidents.record.queries import entries_of, incidents_of, surviving_incident
-from incidents.record.replies import IncidentOut, nudges_for, present_incident
-from incidents.record.schemas import IncidentEdit, IncidentFields, Lessons, NewIncident
-from incidents.record.sections import reused_fixes
+from incidents.record.queries import incidents_of, surviving_incident
+from incidents.record.replies import Presenter
+from incidents.record.schemas import NewIncident
+from incidents.record.status import on_closeout
 from memory.facts.queries import find_fact
-from memory.facts.schemas import FactEdit, FactText
-from memory.models import Kind, Link, State
-from memory.store.changes import begin_change
+from memory.facts.schemas import FactEdit
+from memory.models import Kind, Link, Memory, State
+from memory.store.changes import Change, begin_change
 from memory.store.edit import check_revision, edit_fact
-from memory.store.lifecycle import archive_fact
+from memory.store.lifecycle import archive_fact, set_thread_state
 from memory.store.trust import record_reuse, verification_notice, verify_fact
-from memory.text.labels import split_notes
 
 
-class Action(StrEnum):
-    CONFIRM = "confirm"
-    WORKED_AGAIN = "worked_again"
-    FAILED = "failed"
-    CORRECT = "correct"
-    RETIRE = "retire"
-
-
-class Touch(Input):
-    """What this incident showed about a fact that was already on record."""
-
-    memory_id: UUID
-    action: Action
-    text: FactText | None = Field(None, description="The corrected wording.")
-    reason: Line = ""
-    revision: int | None = Field(None, description="The revision read; a stale one is refused.")
-
-    @model_validator(mode="after")
-    def _text_goes_with_correct(self) -> Self:
-        if (self.action == Action.CORRECT) != (self.text is not None):
-            raise ValueError("a correction needs its text, and no other action takes one")
-        return self
-
-
-class Closeout(IncidentFields, Lessons):
-    """Without a status it ends as resolved if a fix is known, and otherwise as closed."""
-
-    incident: Name | None = Field(None, description="One to close; without it, one is filed.")
-    conversation_id: Name | None = Field(None, description="Sending it again files no second.")
-    recurrence_of: list[Name] = Field([], max_length=100, description="Such as INC-7.")
-    touched: list[Touch] = Field([], max_length=100)
-
-
-class ClosedOut(Reply):
-    incident: IncidentOut
-    nudges: list[str]
+@dataclass(frozen=True)
+class Closed:
+    incident: Incident
+    # What the writer should know, such as that a confirmation waits for a lead.
     notices: list[str]
-    redacted: list[str]
-    change_id: UUID
 
 
 def incident_to_close(actor: Actor, closeout: Closeout) -> Incident | None:
@@ -77,59 +40,55 @@ def incident_to_close(actor: Actor, closeout: Closeout) -> Incident | None:
     return surviving_incident(actor, name) if name else None
 
 
-def kinds_covered(actor: Actor, closeout: Closeout, incident: Incident | None) -> set[str]:
+def kinds_covered(closeout: Closeout, told: Iterable[str], incident: Incident | None) -> set[str]:
     """The kinds of lesson that the incident will have once this closeout is stored."""
-    kinds: set[str] = {kind for kind, _ in closeout.typed_entries()}
-    kinds |= {entry.kind for entry in split_notes(closeout.text, titled=True).entries}
-    reused = any(touch.action == Action.WORKED_AGAIN for touch in closeout.touched)
+    kinds = set(told)
     if incident:
-        kinds |= {fact.kind for fact in entries_of([incident])[incident.pk]}
-        reused = reused or bool(reused_fixes([actor.project], [incident.pk]))
-    return kinds | {Kind.FIX} if reused else kinds
+        kinds |= {fact.kind for fact in Presenter.of(incidents=[incident]).lessons(incident.pk)}
+    if any(touch.action == Action.WORKED_AGAIN for touch in closeout.touched):
+        kinds.add(Kind.FIX)
+    return kinds
 
 
-def close_out(actor: Actor, closeout: Closeout) -> ClosedOut:
+def close_out(actor: Actor, closeout: Closeout) -> Done[Closed]:
     closeout, redacted = scrub(closeout)
+    filing = None
+    if incident_to_close(actor, closeout):
+        facts = read_lessons(closeout)
+    else:
+        filing = read_filing(actor, NewIncident(**closeout.given(*NewIncident.model_fields)))
+        facts = filing.facts
     with begin_change(actor, "closeout") as change:
+        # Again, since the same closeout may have been sent twice at once.
         incident = incident_to_close(actor, closeout)
-        kinds = kinds_covered(actor, closeout, incident)
-        closeout.status = closeout.status or _implied_status(closeout, incident, kinds)
-        incident = _extend(actor, closeout, incident) if incident else _file(actor, closeout)
+        has_fix = Kind.FIX in kinds_covered(closeout, [fact.kind for fact in facts], incident)
+        status = closeout.status or on_closeout(incident, closeout.outcome or "", has_fix=has_fix)
+        if incident:
+            _extend(change, incident, closeout.model_copy(update={"status": status}), facts)
+        else:
+            assert filing is not None
+            filing.new.status = status
+            incident = store_filing(change, filing).incident
         for touch in closeout.touched:
-            _apply(actor, touch, incident)
+            _apply(change, touch, incident)
         for earlier in closeout.recurrence_of:
             relate(actor, incident.pk, earlier, Link.Type.RECURRENCE_OF)
-    confirmed = any(touch.action == Action.CONFIRM for touch in closeout.touched)
-    nudges = nudges_for(kinds)
-    return ClosedOut(
-        incident=present_incident(incident).model_copy(update={"nudges": nudges}),
-        nudges=nudges,
-        notices=[verification_notice(actor)] if confirmed and not actor.is_person else [],
-        redacted=redacted,
-        change_id=change.id,
-    )
+        confirmed = any(touch.action == Action.CONFIRM for touch in closeout.touched)
+        notices = [verification_notice(actor)] if confirmed and not actor.is_person else []
+        incident.refresh_from_db()  # A correction may have reached its title.
+        return change.done(Closed(incident, notices), redacted)
 
 
-def _implied_status(closeout: Closeout, incident: Incident | None, kinds: set[str]) -> Status:
-    outcome = closeout.outcome or (incident.outcome if incident else "")
-    resolved = outcome == Status.RESOLVED if outcome else Kind.FIX in kinds
-    return Status.RESOLVED if resolved else Status.CLOSED
-
-
-def _file(actor: Actor, closeout: Closeout) -> Incident:
-    return file_incident(actor, NewIncident(**closeout.given(*NewIncident.model_fields))).incident
-
-
-def _extend(actor: Actor, closeout: Closeout, incident: Incident) -> Incident:
+def _extend(change: Change, incident: Incident, closeout: Closeout, facts: list[Memory]) -> None:
+    check_revision(incident.revision, closeout.revision, "incident")
     if incident.state == State.DRAFT:
-        restore_incident(actor, incident.pk)
-    if closeout.text or closeout.typed_entries():
-        add_entries(actor, incident.pk, Lessons(**closeout.given(*Lessons.model_fields)))
-    edit = IncidentEdit(**closeout.given(*IncidentFields.model_fields))
-    return edit_incident(actor, incident.pk, edit)[0]
+        set_thread_state(change, incident, State.CURRENT)
+    store_entries(change, incident, facts)
+    store_fields(change, incident, closeout)
 
 
-def _apply(actor: Actor, touch: Touch, incident: Incident) -> None:
+def _apply(change: Change, touch: Touch, incident: Incident) -> None:
+    actor = change.actor
     fact = find_fact(actor, touch.memory_id)
     check_revision(fact.revision, touch.revision, "fact")
     reason = touch.reason or f"Closeout of {incident.label}"

@@ -3,8 +3,10 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from incidents.closeout.actions import ClosedOut, Closeout, close_out
+from incidents.closeout.actions import close_out
 from incidents.closeout.preview import Preview, preview
+from incidents.closeout.replies import ClosedOut, present_closeout
+from incidents.closeout.schemas import Closeout
 
 
 @endpoint(Right.WRITE, status=201)
@@ -13,7 +15,7 @@ def file_closeout(actor: Actor, body: Closeout) -> ClosedOut:
 
     All of it is stored or none. A missing cause, fix or warning sign gets a nudge, not a refusal.
     """
-    return close_out(actor, body)
+    return present_closeout(close_out(actor, body))
 
 
 @endpoint(Right.READ, replayable=False)

@@ -9,8 +9,8 @@ from django.http import QueryDict
 from foundation.errors import Invalid
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, check_storable
-from incidents.closeout.actions import Action
 from incidents.closeout.preview import split_for_review
+from incidents.closeout.schemas import Action
 from memory.models import Kind
 
 ABOUT = ("title", "service", "environment", "severity", "topics", "occurred_at")

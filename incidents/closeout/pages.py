@@ -9,13 +9,14 @@ from django.urls import path
 from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.actor import Actor, Right
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import done_page, page_url, project_page
 from foundation.errors import Conflict, Invalid, NotFound
-from foundation.pages import edited_values, form_values, redaction_note, saved, wants_fragment
+from foundation.pages import edited_values, form_values, wants_fragment
 from foundation.schema import parse
-from incidents.closeout.actions import Action, Closeout, close_out
+from incidents.closeout.actions import close_out
 from incidents.closeout.form import ABOUT, CloseoutForm
 from incidents.closeout.preview import MOST_PRECEDENTS, preview
+from incidents.closeout.schemas import Action, Closeout
 from incidents.models import Incident, Status
 from incidents.record.queries import IncidentQuery, filter_incidents, surviving_incident
 from incidents.record.replies import MemoryOut, present_incident, present_memories
@@ -70,10 +71,9 @@ def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None)
 
 
 def _file(request: HttpRequest, actor: Actor, closeout: Closeout) -> HttpResponse:
-    closed = close_out(actor, closeout)
-    to = page_url(actor, "incident", closed.incident.number)
-    text = f"{closed.incident.label} is closed out.{redaction_note(closed.redacted)}"
-    response = saved(request, text, to, undo=page_url(actor, "undo", closed.change_id))
+    done = close_out(actor, closeout)
+    to = page_url(actor, "incident", done.value.incident.number)
+    response = done_page(request, actor, done, f"{done.value.incident.label} is closed out.", to)
     return HttpResponseClientRedirect(to) if wants_fragment(request) else response
 
 

@@ -5,17 +5,19 @@ from pydantic import Field
 from accounts.actor import Actor
 from foundation.schema import Reply
 from foundation.scrubbing import scrub
-from incidents.closeout.actions import Closeout, incident_to_close, kinds_covered
+from incidents.closeout.actions import incident_to_close, kinds_covered
+from incidents.closeout.schemas import Closeout
+from incidents.extract.text import read_write_up
 from incidents.models import Incident
-from incidents.recall.answer import IncidentHit, recall
-from incidents.recall.matches import RecallRequest
-from incidents.record.queries import entries_of
+from incidents.recall.answer import recall
+from incidents.recall.replies import IncidentHit
+from incidents.recall.schemas import RecallRequest
+from incidents.record.entries import entries_of
 from incidents.record.replies import MemoryOut, nudges_for, present_memories
 from incidents.services.queries import STANDING_KINDS, facts_about
 from memory.access_log import log_read
 from memory.facts.queries import facts_of
 from memory.models import Kind, Origin
-from memory.text.labels import split_notes
 
 MOST_PRECEDENTS = 3
 MOST_STANDING_FACTS = 5
@@ -42,10 +44,10 @@ class Preview(Reply):
 
 def split_for_review(text: str, title: str) -> tuple[str, list[SplitEntry]]:
     """The title, taken from the text if there was none, and the text as entries."""
-    notes = split_notes(text, titled=bool(title))
-    entries = [SplitEntry.model_validate(entry) for entry in notes.entries]
-    entries += [SplitEntry(kind=Kind.NOTE, text=piece) for piece in notes.prose]
-    return title or notes.title, entries
+    extract = read_write_up(text, titled=bool(title))
+    entries = [SplitEntry.model_validate(entry) for entry in extract.entries]
+    entries += [SplitEntry(kind=Kind.NOTE, text=piece) for piece in extract.prose]
+    return title or extract.title, entries
 
 
 def preview(actor: Actor, closeout: Closeout) -> Preview:
@@ -70,13 +72,14 @@ def preview(actor: Actor, closeout: Closeout) -> Preview:
     ids = list(dict.fromkeys([*fixes, *fact_ids, *(fact.id for fact in lessons)]))
     rows = facts_of(actor).filter(pk__in=ids).exclude(origin=Origin.PROSE)
     shown = present_memories(sorted(rows, key=lambda fact: ids.index(fact.pk)))
+    told = [*(kind for kind, _ in closeout.typed_entries()), *(entry.kind for entry in entries)]
     return Preview(
         title=title,
         entries=entries,
         precedents=precedents,
         facts=[fact for fact in shown if fact.id in fact_ids],
         to_check=shown[:MOST_TO_CHECK],
-        nudges=nudges_for(kinds_covered(actor, closeout, incident)),
+        nudges=nudges_for(kinds_covered(closeout, told, incident)),
     )
 
 

@@ -18,9 +18,9 @@ from foundation.schema import Input
 from incidents.alerts.fold import fold
 from incidents.alerts.payloads import Signal
 from incidents.models import AlertSource, Incident, Sender, Status
-from incidents.record.actions.add import NewFacts, remember
+from incidents.record.actions.add import add_facts_from_text
 from incidents.record.actions.file import file_incident
-from incidents.record.schemas import NewIncident
+from incidents.record.schemas import NewFacts, NewIncident
 from memory.facts.queries import facts_of
 from memory.models import Kind
 from memory.store.changes import Change, begin_change
@@ -121,7 +121,7 @@ def _file(actor: Actor, story: _Story, now: datetime, filed: dict[str, Incident]
         | {"occurred_at": began, "ended_at": ended}
     )
     with _change_at(actor, "file", ended or began + timedelta(minutes=20)):
-        incident = file_incident(actor, filing).incident
+        incident = file_incident(actor, filing).value.incident
         if story.reuses:
             fix = facts_of(actor).get(thread=filed[story.reuses], kind=Kind.FIX)
             record_reuse(actor, fix.pk, incident.pk, worked=not story.reuse_failed)
@@ -134,7 +134,7 @@ def _remember(actor: Actor, fact: _Fact, now: datetime) -> None:
         text=fact.text, kind=fact.kind, service=fact.service, expires_at=expiry, metadata=_MARK
     )
     with _change_at(actor, "add", now - timedelta(days=fact.days)):
-        remember(actor, new)
+        add_facts_from_text(actor, new)
 
 
 def _verify(lead: Actor, which: Q, days_ago: float | None, now: datetime) -> None:

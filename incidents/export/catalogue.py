@@ -48,6 +48,8 @@ EXPORTED = [
     Table("revision", "memory.Revision", ("memory_id", "number")),
     Table("attempt", "incidents.Attempt", ("created_at", "pk")),
     Table("link", "memory.Link", ("created_at", "pk"), loose_keys=("source_id", "target_id")),
+    Table("reuse", "memory.Reuse", ("pk",)),
+    Table("row_revision", "memory.RowRevision", ("pk",)),
     Table("feedback", "memory.Feedback", ("at", "pk")),
     Table("decision", "memory.Decision", ("at", "pk")),
     Table("finding", "memory.Finding", ("opened_at", "pk")),

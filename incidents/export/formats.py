@@ -1,7 +1,8 @@
 """The names in the files that export writes and import reads. No Django here."""
 
 EXPORT = "precedent-export"
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
+READABLE_VERSIONS = (1, EXPORT_VERSION)
 INCIDENT = "precedent-incident"
 HEADINGS = {
     "symptom": "Symptoms",

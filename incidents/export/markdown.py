@@ -15,13 +15,8 @@ from accounts.actor import Actor
 from incidents.export.formats import ATTEMPT, EVIDENCE, HEADINGS, INCIDENT, LINK
 from incidents.export.project_file import one_moment
 from incidents.models import Attempt, Incident
-from incidents.record.queries import (
-    IncidentQuery,
-    attempts_in,
-    entries_of,
-    filter_incidents,
-    get_incident,
-)
+from incidents.record.entries import entries_of
+from incidents.record.queries import IncidentQuery, attempts_in, filter_incidents, get_incident
 from memory.access_log import log_read
 from memory.models import Memory, Origin, State
 

@@ -9,6 +9,7 @@ from operator import itemgetter
 from secrets import randbits
 from typing import Any
 
+from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, models
@@ -18,11 +19,23 @@ from pydantic import TypeAdapter
 from accounts.actor import Actor
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import as_uuid
+from foundation.work.queue import Priority, enqueue
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.project_file import END
-from incidents.models import Incident
+from incidents.models import Attempt, Incident
+from incidents.upgrade.jobs import CORRECT_RECORDS
+from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
-from memory.models import FactFields, Memory, Service, Thread, ThreadRevision
+from memory.models import (
+    FactFields,
+    Link,
+    Memory,
+    Reuse,
+    RowRevision,
+    Service,
+    Thread,
+    ThreadRevision,
+)
 from memory.search.rebuild import index_project
 from memory.store.changes import begin_change, snapshot
 
@@ -52,6 +65,9 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
         except (IntegrityError, DataError) as error:
             raise Invalid("The export is damaged: its rows repeat or lack a value.") from error
         index_project(project)
+        if next(iter(read())).get("version") == 1:
+            record_reuses(apps, project.pk)
+            enqueue(CORRECT_RECORDS, [project.pk], Priority.LINK)
     held = [
         f"{counts[name]:,} {name}{pluralize(counts[name])}"
         for name in ("incident", "fact", "revision", "link")
@@ -168,6 +184,8 @@ class _Loader:
     def _check(self, instance: models.Model, fields: Line) -> None:
         if isinstance(instance, FactFields):
             _REFERENCES.validate_python(instance.references)
+        if isinstance(instance, RowRevision):
+            self._check_journal(fields)
         if isinstance(instance, ThreadRevision):
             model = {kind._meta.label: kind for kind in (Thread, Incident)}[instance.model]
             if fields["thread_id"] not in self.ids[model]:
@@ -176,6 +194,18 @@ class _Loader:
             allowed = snapshot(model())
             for name, value in fields["snapshot"].items():
                 self._value(columns[name if name in allowed else ""], value)
+
+    def _check_journal(self, fields: Line) -> None:
+        """Undo writes what a line says, so it may name only the export's own rows."""
+        model: Any = {kind._meta.label: kind for kind in (Attempt, Link, Reuse)}[fields["model"]]
+        journal = model.JOURNAL
+        parts = [(fields["key"], journal.key)]
+        parts += [(fields[name], journal.values) for name in ("before", "after") if name in fields]
+        for values, names in parts:
+            if values.keys() != set(names):
+                raise ValueError
+            for name, value in values.items():
+                self._value(model._meta.get_field(name), value, loose=name.endswith("id"))
 
     def _shifted(self, value: Any) -> Any:
         if isinstance(value, str):

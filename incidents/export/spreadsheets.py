@@ -9,7 +9,8 @@ from typing import IO
 from accounts.actor import Actor
 from incidents.export.markdown import in_batches
 from incidents.export.project_file import one_moment
-from incidents.record.queries import IncidentQuery, entries_of
+from incidents.record.entries import entries_of
+from incidents.record.queries import IncidentQuery
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
 from memory.facts.queries import matching

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from foundation.locks import lock_until_commit
 from incidents.graph.similarity import MOST_SIMILAR, Comparison
 from incidents.models import Attempt, Incident
+from memory.facts.queries import merged_threads
 from memory.models import Kind, Link, Memory, Origin, State, Thread
 from memory.search.neighbours import cosine_at, nearest_facts
 
@@ -148,16 +149,11 @@ def _service_links(incident: Incident) -> Iterator[Link]:
 
 def _inherited_links(incident: Incident) -> Iterator[Link]:
     """People's links to a merged incident pass to its survivor, and return if it is unmerged."""
-    merged = Thread.objects.filter(project=incident.project_id, state=State.SUPERSEDED)
-    successors = dict(merged.values_list("pk", "superseded_by"))
-
-    def survivor(thread: UUID) -> UUID:
-        return survivor(successor) if (successor := successors.get(thread)) else thread
-
+    successors = merged_threads(incident.project_id)
     drawn = Link.objects.filter(
         project=incident.project_id, level=Link.Level.THREAD, automatic=False
     )
     for link in drawn.filter(Q(source_id__in=successors) | Q(target_id__in=successors)):
-        ends = [survivor(link.source_id), survivor(link.target_id)]
+        ends = [successors.get(end, end) for end in (link.source_id, link.target_id)]
         if ends.count(incident.pk) == 1:
             yield _link(link.level, ends, link.type, 1.0, link.reason)

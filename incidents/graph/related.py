@@ -10,7 +10,13 @@ from foundation.schema import Input, Reply
 from incidents.graph.walk import MOST_HOPS, walk
 from incidents.models import Attempt
 from incidents.record.attempt_replies import AttemptOut, present_attempt
-from incidents.record.queries import find_attempt, live_attempts, load_incidents, surviving_incident
+from incidents.record.queries import (
+    find_attempt,
+    live_attempts,
+    load_incidents,
+    merge_chain,
+    surviving_incident,
+)
 from incidents.record.replies import IncidentBrief, Presenter
 from memory.access_log import log_read
 from memory.models import Link, State
@@ -99,8 +105,8 @@ def related_to_incident(
 
     related = [
         RelatedIncident(
-            **presenter.brief_fields(incidents[route.end]),
-            **dict(patterns(route.end)),
+            **vars(presenter.brief(incidents[route.end])),
+            **vars(patterns(route.end)),
             hops=route.hops,
             via=route.nodes[-2],
             link=route.types[-1],
@@ -116,8 +122,8 @@ def related_to_incident(
         )
         for route in routes
     ]
-    brief = IncidentBrief(**presenter.brief_fields(start))
-    return RelatedIncidents(incident=brief, related=related, **dict(patterns(start.pk)))
+    brief = presenter.brief(start)
+    return RelatedIncidents(incident=brief, related=related, **vars(patterns(start.pk)))
 
 
 def related_attempt(attempt: Attempt, path: list[str]) -> RelatedAttempt:
@@ -125,7 +131,7 @@ def related_attempt(attempt: Attempt, path: list[str]) -> RelatedAttempt:
     thread = attempt.symptom.thread
     assert thread is not None
     return RelatedAttempt(
-        **dict(present_attempt(attempt)),
+        **vars(present_attempt(attempt)),
         project=attempt.project.slug,
         incident=thread.label,
         system=thread.incident.system,
@@ -135,17 +141,22 @@ def related_attempt(attempt: Attempt, path: list[str]) -> RelatedAttempt:
     )
 
 
-def related_to_attempt(actor: Actor, attempt_id: UUID | str, reach: Reach) -> RelatedAttempts:
+def related_to_attempt(
+    actor: Actor, attempt_id: UUID | str, reach: Reach, *, in_other_systems: bool = False
+) -> RelatedAttempts:
     start = find_attempt(actor, attempt_id)
     starts = [start.symptom_id] if start.symptom.state == State.CURRENT else []
     routes = walk(actor.project.pk, Link.Level.FACT, starts, reach.max_hops)
     reached = live_attempts([actor.project]).filter(symptom__in=[route.end for route in routes])
+    system = merge_chain(actor, start.incident)[-1].system
+    if in_other_systems:
+        reached = reached.exclude(symptom__thread__incident__system__iexact=system)
     attempts = {attempt.symptom_id: attempt for attempt in reached}
     routes = [route for route in routes if route.end in attempts][: reach.limit]
     log_read(actor, "related", [fact for route in routes for fact in attempts[route.end].facts])
     return RelatedAttempts(
         attempt_id=start.pk,
-        system=surviving_incident(actor, start.incident_id).system,
+        system=system,
         related=[related_attempt(attempts[route.end], route.steps) for route in routes],
-        **dict(_patterns([start] if starts else [])),
+        **vars(_patterns([start] if starts else [])),
     )

@@ -79,9 +79,9 @@ def file_item(change: Change, item: ImportItem, *, commit: bool) -> None:
     with transaction.atomic():
         filed = file_incident(change.actor, filing, whole=True)
         if record.vouched and change.actor.is_person:
-            _verify(change, filed.incident)
+            _verify(change, filed.value.incident)
         transaction.set_rollback(not commit)
-    item.incident = filed.incident
+    item.incident = filed.value.incident
     is_new = earlier is None or earlier.state == State.DELETED or answered
     item.outcome = (
         Outcome.CREATED if is_new else Outcome.UPDATED if filed.changed else Outcome.UNCHANGED

@@ -125,7 +125,7 @@ def present_import(batch: Import) -> ImportOut:
     files = [_file(file, Counts(**counts[file.pk])) for file in batch.files.order_by("position")]
     redacted = list(dict.fromkeys(kind for file in files for kind in file.redacted))
     url = settings.PUBLIC_URL + reverse("import", args=[batch.project.slug, batch.pk])
-    return ImportOut(**dict(present_summaries([batch])[0]), url=url, files=files, redacted=redacted)
+    return ImportOut(**vars(present_summaries([batch])[0]), url=url, files=files, redacted=redacted)
 
 
 def _file(file: ImportFile, counts: Counts) -> FileOut:

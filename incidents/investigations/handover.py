@@ -7,10 +7,11 @@ from uuid import UUID
 from accounts.actor import Actor
 from incidents.models import Incident
 from incidents.record.attempt_replies import AttemptOut, present_attempt
-from incidents.record.queries import attempts_in, entries_of, open_alongside, surviving_incident
+from incidents.record.entries import entries_of
+from incidents.record.queries import attempts_in, open_alongside, surviving_incident
 from incidents.record.replies import IncidentBrief, Presenter, present_briefs
 from memory.access_log import log_read
-from memory.facts.replies import FactOut, fact_fields
+from memory.facts.replies import FactOut
 from memory.models import Kind, Memory, State
 
 
@@ -44,11 +45,11 @@ def _handover(incident: Incident, presenter: Presenter, attempts: list[AttemptOu
     entries: list[Memory] = presenter.in_force(incident.pk)
 
     def of(kind: Kind) -> list[FactOut]:
-        return [FactOut(**fact_fields(f, presenter.disputes)) for f in entries if f.kind == kind]
+        return [presenter.fact(f) for f in entries if f.kind == kind]
 
     hypotheses, next_steps = of(Kind.HYPOTHESIS), of(Kind.NEXT_STEP)
     return Handover(
-        **presenter.brief_fields(incident),
+        **vars(presenter.brief(incident)),
         assignee=incident.assignee,
         outcome=incident.outcome,
         active_at=incident.active_at,
@@ -70,6 +71,6 @@ def get_investigation(actor: Actor, incident_id: UUID | str | int) -> Investigat
 def investigation_of(actor: Actor, incident: Incident) -> Investigation:
     presenter = Presenter.of(incidents=[incident])
     return Investigation(
-        **dict(handovers([incident], presenter)[0]),
+        **vars(handovers([incident], presenter)[0]),
         open_on_service=present_briefs(open_alongside(actor, incident)),
     )

@@ -1,9 +1,11 @@
 from uuid import UUID
 
 from accounts.actor import Actor
-from incidents.recall.answer import RecallReply, recall
-from incidents.recall.matches import RecallRequest
-from incidents.record.queries import entries_of, surviving_incident
+from incidents.recall.answer import recall
+from incidents.recall.replies import RecallReply
+from incidents.recall.schemas import RecallRequest
+from incidents.record.entries import entries_of
+from incidents.record.queries import surviving_incident
 from memory.models import Kind
 
 _MOST_CHARACTERS = 4000

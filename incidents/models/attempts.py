@@ -3,7 +3,7 @@ from django.db import models
 from accounts.models import Project
 from foundation.models import PublicModel
 from incidents.models.incident import Incident
-from memory.models import Memory
+from memory.models import Journal, Memory
 
 DESCRIPTIVE_COLUMNS = (
     *("error_category", "response_code", "severity", "host", "endpoint"),
@@ -14,13 +14,15 @@ DESCRIPTIVE_COLUMNS = (
 class Attempt(PublicModel):
     """One try. Its words are facts, so history, search and purge treat them like any other.
 
-    Only a try that worked has a root cause and a fix. A failed one's are ruled-out items, which
-    no route can present as advice. The attempt goes with its symptom: it belongs to that fact's
-    incident and shares its state, so undoing a merge or an archive needs no second record.
+    Only a try that worked has a root cause and a fix. Any other's fix is a ruled-out item, which
+    no route can present as advice, and its diagnosis a hypothesis. The attempt goes with its
+    symptom: it belongs to that fact's incident and shares its state, so undoing a merge or an
+    archive needs no second record.
     """
 
     RESOLVED = "resolved"
     FAILED = "failed"
+    JOURNAL = Journal(key=("id",), values=("outcome",))
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     # Where it was made. After a merge it is listed under `symptom.thread`.

@@ -9,27 +9,25 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import done_page, page_url, project_page
 from foundation.errors import Conflict, Invalid
 from foundation.pages import (
     edited_values,
     form_values,
-    redaction_note,
     refused,
     refused_edit,
     saved,
     typed_times,
 )
 from foundation.schema import Line, parse, parse_form
-from incidents.pages.undo import changed
-from incidents.record.actions.add import NewFacts, remember
+from incidents.record.actions.add import add_facts_from_text
 from incidents.record.replies import present_memories, present_memory
+from incidents.record.schemas import NewFacts
 from incidents.services.queries import filter_choices
 from memory.facts import queries
 from memory.facts.schemas import FactEdit, Reason
 from memory.models import Kind, State
 from memory.store import lifecycle, trust
-from memory.store.changes import begin_change
 from memory.store.edit import edit_fact
 
 _EDITED = (
@@ -84,16 +82,15 @@ def new_fact(request: HttpRequest, actor: Actor) -> HttpResponse:
     hidden = {} if request.POST.get("kind") == Kind.RULED_OUT else {"evidence": ""}
     try:
         times = typed_times(request, "occurred_at", "expires_at")
-        with begin_change(actor, "add") as change:
-            stored = remember(actor, parse_form(NewFacts, request.POST, **times, **hidden))
+        done = add_facts_from_text(actor, parse_form(NewFacts, request.POST, **times, **hidden))
     except (Invalid, Conflict) as problem:
         return refused(request, problem, template, context)
-    first, *others = stored.results
-    to = page_url(actor, "fact-list") if others else page_url(actor, "fact", first.id)
-    if all(fact.folded for fact in stored.results):
+    first, *others = added = done.value.added
+    to = page_url(actor, "fact-list") if others else page_url(actor, "fact", first.fact.pk)
+    if not done.changed:
         return saved(request, "That was on record already.", to)
-    text = f"Saved as {len(stored.results)} facts." if others else "Saved."
-    return changed(request, change, text + redaction_note(stored.redacted), to)
+    text = f"Saved as {len(added)} facts." if others else "Saved."
+    return done_page(request, actor, done, text, to)
 
 
 @project_page(Right.WRITE)
@@ -106,44 +103,44 @@ def edit(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
     try:
         notes = {"revision": request.POST.get("revision"), "reason": request.POST.get("reason", "")}
         wanted = parse(FactEdit, {"kind": fact.kind} | edited_values(request, shown) | notes)
-        with begin_change(actor, "edit") as change:
-            _, redacted = edit_fact(actor, memory_id, wanted)
+        done = edit_fact(actor, memory_id, wanted)
     except (Invalid, Conflict) as problem:
         return refused_edit(request, problem, template, context)
     to = page_url(actor, "fact", memory_id)
-    return changed(request, change, f"Saved.{redaction_note(redacted)}", to)
+    return done_page(request, actor, done, "Saved.", to)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def verify(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    trust.verify_fact(actor, memory_id)
-    return saved(request, trust.verification_notice(actor), page_url(actor, "fact", memory_id))
+    done = trust.verify_fact(actor, memory_id)
+    return done_page(
+        request, actor, done, trust.verification_notice(actor), page_url(actor, "fact", memory_id)
+    )
 
 
 @project_page(Right.WRITE)
 @require_POST
 def archive(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    with begin_change(actor, "archive") as change:
-        lifecycle.archive_fact(actor, memory_id, parse_form(Reason, request.POST).reason)
+    done = lifecycle.archive_fact(actor, memory_id, parse_form(Reason, request.POST).reason)
     to = page_url(actor, "fact", memory_id)
-    return changed(request, change, "Archived, and out of recall.", to)
+    return done_page(request, actor, done, "Archived, and out of recall.", to)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def delete(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    with begin_change(actor, "delete") as change:
-        lifecycle.delete_fact(actor, memory_id)
-    return changed(request, change, "The fact was deleted.", page_url(actor, "fact-list"))
+    done = lifecycle.delete_fact(actor, memory_id)
+    return done_page(request, actor, done, "The fact was deleted.", page_url(actor, "fact-list"))
 
 
 @project_page(Right.WRITE)
 @require_POST
 def restore(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    with begin_change(actor, "restore") as change:
-        lifecycle.restore_fact(actor, memory_id)
-    return changed(request, change, "The fact is current.", page_url(actor, "fact", memory_id))
+    done = lifecycle.restore_fact(actor, memory_id)
+    return done_page(
+        request, actor, done, "The fact is current.", page_url(actor, "fact", memory_id)
+    )
 
 
 urlpatterns = [

@@ -9,12 +9,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import done_page, page_url, project_page
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import (
     edited_values,
     form_values,
-    redaction_note,
     refused,
     refused_edit,
     saved,
@@ -24,19 +24,17 @@ from foundation.pagination import paginate
 from foundation.schema import Input, Name, as_typed, parse, parse_form
 from incidents.investigations.panels import investigation_panels
 from incidents.models import Status
-from incidents.pages.undo import changed
 from incidents.record import actions, queries
 from incidents.record.actions.entries import add_entries
 from incidents.record.queries import IncidentQuery, filter_incidents, find_incident, get_incident
-from incidents.record.replies import nudges_for, present_briefs, present_incident
+from incidents.record.replies import present_briefs, present_incident
 from incidents.record.schemas import IncidentEdit, Lessons
-from incidents.record.sections import reused_fixes, sections_of
+from incidents.record.sections import FAILED_FIX, sections_of
 from incidents.services.queries import filter_choices
 from memory.access_log import log_read
 from memory.facts.replies import FactOut
 from memory.facts.schemas import Reason
 from memory.models import Kind, Origin
-from memory.store.changes import begin_change
 
 _EDITED = (
     *("title", "service", "environment", "system", "severity", "status", "topics", "source_url"),
@@ -68,12 +66,11 @@ def _timeline(entries: list[FactOut]) -> list[list[FactOut]]:
 def incident_context(actor: Actor, number: int) -> dict[str, Any]:
     record, _ = get_incident(actor, number, include_deleted=True)
     incident = present_incident(record)
-    lessons = [*incident.entries, *reused_fixes([actor.project], [incident.id])[incident.id]]
     return {
         "record": record,
         "incident": incident,
-        "sections": sections_of(lessons, [Kind.FIX, Kind.ROOT_CAUSE]),
-        "nudges": [] if record.is_open else nudges_for({fact.kind for fact in lessons}),
+        "sections": sections_of(incident, [Kind.FIX, Kind.ROOT_CAUSE, FAILED_FIX]),
+        "nudges": incident.nudges,
         "timeline": _timeline([fact for fact in incident.entries if fact.origin != Origin.PROSE]),
         "prose": [fact for fact in incident.entries if fact.origin == Origin.PROSE],
         "related": queries.related_incidents(actor, record),
@@ -95,16 +92,15 @@ def add(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
         del typed["evidence"]
     try:
         lessons = parse(Lessons, {"entries": [typed]} if typed["kind"] else {"text": typed["text"]})
-        with begin_change(actor, "add") as change:
-            extended = add_entries(actor, number, lessons)
+        done = add_entries(actor, number, lessons)
     except Invalid as problem:
         return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
-    kinds = dict.fromkeys(Kind(each.fact.kind).label.lower() for each in extended.added)
-    text = f"Added: {', '.join(kinds)}.{redaction_note(extended.redacted)}"
-    to = page_url(actor, "incident", extended.incident.number)
-    if all(each.folded for each in extended.added):
+    kinds = dict.fromkeys(Kind(each.fact.kind).label.lower() for each in done.value.added)
+    text = f"Added: {', '.join(kinds)}."
+    to = page_url(actor, "incident", done.value.incident.number)
+    if not done.changed:
         return saved(request, "That is on the timeline already.", to)
-    return changed(request, change, text, to)
+    return done_page(request, actor, done, text, to)
 
 
 @project_page(Right.WRITE)
@@ -117,38 +113,36 @@ def edit(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
         return render(request, template, context)
     try:
         values = edited_values(request, shown) | {"revision": request.POST.get("revision")}
-        with begin_change(actor, "edit") as change:
-            _, redacted = actions.edit_incident(actor, number, parse(IncidentEdit, values))
+        done = actions.edit_incident(actor, number, parse(IncidentEdit, values))
     except (Invalid, Conflict) as problem:
         return refused_edit(request, problem, template, context)
     to = page_url(actor, "incident", number)
-    return changed(request, change, f"Saved.{redaction_note(redacted)}", to)
+    return done_page(request, actor, done, "Saved.", to)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def archive(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    with begin_change(actor, "archive") as change:
-        incident = actions.archive_incident(actor, number, parse_form(Reason, request.POST).reason)
-    text = f"{incident.label} is archived, and out of recall."
-    return changed(request, change, text, page_url(actor, "incident", number))
+    done = actions.archive_incident(actor, number, parse_form(Reason, request.POST).reason)
+    text = f"{done.value.label} is archived, and out of recall."
+    return done_page(request, actor, done, text, page_url(actor, "incident", number))
 
 
 @project_page(Right.WRITE)
 @require_POST
 def delete(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    with begin_change(actor, "delete") as change:
-        actions.delete_incident(actor, number)
-    return changed(request, change, f"INC-{number} was deleted.", page_url(actor, "incident-list"))
+    done = actions.delete_incident(actor, number)
+    return done_page(
+        request, actor, done, f"INC-{number} was deleted.", page_url(actor, "incident-list")
+    )
 
 
 @project_page(Right.WRITE)
 @require_POST
 def restore(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    with begin_change(actor, "restore") as change:
-        incident = actions.restore_incident(actor, number)
-    text = f"{incident.label} is in recall now."
-    return changed(request, change, text, page_url(actor, "incident", number))
+    done = actions.restore_incident(actor, number)
+    text = f"{done.value.label} is in recall now."
+    return done_page(request, actor, done, text, page_url(actor, "incident", number))
 
 
 @project_page(Right.WRITE)
@@ -157,11 +151,15 @@ def link(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     find_incident(actor, number)
     try:
         asked = parse_form(_LinkForm, request.POST)
-        (actions.unrelate if asked.remove else actions.relate)(actor, number, asked.other)
+        done: Done[object] = (
+            actions.unrelate(actor, number, asked.other)
+            if asked.remove
+            else actions.relate(actor, number, asked.other)
+        )
     except (Invalid, NotFound) as problem:
         return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
     text = "Link removed." if asked.remove else "Linked."
-    return saved(request, text, page_url(actor, "incident", number))
+    return done_page(request, actor, done, text, page_url(actor, "incident", number))
 
 
 urlpatterns = [

@@ -10,7 +10,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import done_page, page_url, project_page
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import redaction_note, refused, saved
 from foundation.schema import Input, Label, Name, as_typed, parse_form
@@ -20,8 +21,10 @@ from incidents.models import Status
 from incidents.pages.incidents import incident_context
 from incidents.record import actions
 from incidents.record.actions.file import file_incident
-from incidents.record.queries import entries_of, open_on_service, surviving_incident
-from incidents.record.schemas import Closing, NewAttempt, NewIncident, Pause
+from incidents.record.entries import entries_of
+from incidents.record.queries import open_on_service, surviving_incident
+from incidents.record.schemas import Closing, NewAttempt, NewIncident, Pause, Resume
+from incidents.record.sections import sections_of
 from incidents.services.queries import filter_choices
 from memory.facts.schemas import FactEdit, Reason
 from memory.facts.services import find_service
@@ -43,11 +46,12 @@ def investigate(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
         return render(request, template, context | {"form": request.GET})
     try:
-        filed = file_incident(actor, parse_form(NewIncident, request.POST, status=Status.OPEN))
+        done = file_incident(actor, parse_form(NewIncident, request.POST, status=Status.OPEN))
     except (Invalid, Conflict) as problem:
         return refused(request, problem, template, context)
-    text = f"{filed.incident.label} is open.{redaction_note(filed.redacted)}"
-    return saved(request, text, page_url(actor, "incident", filed.incident.number))
+    incident = done.value.incident
+    text = f"{incident.label} is open.{redaction_note(done.redacted)}"
+    return saved(request, text, page_url(actor, "incident", incident.number))
 
 
 @project_page()
@@ -64,23 +68,26 @@ def precedents(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     return render(request, "investigations/precedents.html", context)
 
 
-def _act(request: HttpRequest, actor: Actor, number: int, act: Callable[[], str]) -> HttpResponse:
+def _act(
+    request: HttpRequest, actor: Actor, number: int, act: Callable[[], Done[str]]
+) -> HttpResponse:
     """Runs one of the incident page's forms; `act` returns what to tell the person."""
     try:
-        text = act()
+        done = act()
     except (Invalid, Conflict, NotFound) as problem:
         return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
-    return saved(
-        request, text, page_url(actor, "incident", surviving_incident(actor, number).number)
-    )
+    to = page_url(actor, "incident", surviving_incident(actor, number).number)
+    return done_page(request, actor, done, done.value, to)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def pause(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> str:
-        actions.pause_incident(actor, number, parse_form(Pause, request.POST))
-        return "Paused. The next person sees where you left off, here and in the recap."
+    def act() -> Done[str]:
+        done = actions.pause_incident(actor, number, parse_form(Pause, request.POST))
+        return done.map(
+            lambda _: "Paused. The next person sees where you left off, here and in the recap."
+        )
 
     return _act(request, actor, number, act)
 
@@ -88,8 +95,9 @@ def pause(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def resume(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> str:
-        return f"{actions.resume_incident(actor, number).label} is with you now."
+    def act() -> Done[str]:
+        done = actions.resume_incident(actor, number, parse_form(Resume, request.POST))
+        return done.map(lambda incident: f"{incident.label} is with you now.")
 
     return _act(request, actor, number, act)
 
@@ -97,9 +105,9 @@ def resume(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def close(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> str:
-        incident = actions.close_incident(actor, number, parse_form(Closing, request.POST))
-        return f"{incident.label} is {incident.status}."
+    def act() -> Done[str]:
+        done = actions.close_incident(actor, number, parse_form(Closing, request.POST))
+        return done.map(lambda incident: f"{incident.label} is {incident.status}.")
 
     return _act(request, actor, number, act)
 
@@ -107,9 +115,35 @@ def close(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def rule_out(request: HttpRequest, actor: Actor, number: int, memory_id: UUID) -> HttpResponse:
-    def act() -> str:
-        edit_fact(actor, memory_id, parse_form(FactEdit, request.POST, kind=Kind.RULED_OUT))
-        return "Ruled out."
+    def act() -> Done[str]:
+        edit = parse_form(FactEdit, request.POST, kind=Kind.RULED_OUT)
+        return edit_fact(actor, memory_id, edit).map(lambda _: "Ruled out.")
+
+    return _act(request, actor, number, act)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    try:
+        incident = actions.unmerge_incident(actor, number).value
+    except Conflict as problem:
+        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
+    return saved(
+        request, f"{incident.label} stands by itself again.", page_url(actor, "incident", number)
+    )
+
+
+@project_page(Right.WRITE)
+@require_POST
+def review_attempt(
+    request: HttpRequest, actor: Actor, number: int, attempt_id: UUID
+) -> HttpResponse:
+    def act() -> Done[str]:
+        if "verify" in request.POST:
+            return actions.verify_attempt(actor, attempt_id).map(lambda _: "Verified.")
+        done = actions.archive_attempt(actor, attempt_id, parse_form(Reason, request.POST).reason)
+        return done.map(lambda _: "The attempt is archived, and out of recall.")
 
     return _act(request, actor, number, act)
 
@@ -118,7 +152,9 @@ def rule_out(request: HttpRequest, actor: Actor, number: int, memory_id: UUID) -
 @require_POST
 def merge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     try:
-        target = actions.merge_incidents(actor, number, parse_form(_Target, request.POST).into)
+        target = actions.merge_incidents(
+            actor, number, parse_form(_Target, request.POST).into
+        ).value
     except (Invalid, Conflict, NotFound) as problem:
         return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
     text, undo = (
@@ -129,15 +165,6 @@ def merge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 
 
 @project_page(Right.WRITE)
-@require_POST
-def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> str:
-        return f"{actions.unmerge_incident(actor, number).label} stands by itself again."
-
-    return _act(request, actor, number, act)
-
-
-@project_page(Right.WRITE)
 def new_attempt(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     template = "investigations/attempt.html"
     if request.method != "POST":
@@ -145,43 +172,29 @@ def new_attempt(request: HttpRequest, actor: Actor, number: int) -> HttpResponse
     details = {name: as_typed(request.POST.get(name, "")) for name in ATTEMPT_DETAILS}
     try:
         new = parse_form(NewAttempt, request.POST, details={k: v for k, v in details.items() if v})
-        attempt, redacted = actions.record_attempt(actor, number, new)
+        done = actions.record_attempt(actor, number, new)
     except (Invalid, Conflict) as problem:
         return refused(request, problem, template, _attempt_context(actor, number))
-    text = f"Attempt {attempt.iteration} is recorded.{redaction_note(redacted)}"
-    return saved(request, text, page_url(actor, "incident", attempt.incident.number))
+    to = page_url(actor, "incident", done.value.incident.number)
+    return done_page(request, actor, done, f"Attempt {done.value.iteration} is recorded.", to)
 
 
 def _attempt_context(actor: Actor, number: int) -> dict[str, Any]:
     incident = surviving_incident(actor, number)
     symptoms = [f.text for f in entries_of([incident])[incident.pk] if f.kind == Kind.SYMPTOM]
-    known_fixes = [
-        (fact.id, f"{hit.label}: {fact.memory[:120]}")
+    known_fixes = {
+        fact.id: f"{hit.label}: {fact.memory[:120]}"
         for hit in precedents_for(actor, number).incidents
-        for fact in hit.entries
-        if fact.kind == Kind.FIX and not hit.weak
-    ]
+        for section in sections_of(hit, [Kind.FIX])
+        for fact in section.facts
+        if not hit.weak
+    }
     return {
         "incident": incident,
         "form": {"symptom": symptoms[-1] if symptoms else incident.title},
-        "known_fixes": known_fixes,
+        "known_fixes": list(known_fixes.items()),
         "suggestions": SUGGESTIONS,
     }
-
-
-@project_page(Right.WRITE)
-@require_POST
-def review_attempt(
-    request: HttpRequest, actor: Actor, number: int, attempt_id: UUID
-) -> HttpResponse:
-    def act() -> str:
-        if "verify" in request.POST:
-            actions.verify_attempt(actor, attempt_id)
-            return "Verified."
-        actions.archive_attempt(actor, attempt_id, parse_form(Reason, request.POST).reason)
-        return "The attempt is archived, and out of recall."
-
-    return _act(request, actor, number, act)
 
 
 _ONE = "incidents/<int:number>"

@@ -10,15 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.pages import saved
-from memory.store.changes import Change
 from memory.store.undo import undo_change
-
-
-def changed(request: HttpRequest, change: Change, text: str, to: str) -> HttpResponse:
-    """Ends a form with an offer to undo its change."""
-    if not change.facts and not change.threads:
-        return saved(request, "Nothing was changed.", to)
-    return saved(request, text, to, undo=page_url(change.actor, "undo", change.id))
 
 
 @project_page(Right.WRITE)

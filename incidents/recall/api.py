@@ -4,9 +4,9 @@ from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from incidents.recall import answer
-from incidents.recall.answer import RecallReply, SearchReply
-from incidents.recall.matches import RecallRequest
 from incidents.recall.misses import Diagnosis, MissQuestion, diagnose
+from incidents.recall.replies import RecallReply, SearchReply
+from incidents.recall.schemas import RecallRequest
 
 
 @endpoint(Right.READ, replayable=False)

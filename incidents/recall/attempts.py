@@ -9,11 +9,13 @@ from django.db.models import Q
 from accounts.actor import Actor
 from incidents.graph.related import RelatedAttempt, related_attempt
 from incidents.graph.shared import SharedQuery, shared_patterns
-from incidents.models import Incident
-from incidents.recall.answer import SearchReply, search
-from incidents.recall.matches import RecallRequest
+from incidents.models import Attempt, Incident
+from incidents.recall.answer import search
 from incidents.recall.recommendation import Recommendation, is_weak
+from incidents.recall.replies import SearchReply
+from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import live_attempts, load_incidents
+from incidents.record.replies import MemoryOut
 from memory.facts.replies import disputes_of
 
 
@@ -36,19 +38,19 @@ class SimilarAttempts:
 
 
 def similar_attempts(
-    actor: Actor, request: RecallRequest, threshold: float | None = None
+    actor: Actor, request: RecallRequest, threshold: float | None = None, system_alias: str = ""
 ) -> SimilarAttempts:
     """An error category narrows the search, and adds what fixed such errors in other systems."""
     wanted = Q(attempt__isnull=False)
     if request.error_category:
         wanted &= Q(attempt__error_category__iexact=request.error_category)
+    if system_alias:
+        wanted &= Q(thread__incident__details__system_alias__iexact=system_alias)
     # More are ranked than are shown, so that failed tries cannot crowd out the one that worked.
     wider = request.model_copy(update={"limit": request.limit + 10})
     found = search(actor, wider.narrowed(wanted))
     hits = _by_symptom(actor, found, settings.WEAK_MATCH if threshold is None else threshold)
-    known = next(
-        (h for h in hits if found.known_fix and h.attempt.fix_id == found.known_fix.id), None
-    )
+    known = next((hit for hit in hits if _ended_with(hit.attempt, found.known_fix)), None)
     if known:
         recommendation = Recommendation.APPLY_KNOWN_FIX
         hits.sort(key=lambda hit: hit is not known)
@@ -65,6 +67,12 @@ def similar_attempts(
         )
         _join(hits, shared_patterns(actor, query).matches)
     return SimilarAttempts(found.recall_id, recommendation, hits[: request.limit])
+
+
+def _ended_with(attempt: RelatedAttempt, fix: MemoryOut | None) -> bool:
+    if fix is None or attempt.outcome != Attempt.RESOLVED:
+        return False
+    return attempt.fix_id == fix.id or attempt.fix == fix.memory
 
 
 def _by_symptom(actor: Actor, found: SearchReply, threshold: float) -> list[AttemptHit]:

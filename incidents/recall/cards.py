@@ -1,15 +1,13 @@
 """Arranges a recall for the page: one card for each incident, and for each fact outside one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
 
-from accounts.models import Project
-from incidents.recall.answer import IncidentHit, MemoryHit, RecallReply
-from incidents.record.sections import Section, reused_fixes, sections_of
+from incidents.recall.replies import IncidentHit, MemoryHit, RecallReply
+from incidents.record.sections import Section, sections_of
 from memory.facts.replies import FactOut
-from memory.models import Kind, Memory
+from memory.models import Memory
 
 
 @dataclass(frozen=True)
@@ -41,19 +39,30 @@ class Card:
         return "" if repeated else self.hit.snippet
 
 
-def cards_for(reply: RecallReply, projects: Sequence[Project]) -> list[Card]:
+def _holder(reply: RecallReply) -> IncidentHit | None:
+    """The incident that the known fix is from or, if that is no match, the best that shows it."""
+    if not (fix := reply.known_fix):
+        return None
+    showing = [
+        hit
+        for hit in reply.incidents
+        if not hit.weak and any(fact.id == fix.id for fact in (*hit.entries, *hit.reused_fixes))
+    ]
+    return min(showing, key=lambda hit: hit.id != fix.thread_id, default=None)
+
+
+def cards_for(reply: RecallReply) -> list[Card]:
     fix = reply.known_fix
-    reused = reused_fixes(projects, [hit.id for hit in reply.incidents])
+    holder = _holder(reply)
     cards = []
     for hit in reply.incidents:
-        has_fix = any(fact.kind == Kind.FIX for fact in hit.entries)
-        sections = sections_of([*hit.entries, *([] if has_fix else reused[hit.id])])
+        sections = sections_of(hit)
         leading = sections[0].facts if sections else hit.entries
-        recommended = fix is not None and fix.thread_id == hit.id
+        recommended = hit is holder
         subject = fix if recommended else next(iter(leading), None)
         cards.append(Card(hit, hit.project, sections, subject, recommended))
     loose = {hit.id: hit for hit in reply.memories if hit.incident is None}
     for fact_id, slug in Memory.objects.filter(pk__in=loose).values_list("pk", "project__slug"):
-        recommended = fix is not None and fix.id == fact_id
+        recommended = holder is None and fix is not None and fix.id == fact_id
         cards.append(Card(loose[fact_id], slug, [], loose[fact_id], recommended))
     return sorted(cards, key=lambda card: (not card.recommended, -card.hit.score))

@@ -5,8 +5,8 @@ from uuid import UUID
 from accounts.actor import Actor
 from foundation.rows import fetch
 from foundation.schema import Reply
-from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import is_weak
+from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import load_incidents
 from memory.models import State
 from memory.search.engine import rank

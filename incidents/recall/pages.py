@@ -18,9 +18,10 @@ from foundation.pages import typed_times, wants_fragment
 from foundation.periods import count_by_period
 from foundation.schema import parse_form
 from incidents.models import Status
-from incidents.recall.answer import RecallReply, recall
+from incidents.recall.answer import recall
 from incidents.recall.cards import cards_for
-from incidents.recall.matches import RecallRequest
+from incidents.recall.replies import RecallReply
+from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import IncidentQuery, filter_incidents
 from incidents.services.queries import filter_choices
 from memory.facts.queries import facts_of
@@ -67,7 +68,7 @@ def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, A
     if form.get("scope") == "all" and actor.user:
         others = list(projects_of(actor.user).exclude(pk=actor.project.pk))
     reply = recall(actor, asked, also=others)
-    cards = cards_for(reply, [actor.project, *others])
+    cards = cards_for(reply)
     matches = [card for card in cards if not card.hit.weak]
     found: dict[str, Any] = {
         "reply": reply,

@@ -7,9 +7,11 @@ from django.conf import settings
 
 from incidents.models import Incident
 from incidents.recall.matches import Matches
+from memory.facts.queries import survivor_of
 from memory.models import Kind, Memory, State
 from memory.search.ranking.tokens import tokenise
 from memory.search.results import FactHit
+from memory.store.copies import is_copy
 
 # Two matches this close in score matched the same words.
 _AS_GOOD = 0.02
@@ -55,13 +57,13 @@ def judge(matches: Matches) -> Conclusion:
     ]
     if scored := [(score, fix) for score, fix in fixes if score >= settings.STRONG_MATCH]:
         top, best = scored[0]
-        # The track record is kept on the fix that was reused, not on its repeats.
+        # A repeat that reused an earlier fix may also have told it in words of its own.
         best = next((fix for _, fix in fixes if best.thread_id in fix.worked_in), best)
         if any(score >= top - _AS_GOOD and _competes(fix, best) for score, fix in scored):
             return Conclusion(Recommendation.REVIEW_SUGGESTIONS)
         return Conclusion(Recommendation.APPLY_KNOWN_FIX, best)
     for hit in matches.facts:
-        loose = hit.fact.thread_id not in matches.presenter.incidents
+        loose = not (hit.fact.thread and hit.fact.thread.label)
         if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
             return Conclusion(Recommendation.APPLY_KNOWN_FIX, hit.fact)
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
@@ -78,7 +80,11 @@ def _competes(rival: Memory, best: Memory) -> bool:
 
 
 def _is_sound_fix(fact: Memory, matches: Matches) -> bool:
-    if fact.kind != Kind.FIX or fact.state != State.CURRENT:
+    if (
+        fact.kind != Kind.FIX
+        or fact.state != State.CURRENT
+        or fact.failed_count > fact.worked_count
+    ):
         return False
     return matches.presenter.has_worked(fact) and fact.pk not in matches.presenter.disputes
 
@@ -95,12 +101,16 @@ def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
     doubted = (Kind.ROOT_CAUSE, Kind.FIX)
     if any(f.kind in doubted and f.pk in matches.presenter.disputes for f in entries):
         return None
-    fixes = [fact for fact in entries if _is_sound_fix(fact, matches)]
+    reused = matches.presenter.reused_fixes(incident.pk)
+    fixes = [*(fact for fact in entries if fact.kind == Kind.FIX), *reused]
     if hits := [hit for hit in matches.facts if hit.fact.thread_id == incident.pk]:
         close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD]
         best = next((hit.fact for hit in close if not _is_dead_end(hit, matches)), None)
         if best is None or best.pk in matches.presenter.disputes:
             return None
         if attempt := matches.attempts.get(best.pk):
-            fixes = [fix for fix in fixes if fix.pk == attempt.fix_id]
-    return max(fixes, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)
+            fixes = [fix for fix in fixes if attempt.fix and fix == survivor_of(attempt.fix)]
+    # A copy is as sound as the fix that it repeats, which has the track record.
+    originals = (next((each for each in reused if is_copy(fix, each)), fix) for fix in fixes)
+    sound = [fix for fix in originals if _is_sound_fix(fix, matches)]
+    return max(sound, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)

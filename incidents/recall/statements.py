@@ -9,7 +9,7 @@ from foundation.rows import fetch, id_array
 from foundation.schema import Reply
 from incidents.graph.clusters import cluster
 from memory.models import Kind, Memory
-from memory.text.normalise import normalise
+from memory.text.normalise import exact_form
 
 # Low, since every link here already joins two facts that say the same.
 _LEAST_MEAN_LIKENESS = 0.25
@@ -63,7 +63,7 @@ class Statements:
         self, facts: Sequence[Memory], *kinds: Kind, out_of: int = 0, most: int | None = None
     ) -> list[Statement]:
         """Most counted first, then in the order of `facts`. `out_of` is the number of incidents."""
-        chosen = [fact for fact in facts if fact.kind in kinds]
+        chosen = [fact for fact in dict.fromkeys(facts) if fact.kind in kinds]
         groups = sorted(self._groups(chosen), key=lambda group: -self._count(group))
         return [self._statement(group, out_of) for group in groups[:most]]
 
@@ -77,7 +77,7 @@ class Statements:
     def _groups(self, facts: list[Memory]) -> list[list[Memory]]:
         by_wording: dict[str, list[Memory]] = defaultdict(list)
         for fact in facts:
-            by_wording[normalise(fact.text)].append(fact)
+            by_wording[exact_form(fact.text)].append(fact)
         wording = {fact.pk: words for words, same in by_wording.items() for fact in same}
         edges = [
             (words, wording[other], score)

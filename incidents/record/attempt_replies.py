@@ -9,6 +9,7 @@ from incidents.models import Attempt
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from memory.facts.queries import survivor_of
 from memory.models import Memory, State
+from memory.store.copies import is_copy
 
 
 class AttemptOut(Reply):
@@ -47,12 +48,6 @@ class AttemptOut(Reply):
         return [(name, value) for name, value in values.items() if value]
 
 
-_AS_STORED = (
-    *("id", "iteration", "outcome", "symptom_id", "diagnosis_id", "fix_id", "reused_fix_id"),
-    *(*DESCRIPTIVE_COLUMNS, "details", "created_at"),
-)
-
-
 def present_attempts(attempts: Sequence[Attempt]) -> list[AttemptOut]:
     return [present_attempt(attempt) for attempt in attempts]
 
@@ -66,13 +61,31 @@ def present_attempt(attempt: Attempt) -> AttemptOut:
         return fact if fact and fact.state in (State.CURRENT, symptom.state) else None
 
     diagnosis, fix = standing(attempt.diagnosis), standing(attempt.fix)
+    # The track record is kept on the fix that was reused, not on its copies.
+    reused = attempt.reused_fix and survivor_of(attempt.reused_fix)
+    counted = reused if fix and reused and attempt.worked and is_copy(fix, reused) else fix
     return AttemptOut(
-        **{name: getattr(attempt, name) for name in _AS_STORED},
+        id=attempt.id,
+        iteration=attempt.iteration,
+        outcome=attempt.outcome,
+        symptom_id=attempt.symptom_id,
+        diagnosis_id=attempt.diagnosis_id,
+        fix_id=attempt.fix_id,
+        reused_fix_id=attempt.reused_fix_id,
+        error_category=attempt.error_category,
+        response_code=attempt.response_code,
+        severity=attempt.severity,
+        host=attempt.host,
+        endpoint=attempt.endpoint,
+        fix_type=attempt.fix_type,
+        component_type=attempt.component_type,
+        details=attempt.details,
+        created_at=attempt.created_at,
         incident_id=attempt.symptom.thread_id or attempt.incident_id,
         symptom=symptom.text,
         diagnosis=diagnosis.text if diagnosis else None,
         fix=fix.text if fix else None,
-        confirmed_count=max(fix.worked_count if fix else 0, 1),
+        confirmed_count=max(counted.worked_count if counted else 0, 1),
         verified=(fix or symptom).verified_at is not None,
         active=symptom.state == State.CURRENT,
         state_reason=symptom.state_reason,

@@ -1,6 +1,5 @@
 """Every read of incidents starts here, from the actor's project."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,31 +11,23 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Project
-from foundation.errors import NotFound
+from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.rows import Reader, id_array
 from foundation.schema import COMMAS, Line, Moment, Name
 from incidents.models import Attempt, Incident, Status
+from incidents.record.entries import entries_of
 from memory.access_log import log_read
 from memory.facts.filters import service_condition, thread_called
-from memory.facts.queries import as_facts, fact_rows
+from memory.facts.queries import merged_threads
 from memory.facts.topics import Topics
 from memory.models import Link, Memory, Service, State, ThreadRevision
-from memory.models.facts import FACT_COLUMNS
 from memory.store.undo import apply_snapshot
 
-_INCIDENTS = Reader(Incident.objects.select_related("service", "project").defer("filed_text"))
-_ALSO_SHOWN = ("revision", "use_count", "last_used_at")
-_ENTRIES = Reader(
-    Memory.objects.select_related("service").only(*FACT_COLUMNS, *_ALSO_SHOWN, "service__name")
-)
-_CURRENT_ENTRIES = """
-    thread_id = ANY(%s) AND state = 'current' AND (
-        thread_id <> ALL(%s) OR kind IN ('root_cause', 'fix', 'warning_sign')
-        OR origin = 'attempt' OR verified_at IS NOT NULL
-    ) ORDER BY recorded_at, position
-"""
+IncidentName = UUID | str | int
+
+_INCIDENTS = Reader(Incident, related=["service", "project"], defer=["filed_text"])
 
 
 class IncidentQuery(Paging):
@@ -59,9 +50,7 @@ def incidents_of(actor: Actor) -> QuerySet[Incident]:
     return Incident.objects.filter(project=actor.project).select_related("service", "project")
 
 
-def find_incident(
-    actor: Actor, name: UUID | str | int, *, include_deleted: bool = False
-) -> Incident:
+def find_incident(actor: Actor, name: IncidentName, *, include_deleted: bool = False) -> Incident:
     """By id, number, label or conversation id."""
     incidents = incidents_of(actor)
     if not include_deleted:
@@ -75,12 +64,25 @@ def find_incident(
     return max(named, key=lambda each: meant in (each.label, each.conversation_id))
 
 
-def surviving_incident(actor: Actor, name: UUID | str | int) -> Incident:
+def merge_chain(actor: Actor, incident: Incident) -> list[Incident]:
+    """The incident, the one that it was merged into, and so on. The last may be deleted."""
+    chain = [incident]
+    while (successor := chain[-1].superseded_by_id) and all(i.pk != successor for i in chain):
+        chain.append(find_incident(actor, successor, include_deleted=True))
+    return chain
+
+
+def surviving_incident(actor: Actor, name: IncidentName) -> Incident:
     """As `find_incident`, but a merged incident leads to the one that it was merged into."""
-    incident = find_incident(actor, name)
-    while incident.state == State.SUPERSEDED and incident.superseded_by_id:
-        incident = find_incident(actor, incident.superseded_by_id)
-    return incident
+    named = find_incident(actor, name)
+    survivor = merge_chain(actor, named)[-1]
+    if survivor.state == State.DELETED:
+        raise Conflict(
+            f"{named.label} was merged into {survivor.label}, which has been deleted. "
+            f"Restore {survivor.label}, or unmerge {named.label}.",
+            code="merged_into_deleted",
+        )
+    return survivor
 
 
 def filter_incidents(actor: Actor, query: IncidentQuery) -> QuerySet[Incident]:
@@ -104,6 +106,20 @@ def filter_incidents(actor: Actor, query: IncidentQuery) -> QuerySet[Incident]:
     return incidents.reverse() if query.order == "newest" else incidents
 
 
+def filter_test_runs(
+    actor: Actor, query: IncidentQuery, system_alias: str, env_type: str
+) -> QuerySet[Incident]:
+    """As `filter_incidents`, and by the details of a test run where they are not blank."""
+    incidents = filter_incidents(actor, query)
+    if system_alias:
+        incidents = incidents.filter(details__system_alias__iexact=system_alias)
+    if env_type:
+        incidents = incidents.filter(
+            Q(details__env_type__iexact=env_type) | Q(environment__iexact=env_type)
+        )
+    return incidents
+
+
 def load_incidents(
     projects: Iterable[UUID], ids: Collection[UUID], as_of: datetime | None = None
 ) -> dict[UUID, Incident]:
@@ -121,35 +137,6 @@ def load_incidents(
     return incidents
 
 
-def entries_of(
-    incidents: Sequence[Incident], as_of: datetime | None = None, briefly: Iterable[UUID] = ()
-) -> dict[UUID, list[Memory]]:
-    """Each incident's current facts in order, and those that share a retired or draft state.
-
-    Those named in `briefly` may get only the entries that their brief and their trust rest on.
-    """
-    entries: dict[UUID, list[Memory]] = defaultdict(list)
-    if not incidents:
-        return entries
-    by_id = {incident.pk: incident for incident in incidents}
-    if as_of or any(incident.state != State.CURRENT for incident in incidents):
-        shown = Q(state=State.CURRENT)
-        for state in {incident.state for incident in incidents}:
-            shown |= Q(state=state, thread__in=[i.pk for i in incidents if i.state == state])
-        rows = fact_rows(as_of).filter(shown, thread__in=by_id)
-        facts = as_facts(rows.order_by("recorded_at", "position"))
-    else:
-        facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(briefly))
-        context = {i.pk: {"thread": i, "project": i.project} for i in incidents}
-        for fact in facts:
-            assert fact.thread_id is not None
-            fact._state.fields_cache.update(context[fact.thread_id])
-    for fact in facts:
-        assert fact.thread_id is not None
-        entries[fact.thread_id].append(fact)
-    return entries
-
-
 def attempts_in(threads: Iterable[UUID]) -> QuerySet[Attempt]:
     """Attempts in order, archived ones included."""
     return (
@@ -163,7 +150,7 @@ def attempts_in(threads: Iterable[UUID]) -> QuerySet[Attempt]:
 
 def get_incident(
     actor: Actor,
-    name: UUID | str | int,
+    name: IncidentName,
     *,
     as_of: datetime | None = None,
     include_deleted: bool = False,
@@ -191,7 +178,9 @@ def live_attempts(projects: Sequence[Project]) -> QuerySet[Attempt]:
     unexpired = Q(symptom__expires_at=None) | Q(symptom__expires_at__gt=timezone.now())
     return Attempt.objects.filter(
         unexpired, project__in=projects, symptom__state=State.CURRENT
-    ).select_related("project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix")
+    ).select_related(
+        "project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix", "reused_fix"
+    )
 
 
 def find_attempt(actor: Actor, attempt_id: UUID | str) -> Attempt:
@@ -212,20 +201,35 @@ def open_alongside(actor: Actor, incident: Incident) -> list[Incident]:
 
 
 @dataclass(frozen=True)
+class DrawnLink:
+    link: Link
+    other_id: UUID
+    how: str
+
+
+def drawn_links(actor: Actor, incident: Incident) -> list[DrawnLink]:
+    """The links that people drew from or to it, or to an incident that was merged into it."""
+    merged = merged_threads(actor.project.pk)
+    own = {incident.pk, *(thread for thread, holder in merged.items() if holder == incident.pk)}
+    either_side = Q(source_id__in=own) | Q(target_id__in=own)
+    found = []
+    for link in Link.objects.filter(either_side, project=actor.project, automatic=False):
+        is_outward = link.source_id in own
+        other = link.target_id if is_outward else link.source_id
+        recurred = not is_outward and link.type == Link.Type.RECURRENCE_OF
+        if other not in own:
+            how = "recurred as" if recurred else link.get_type_display()
+            found.append(DrawnLink(link, merged.get(other, other), how))
+    return found
+
+
+@dataclass(frozen=True)
 class Related:
     incident: Incident
     how: str
 
 
 def related_incidents(actor: Actor, incident: Incident) -> list[Related]:
-    """Those that a person linked to it, from either side."""
-    either_side = Q(source_id=incident.pk) | Q(target_id=incident.pk)
-    how = {}
-    for link in Link.objects.filter(either_side, project=actor.project, automatic=False):
-        if link.source_id == incident.pk:
-            how[link.target_id] = link.get_type_display()
-        else:
-            recurred = link.type == Link.Type.RECURRENCE_OF
-            how[link.source_id] = "recurred as" if recurred else link.get_type_display()
+    how = {each.other_id: each.how for each in drawn_links(actor, incident)}
     others = incidents_of(actor).filter(pk__in=how, state=State.CURRENT).order_by("occurred_at")
     return [Related(other, how[other.pk]) for other in others]

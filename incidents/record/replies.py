@@ -1,17 +1,21 @@
 """Incidents, and facts with their incident, as callers see them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from pydantic import Field
 
 from foundation.schema import Reply
 from incidents.models import Incident, Status
-from incidents.record.queries import entries_of, load_incidents
-from memory.facts.replies import Disputes, FactOut, disputes_of, fact_fields
+from incidents.record.entries import entries_of, fixes_tried_in, in_force
+from incidents.record.queries import load_incidents
+from incidents.record.status import OPEN_STATUSES
+from memory.facts.replies import Disputes, FactOut, disputes_of, present_fact
 from memory.models import Kind, Memory, Origin, State
 
 _NUDGES = {
@@ -40,7 +44,7 @@ class IncidentBrief(Reply):
 
     @property
     def is_open(self) -> bool:
-        return self.status in (Status.OPEN, Status.PAUSED)
+        return self.status in OPEN_STATUSES
 
 
 class IncidentOut(IncidentBrief):
@@ -63,19 +67,16 @@ class IncidentOut(IncidentBrief):
     active_at: datetime
     ended_at: datetime | None
     entries: list[FactOut]
+    reused_fixes: list[FactOut] = Field(description="Earlier fixes that worked again here.")
+    failed_fixes: list[FactOut] = Field(
+        description="Earlier fixes that were tried here and failed."
+    )
     # What a closeout should have and this one lacks.
     nudges: list[str]
 
 
 class MemoryOut(FactOut):
     incident: IncidentBrief | None
-
-
-_AS_STORED = (
-    *("environment", "system", "severity", "outcome", "assignee", "topics", "metadata", "details"),
-    *("source_url", "state", "state_reason", "resolving_attempt_id", "author", "revision"),
-    *("recorded_at", "active_at", "ended_at"),
-)
 
 
 def nudges_for(kinds: set[str]) -> list[str]:
@@ -89,6 +90,7 @@ class Presenter:
     incidents: dict[UUID, Incident]
     entries: dict[UUID, list[Memory]]
     disputes: Disputes
+    as_of: datetime | None
     now: datetime
 
     @classmethod
@@ -97,77 +99,122 @@ class Presenter:
         facts: Sequence[Memory] = (),
         incidents: Sequence[Incident] = (),
         as_of: datetime | None = None,
-        *,
-        complete: bool = False,
-        briefly: Iterable[UUID] = (),
     ) -> "Presenter":
-        """`complete` promises that `incidents` holds those of all the facts.
+        """For these incidents in full, and these facts with a brief of their incidents."""
+        missing = {f.thread_id for f in facts if f.thread_id} - {i.pk for i in incidents}
+        others = load_incidents({fact.project_id for fact in facts}, missing, as_of)
+        return cls.load(facts, [*incidents, *others.values()], as_of, lessons_only=others.keys())
 
-        The incidents named in `briefly` will be shown as briefs, and never with their entries.
-        """
-        known = {incident.pk: incident for incident in incidents}
-        if not complete:
-            missing = {fact.thread_id for fact in facts if fact.thread_id} - known.keys()
-            known |= load_incidents({fact.project_id for fact in facts}, missing, as_of)
-        entries = entries_of(list(known.values()), as_of, briefly)
-        everything = [*facts, *(fact for each in entries.values() for fact in each)]
-        return cls(known, entries, disputes_of(everything), as_of or timezone.now())
+    @classmethod
+    def load(
+        cls,
+        facts: Sequence[Memory],
+        incidents: Sequence[Incident],
+        as_of: datetime | None,
+        lessons_only: Collection[UUID],
+    ) -> "Presenter":
+        entries = entries_of(incidents, as_of, lessons_only)
+        disputes = disputes_of([*facts, *(fact for each in entries.values() for fact in each)])
+        return cls({i.pk: i for i in incidents}, entries, disputes, as_of, as_of or timezone.now())
+
+    @cached_property
+    def _tried(self) -> list[Memory]:
+        fixes = in_force(fixes_tried_in(self.incidents.values(), self.as_of), self.now)
+        if fixes:
+            self.disputes |= disputes_of(fixes)
+        return fixes
+
+    @cached_property
+    def _resolved_elsewhere(self) -> set[UUID]:
+        """Of the incidents whose facts stand in for these incidents' own."""
+        facts = [fact for each in self.entries.values() for fact in each]
+        homes = {fact.thread_id for fact in facts if fact.thread_id} - self.incidents.keys()
+        found = load_incidents({fact.project_id for fact in facts}, homes, self.as_of)
+        return {pk for pk, incident in found.items() if incident.status == Status.RESOLVED}
 
     def in_force(self, incident_id: UUID) -> list[Memory]:
-        """The entries that recall may serve."""
-        return [
-            fact
-            for fact in self.entries[incident_id]
-            if not fact.lapsed and not (fact.expires_at and fact.expires_at <= self.now)
-        ]
+        return in_force(self.entries[incident_id], self.now)
+
+    def reused_fixes(self, incident_id: UUID) -> list[Memory]:
+        return [fix for fix in self._tried if incident_id in fix.worked_in]
+
+    def failed_fixes(self, incident_id: UUID) -> list[Memory]:
+        return [fix for fix in self._tried if incident_id in fix.failed_in]
+
+    def lessons(self, incident_id: UUID) -> list[Memory]:
+        return [*self.entries[incident_id], *self.reused_fixes(incident_id)]
 
     def has_worked(self, fix: Memory) -> bool:
         """Whether a fix worked: in an attempt, in a resolved closeout, or on reuse."""
-        incident = self.incidents.get(fix.thread_id) if fix.thread_id else None
-        resolved = incident is not None and incident.status == Status.RESOLVED
-        return resolved or fix.origin == Origin.ATTEMPT or bool(fix.worked_in)
+        if fix.origin == Origin.ATTEMPT or fix.worked_in:
+            return True
+        if fix.thread_id in self.incidents:
+            return self.incidents[fix.thread_id].status == Status.RESOLVED
+        return fix.thread_id in self._resolved_elsewhere
 
-    def brief_fields(self, incident: Incident) -> dict[str, Any]:
+    def fact(self, fact: Memory) -> FactOut:
+        return present_fact(fact, self.disputes)
+
+    def memory(self, fact: Memory) -> MemoryOut:
+        incident = self.incidents.get(fact.thread_id) if fact.thread_id else None
+        brief = self.brief(incident) if incident else None
+        return MemoryOut(**vars(self.fact(fact)), incident=brief)
+
+    def brief(self, incident: Incident) -> IncidentBrief:
         entries = self.in_force(incident.pk)
 
         def joined(kind: Kind) -> str | None:
             return "\n".join(fact.text for fact in entries if fact.kind == kind) or None
 
-        return {
-            "id": incident.pk,
-            "number": incident.number,
-            "label": incident.label,
-            "title": incident.title,
-            "external_id": incident.external_id or None,
-            "conversation_id": incident.conversation_id,
-            "project": incident.project.slug,
-            "service": incident.service.name if incident.service else None,
-            "status": incident.status,
-            "occurred_at": incident.occurred_at,
-            "root_cause": joined(Kind.ROOT_CAUSE),
-            "fix": joined(Kind.FIX),
-            "warning_sign": joined(Kind.WARNING_SIGN),
-        }
+        return IncidentBrief(
+            id=incident.pk,
+            number=incident.number,
+            label=incident.label,
+            title=incident.title,
+            external_id=incident.external_id or None,
+            conversation_id=incident.conversation_id,
+            project=incident.project.slug,
+            service=incident.service.name if incident.service else None,
+            status=Status(incident.status),
+            occurred_at=incident.occurred_at,
+            root_cause=joined(Kind.ROOT_CAUSE),
+            fix=joined(Kind.FIX),
+            warning_sign=joined(Kind.WARNING_SIGN),
+        )
 
-    def incident_fields(self, incident: Incident, *, recall: bool = False) -> dict[str, Any]:
+    def incident(self, incident: Incident, *, recall: bool = False) -> IncidentOut:
         entries = self.in_force(incident.pk) if recall else self.entries[incident.pk]
-        return {
-            **self.brief_fields(incident),
-            **{name: getattr(incident, name) for name in _AS_STORED},
-            "merged_into": incident.superseded_by_id,
-            "entries": [fact_fields(fact, self.disputes) for fact in entries],
-            "nudges": [] if incident.is_open else nudges_for({fact.kind for fact in entries}),
-        }
-
-    def memory_fields(self, fact: Memory) -> dict[str, Any]:
-        incident = self.incidents.get(fact.thread_id) if fact.thread_id else None
-        brief = self.brief_fields(incident) if incident else None
-        return fact_fields(fact, self.disputes) | {"incident": brief}
+        reused = self.reused_fixes(incident.pk)
+        return IncidentOut(
+            **vars(self.brief(incident)),
+            environment=incident.environment,
+            system=incident.system,
+            severity=incident.severity,
+            outcome=incident.outcome,
+            assignee=incident.assignee,
+            topics=incident.topics,
+            metadata=incident.metadata,
+            details=incident.details,
+            source_url=incident.source_url,
+            state_reason=incident.state_reason,
+            resolving_attempt_id=incident.resolving_attempt_id,
+            author=incident.author,
+            revision=incident.revision,
+            recorded_at=incident.recorded_at,
+            active_at=incident.active_at,
+            ended_at=incident.ended_at,
+            state=State(incident.state),
+            merged_into=incident.superseded_by_id,
+            entries=[self.fact(fact) for fact in entries],
+            reused_fixes=[self.fact(fix) for fix in reused],
+            failed_fixes=[self.fact(fix) for fix in self.failed_fixes(incident.pk)],
+            nudges=[] if incident.is_open else nudges_for({f.kind for f in (*entries, *reused)}),
+        )
 
 
 def present_memories(facts: Sequence[Memory], as_of: datetime | None = None) -> list[MemoryOut]:
     presenter = Presenter.of(facts, as_of=as_of)
-    return [MemoryOut(**presenter.memory_fields(fact)) for fact in facts]
+    return [presenter.memory(fact) for fact in facts]
 
 
 def present_memory(fact: Memory, as_of: datetime | None = None) -> MemoryOut:
@@ -178,7 +225,7 @@ def present_incidents(
     incidents: Sequence[Incident], as_of: datetime | None = None
 ) -> list[IncidentOut]:
     presenter = Presenter.of(incidents=incidents, as_of=as_of)
-    return [IncidentOut(**presenter.incident_fields(incident)) for incident in incidents]
+    return [presenter.incident(incident) for incident in incidents]
 
 
 def present_incident(incident: Incident, as_of: datetime | None = None) -> IncidentOut:
@@ -186,5 +233,5 @@ def present_incident(incident: Incident, as_of: datetime | None = None) -> Incid
 
 
 def present_briefs(incidents: Sequence[Incident]) -> list[IncidentBrief]:
-    presenter = Presenter.of(incidents=incidents)
-    return [IncidentBrief(**presenter.brief_fields(incident)) for incident in incidents]
+    presenter = Presenter.load([], incidents, None, lessons_only=[i.pk for i in incidents])
+    return [presenter.brief(incident) for incident in incidents]

@@ -1,13 +1,20 @@
-"""What callers may say about an incident."""
+"""What callers may say about an incident, and about facts that may become one."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from uuid import UUID
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from foundation.schema import Input, Label, Line, Moment, Name, within
 from incidents.models import Status
-from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References
+from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References, ScopeIds
 from memory.facts.topics import Topics
 from memory.models import Kind
 
@@ -119,21 +126,30 @@ class NewIncident(IncidentFields, Lessons):
     draft: bool = False
 
 
-class IncidentEdit(IncidentFields):
+class AsRead(Input):
+    revision: int | None = Field(
+        None, description="The incident's revision as read; a stale one is refused."
+    )
+
+
+class IncidentEdit(AsRead, IncidentFields):
     """Only the fields that are sent change."""
 
-    revision: int | None = Field(None, description="The revision read; a stale edit is refused.")
     reason: Line = ""
 
 
-class Pause(Input):
+class Resume(AsRead):
+    pass
+
+
+class Pause(AsRead):
     hypothesis: Evidence = ""
     next_step: Evidence = ""
     note: Evidence = ""
     assignee: Label = Field("", description="Whom it is handed to; blank leaves it for anyone.")
 
 
-class Closing(Input):
+class Closing(AsRead):
     outcome: Name = Field(
         "resolved", description="resolved, unresolved, or another word, such as environment_issue."
     )
@@ -141,3 +157,44 @@ class Closing(Input):
         None, description="By default, the last attempt that worked."
     )
     note: Evidence = ""
+
+
+def _text_of_parts(content: Any) -> Any:
+    """Chat APIs give content as a string, as null, or as a list of typed parts."""
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        return "\n".join(str(part["text"]) for part in content if "text" in part)
+    return "" if content is None else content
+
+
+class Message(Input):
+    role: Label = "user"
+    name: Label | None = None
+    content: Annotated[Document, BeforeValidator(_text_of_parts)] = ""
+    # Chat APIs send these. Like any other words that carry no lesson, they are not kept.
+    tool_calls: list[dict[str, Any]] = []
+    tool_call_id: Label | None = None
+
+
+class NewFacts(ScopeIds):
+    text: Document | None = Field(None, validation_alias=AliasChoices("text", "content"))
+    messages: list[Message] | None = Field(None, description="Only their lessons are kept.")
+    kind: Kind | None = Field(None, description="With it the text is one fact, unsplit.")
+    evidence: Evidence = ""
+    title: Title = Field("", description="Makes the facts an incident with this title.")
+    service: Label | None = None
+    environment: Label | None = None
+    topics: Topics = []
+    references: References = []
+    conversation_id: Label | None = Field(None, description="Any name, or NEW for a fresh one.")
+    occurred_at: Moment | None = None
+    expires_at: Moment | None = None
+    metadata: dict[str, Any] | None = None
+    supersedes: UUID | None = Field(None, description="A fact that this one replaces.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.text) == (self.messages is not None):
+            raise ValueError("send either text or messages")
+        if self.evidence and not self.kind:
+            raise ValueError("evidence needs a kind")
+        return self

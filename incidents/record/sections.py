@@ -1,19 +1,19 @@
 """An incident's entries in the order in which someone in a hurry needs them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from uuid import UUID
 
-from accounts.models import Project
-from memory.facts.filters import FactFilter
-from memory.facts.queries import fact_rows
-from memory.facts.replies import FactOut, present_facts
+from incidents.record.replies import IncidentOut
+from memory.facts.replies import FactOut
 from memory.models import Kind
+from memory.text.normalise import normalise
 
-_SECTIONS = {
+FAILED_FIX = "failed"
+_SECTIONS: dict[str, tuple[str, str]] = {
     Kind.FIX: ("Fix", "check"),
     Kind.ROOT_CAUSE: ("Cause", "target"),
+    FAILED_FIX: ("Failed here", "close"),
     Kind.RULED_OUT: ("Ruled out", "ban"),
     Kind.WARNING_SIGN: ("Warning sign", "warning"),
     Kind.GOTCHA: ("Gotcha", "info"),
@@ -24,28 +24,21 @@ _SECTIONS = {
 
 @dataclass(frozen=True)
 class Section:
-    kind: Kind
+    kind: str
     heading: str
     symbol: str
     facts: list[FactOut]
 
 
-def sections_of(entries: Sequence[FactOut], kinds: Iterable[Kind] = _SECTIONS) -> list[Section]:
-    sections = (
-        Section(kind, *_SECTIONS[kind], [fact for fact in entries if fact.kind == kind])
-        for kind in kinds
-    )
-    return [section for section in sections if section.facts]
-
-
-def reused_fixes(
-    projects: Sequence[Project], incident_ids: Collection[UUID]
-) -> dict[UUID, list[FactOut]]:
-    """For each incident, the earlier fixes that worked again in it."""
-    rows = fact_rows(None).filter(FactFilter(kind=[Kind.FIX]).condition(), project__in=projects)
-    fixes = list(rows.filter(worked_in__overlap=list(incident_ids)))
-    reused = defaultdict(list)
-    for fix, shown in zip(fixes, present_facts(fixes), strict=True):
-        for incident_id in fix.worked_in:
-            reused[incident_id].append(shown)
-    return reused
+def sections_of(incident: IncidentOut, kinds: Iterable[str] = _SECTIONS) -> list[Section]:
+    """A fix from elsewhere takes the place of its copy here, since it has the track record."""
+    tried = {normalise(fix.memory) for fix in (*incident.reused_fixes, *incident.failed_fixes)}
+    by_kind: dict[str, list[FactOut]] = defaultdict(list)
+    for fact in incident.entries:
+        is_copy = fact.kind in (Kind.FIX, Kind.RULED_OUT) and normalise(fact.memory) in tried
+        # An incident's own fix may have been marked as failed there, and is still its fix.
+        if not is_copy or fact in incident.failed_fixes:
+            by_kind[fact.kind].append(fact)
+    by_kind[Kind.FIX] += incident.reused_fixes
+    by_kind[FAILED_FIX] = incident.failed_fixes
+    return [Section(kind, *_SECTIONS[kind], by_kind[kind]) for kind in kinds if by_kind[kind]]

@@ -7,13 +7,13 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.lookup import find
 from foundation.pagination import Page, Paging, paginate
-from incidents.services.queries import ServiceSummary, services_of, summarise
+from incidents.services.queries import ServiceSummary, services_in_use, services_of, summarise
 
 
 @endpoint(Right.READ)
 def list_services(actor: Actor, query: Paging) -> Page[ServiceSummary]:
     """Services, with their aliases and how much is on record for each."""
-    return paginate(summarise(actor, services_of(actor)), query, list)
+    return paginate(summarise(actor, services_in_use(actor)), query, list)
 
 
 @endpoint(Right.READ)

@@ -37,7 +37,7 @@ def merge(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
 @project_page(Right.LEAD)
 @require_POST
 def unmerge(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
-    service = service_names.unmerge_service(actor, service_id)
+    service = service_names.unmerge_service(actor, service_id).value
     text = f"{service.name} stands by itself again."
     return saved(request, text, page_url(actor, "service", service_id))
 

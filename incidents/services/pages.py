@@ -9,7 +9,13 @@ from accounts.gate.pages import page_url, project_page
 from foundation.lookup import find
 from foundation.periods import count_by_period
 from incidents.record.queries import IncidentQuery, filter_incidents
-from incidents.services.queries import STANDING_KINDS, facts_about, services_of, summarise
+from incidents.services.queries import (
+    STANDING_KINDS,
+    facts_about,
+    services_in_use,
+    services_of,
+    summarise,
+)
 from memory.access_log import log_read
 from memory.facts.replies import present_facts
 from memory.models import Kind
@@ -24,7 +30,7 @@ _PANELS = {
 
 @project_page()
 def service_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    services = summarise(actor, services_of(actor))
+    services = summarise(actor, services_in_use(actor))
     services.sort(key=lambda each: (-each.open_incidents, -each.incidents))
     return render(request, "services/list.html", {"services": services})
 
@@ -39,7 +45,7 @@ def service_page(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpRe
     log_read(actor, "get service", [fact for each in facts.values() for fact in each])
     context = {
         "service": summarise(actor, services_of(actor).filter(pk=service.pk))[0],
-        "other_services": services_of(actor).exclude(pk=service.pk).values_list("pk", "name"),
+        "other_services": services_in_use(actor).exclude(pk=service.pk).values_list("pk", "name"),
         "merged_services": actor.project.services.filter(merged_into=service),
         "incidents": incidents[:ROWS],
         "points": count_by_period(incidents.values_list("occurred_at", flat=True)),

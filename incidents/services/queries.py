@@ -4,14 +4,14 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from accounts.actor import Actor
 from foundation.schema import Reply
 from incidents.record.queries import incidents_of
 from memory.facts.filters import FactFilter
 from memory.facts.queries import matching
-from memory.models import Kind, Memory, Service, State
+from memory.models import Kind, Memory, Service, State, Thread
 
 # What holds for a service whichever incident taught it.
 STANDING_KINDS = [Kind.GOTCHA, Kind.CONSTRAINT, Kind.DECISION]
@@ -29,6 +29,15 @@ class ServiceSummary(Reply):
 
 def services_of(actor: Actor) -> QuerySet[Service]:
     return Service.objects.filter(project=actor.project, merged_into=None).order_by("name")
+
+
+def services_in_use(actor: Actor) -> QuerySet[Service]:
+    """A service whose records were all deleted or undone is listed again if they come back."""
+    threads, facts = (
+        model.objects.filter(service=OuterRef("pk")).exclude(state=State.DELETED)
+        for model in (Thread, Memory)
+    )
+    return services_of(actor).filter(Exists(threads) | Exists(facts))
 
 
 def summarise(actor: Actor, services: QuerySet[Service]) -> list[ServiceSummary]:
@@ -65,7 +74,9 @@ def facts_about(actor: Actor, service: str, kinds: list[Kind], limit: int) -> li
 def filter_choices(actor: Actor) -> dict[str, Any]:
     """The options of the filters that pages share."""
     return {
-        "services": [(name, name) for name in services_of(actor).values_list("name", flat=True)],
+        "services": [
+            (name, name) for name in services_in_use(actor).values_list("name", flat=True)
+        ],
         "kinds": Kind.choices,
         "states": [state for state in State.values if state != State.CURRENT],
     }

@@ -88,7 +88,7 @@ def digest(actor: Actor, request: DigestRequest) -> Digest:
         for title, kinds in _SECTIONS.items()
         if (stated := statements.about(facts, *kinds))
     ]
-    briefs = [IncidentBrief(**presenter.brief_fields(incident)) for incident in shown]
+    briefs = [presenter.brief(incident) for incident in shown]
     subject = service.name if service else request.service or request.query or ""
     access = log_read(
         actor,

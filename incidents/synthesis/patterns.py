@@ -120,7 +120,7 @@ def _present(actor: Actor, groups: Sequence[_Group]) -> list[Pattern]:
         briefing = brief(members, presenter, statements)
         patterns.append(
             Pattern(
-                **dict(briefing),
+                **vars(briefing),
                 id=members[0].pk,
                 title=incidents[group.typical].title,
                 summary=_summary(briefing),
@@ -129,7 +129,7 @@ def _present(actor: Actor, groups: Sequence[_Group]) -> list[Pattern]:
                 last_seen=group.last_seen,
                 minutes_lost=round(sum(group.minutes)),
                 timed_incidents=len(group.minutes),
-                incidents=[IncidentBrief(**presenter.brief_fields(each)) for each in members],
+                incidents=[presenter.brief(each) for each in members],
             )
         )
     return patterns

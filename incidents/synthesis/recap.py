@@ -21,7 +21,7 @@ from incidents.synthesis.digest_text import one_line
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of
-from memory.facts.replies import FactOut, fact_fields
+from memory.facts.replies import FactOut
 from memory.facts.services import service_named_in
 from memory.facts.topics import Topics
 from memory.models import Kind, Memory, Origin
@@ -91,10 +91,10 @@ def recap(actor: Actor, request: RecapRequest) -> Recap:
     presenter = Presenter.of(facts, incidents)
 
     def shown(some: list[Memory]) -> list[FactOut]:
-        return [FactOut(**fact_fields(fact, presenter.disputes)) for fact in some]
+        return [presenter.fact(fact) for fact in some]
 
     items = [
-        RecapItem(**dict(handover), recent=shown(by_thread[handover.id]))
+        RecapItem(**vars(handover), recent=shown(by_thread[handover.id]))
         for handover in handovers(incidents, presenter)
     ]
     others = shown([fact for fact in facts if fact.thread_id not in presenter.incidents])

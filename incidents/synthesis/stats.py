@@ -78,7 +78,7 @@ def stats(actor: Actor, query: StatsQuery) -> Stats:
             by_kind[kind] += count
             verified_facts += verified
     return Stats(
-        **dict(overall),
+        **vars(overall),
         by_system=dict(sorted(systems.items())),
         facts=by_state[State.CURRENT],
         verified_facts=verified_facts,

@@ -1,5 +1,6 @@
 """What a lead, or the person it was assigned to, says about an audited fact."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Literal, Self
 from uuid import UUID
@@ -11,9 +12,11 @@ from pydantic import Field, model_validator
 
 from accounts.actor import Actor, Right
 from accounts.models import Role
+from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Line, Name
+from foundation.scrubbing import scrub
 from memory.audit.cycle import lock_audits, require_open
 from memory.audit.queries import Outcome, items_of
 from memory.facts.queries import find_fact
@@ -71,7 +74,8 @@ def require_person(actor: Actor) -> None:
 
 
 @transaction.atomic
-def answer_item(actor: Actor, item_id: UUID | str, answer: AuditAnswer) -> AuditItem:
+def answer_item(actor: Actor, item_id: UUID | str, answer: AuditAnswer) -> Done[AuditItem]:
+    answer, redacted = scrub(answer)
     item = _open_item(actor, item_id)
     if item.outcome != Outcome.PENDING:
         raise Conflict(f"{item.decided_by} has already dealt with this fact.", code="decided")
@@ -86,13 +90,13 @@ def answer_item(actor: Actor, item_id: UUID | str, answer: AuditAnswer) -> Audit
         elif answer.action == "archive":
             set_state(change, [fact], State.ARCHIVED)
         elif answer.text:
-            _vouch(change, edit_fact(actor, fact.pk, FactEdit(text=answer.text))[0])
+            _vouch(change, edit_fact(actor, fact.pk, FactEdit(text=answer.text)).value)
         else:
             require_person(actor)
             _vouch(change, fact)
         item.decided_by, item.decided_at, item.change_id = actor.name, change.at, change.id
         item.save()
-    return item
+        return replace(change.done(item, redacted), changed=True)
 
 
 def _vouch(change: Change, fact: Memory) -> None:
@@ -105,7 +109,7 @@ def _vouch(change: Change, fact: Memory) -> None:
 
 
 @transaction.atomic
-def undo_answer(actor: Actor, item_id: UUID | str) -> AuditItem:
+def undo_answer(actor: Actor, item_id: UUID | str) -> Done[AuditItem]:
     item = _open_item(actor, item_id)
     if item.change_id is None:
         raise Conflict("This fact has no answer to undo.", code="undone")
@@ -114,7 +118,7 @@ def undo_answer(actor: Actor, item_id: UUID | str) -> AuditItem:
     item.outcome, item.decided_by = Outcome.PENDING, ""
     item.decided_at = item.change_id = item.snoozed_until = None
     item.save()
-    return item
+    return replace(change.done(item), changed=True)
 
 
 def assignable(actor: Actor) -> QuerySet[User]:

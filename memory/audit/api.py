@@ -43,13 +43,13 @@ def close_audit(actor: Actor, audit_id: UUID) -> AuditDetail:
 @endpoint(Right.WRITE)
 def answer(actor: Actor, item_id: UUID, body: actions.AuditAnswer) -> AuditItemOut:
     """Confirm, correct, archive or snooze an audited fact. For a lead, or its assignee."""
-    return _present(actor, actions.answer_item(actor, item_id, body))
+    return _present(actor, actions.answer_item(actor, item_id, body).value)
 
 
 @endpoint(Right.WRITE)
 def undo_answer(actor: Actor, item_id: UUID) -> AuditItemOut:
     """Take an answer back, while the audit is open. For a lead, or the assignee."""
-    return _present(actor, actions.undo_answer(actor, item_id))
+    return _present(actor, actions.undo_answer(actor, item_id).value)
 
 
 @endpoint(Right.LEAD)
@@ -61,13 +61,13 @@ def assign(actor: Actor, item_id: UUID, body: actions.Assignment) -> AuditItemOu
 @endpoint(Right.LEAD)
 def change_in_bulk(actor: Actor, body: bulk.BulkChange) -> bulk.BulkChanged:
     """Verify, retag or archive many facts, all or nothing."""
-    return bulk.change_in_bulk(actor, body)
+    return bulk.change_in_bulk(actor, body).value
 
 
 @endpoint(Right.LEAD)
 def undo_bulk_change(actor: Actor, change_id: UUID) -> bulk.BulkChanged:
     """Undo a bulk change, except for facts that were changed again since."""
-    return bulk.undo_bulk_change(actor, change_id)
+    return bulk.undo_bulk_change(actor, change_id).value
 
 
 urlpatterns = [

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.errors import NotFound
 from foundation.pagination import MAX_LIMIT
 from foundation.schema import COMMAS, Input, Line, Reply
@@ -41,9 +42,9 @@ class BulkChanged(Reply):
     unchanged: int
 
 
-def change_in_bulk(actor: Actor, wanted: BulkChange) -> BulkChanged:
+def change_in_bulk(actor: Actor, wanted: BulkChange) -> Done[BulkChanged]:
     actor.require(Right.LEAD)
-    wanted, _ = scrub(wanted)
+    wanted, redacted = scrub(wanted)
     with begin_change(actor, f"bulk {wanted.action}", wanted.reason) as change:
         facts = list(facts_of(actor).filter(pk__in=wanted.memory_ids).exclude(state=State.DELETED))
         if missing := set(wanted.memory_ids) - {fact.pk for fact in facts}:
@@ -55,8 +56,9 @@ def change_in_bulk(actor: Actor, wanted: BulkChange) -> BulkChanged:
             _verify(change, current)
         else:
             change.save(*[fact for fact in facts if _retag(fact, wanted)])
-        changed = len(change.facts)
-        return BulkChanged(change_id=change.id, changed=changed, unchanged=len(facts) - changed)
+        changed = sum(fact.pk in change.facts for fact in facts)
+        counts = BulkChanged(change_id=change.id, changed=changed, unchanged=len(facts) - changed)
+        return change.done(counts, redacted)
 
 
 def _verify(change: Change, facts: list[Memory]) -> None:
@@ -72,7 +74,7 @@ def _retag(fact: Memory, wanted: BulkChange) -> bool:
     return fact.topics != before
 
 
-def undo_bulk_change(actor: Actor, change_id: UUID) -> BulkChanged:
+def undo_bulk_change(actor: Actor, change_id: UUID) -> Done[BulkChanged]:
     """A fact that was changed again since is left as it is, and counted as unchanged."""
     actor.require(Right.LEAD)
     with begin_change(actor, "undo bulk") as change:
@@ -80,4 +82,5 @@ def undo_bulk_change(actor: Actor, change_id: UUID) -> BulkChanged:
         if not made.filter(operation__startswith="bulk ").exists():
             raise NotFound("No such bulk change.")
         undone = revert(change, change_id, skip_changed=True)
-        return BulkChanged(change_id=change.id, changed=undone.facts, unchanged=undone.skipped)
+        counts = BulkChanged(change_id=change.id, changed=undone.facts, unchanged=undone.skipped)
+        return change.done(counts)

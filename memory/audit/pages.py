@@ -78,7 +78,7 @@ def close(request: HttpRequest, actor: Actor, audit_id: UUID) -> HttpResponse:
 def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
     try:
         given = parse_form(actions.AuditAnswer, request.POST)
-        item = actions.answer_item(actor, item_id, given)
+        item = actions.answer_item(actor, item_id, given).value
     except (Invalid, Conflict) as problem:
         audit = find(queries.items_of(actor), item_id, "audit item").audit
         return refused(request, problem, TEMPLATE, _context(actor, audit))
@@ -89,7 +89,7 @@ def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def undo(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
-    return saved(request, "Undone.", _back(actor, actions.undo_answer(actor, item_id)))
+    return saved(request, "Undone.", _back(actor, actions.undo_answer(actor, item_id).value))
 
 
 @project_page(Right.LEAD)
@@ -105,7 +105,7 @@ def assign(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
 def change_in_bulk(request: HttpRequest, actor: Actor) -> HttpResponse:
     """The fact list's filters come in the query string, to be returned to."""
     wanted = parse_form(bulk.BulkChange, request.POST)
-    made, filters = bulk.change_in_bulk(actor, wanted), request.GET.urlencode()
+    made, filters = bulk.change_in_bulk(actor, wanted).value, request.GET.urlencode()
     text = f"{_DONE_IN_BULK[wanted.action]} {made.changed} fact{pluralize(made.changed)}."
     undo = page_url(actor, "bulk-undo", made.change_id) if made.changed else ""
     return saved(request, text, f"{page_url(actor, 'fact-list')}?{filters}".rstrip("?"), undo)
@@ -114,7 +114,7 @@ def change_in_bulk(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page(Right.LEAD)
 @require_POST
 def undo_bulk_change(request: HttpRequest, actor: Actor, change_id: UUID) -> HttpResponse:
-    undone = bulk.undo_bulk_change(actor, change_id)
+    undone = bulk.undo_bulk_change(actor, change_id).value
     text = f"Put back {undone.changed} fact{pluralize(undone.changed)}."
     if undone.unchanged:
         text += f" Left {undone.unchanged} that had changed since."

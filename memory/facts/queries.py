@@ -35,12 +35,14 @@ def with_context(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.defer("thread__filed_text")
 
 
-_FACTS = Reader(with_context(Memory.objects.all()))
+FACTS = Reader(Memory, related=["service", "thread", "project"], defer=["filed_text"])
 
 
-def facts_by_id(ids: Iterable[UUID]) -> list[Memory]:
+def load_facts(ids: Iterable[UUID], as_of: datetime | None = None) -> list[Memory]:
     """For hot paths, with ids that a query scoped to the project has just found."""
-    return _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
+    if as_of:
+        return as_facts(fact_rows(as_of).filter(memory_id__in=ids))
+    return FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:
@@ -104,3 +106,18 @@ def survivor_of(fact: Memory) -> Memory:
         fact = fact.superseded_by
         seen.add(fact.pk)
     return fact
+
+
+def merged_threads(project_id: UUID) -> dict[UUID, UUID]:
+    """Each merged thread, and the one that holds its facts now, through any number of merges."""
+    merged = Thread.objects.filter(project=project_id, state=State.SUPERSEDED)
+    successors = {pk: into for pk, into in merged.values_list("pk", "superseded_by") if into}
+
+    def survivor(thread: UUID) -> UUID:
+        for _ in successors:  # Bounded, since an export could hold a circle.
+            if thread not in successors:
+                break
+            thread = successors[thread]
+        return thread
+
+    return {thread: survivor(thread) for thread in successors}

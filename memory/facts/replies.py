@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -71,13 +70,6 @@ class FactOut(Reply):
 
 Disputes = dict[UUID, list[Dispute]]
 
-_AS_STORED = (
-    *("id", "kind", "evidence", "environment", "topics", "metadata", "thread_id", "state"),
-    *("state_reason", "origin", "author", "revision", "worked_count", "failed_count", "use_count"),
-    *("verified_by", "verification_asked_by", "occurred_at", "recorded_at", "edited_at"),
-    *("verified_at", "last_used_at", "expires_at"),
-)
-_stored_values = attrgetter(*_AS_STORED)
 
 # The worker closes a finding whose side has gone, but recall does not wait for it.
 _OPEN_CONTRADICTIONS = """
@@ -108,28 +100,52 @@ def caution(fact: Memory) -> str | None:
     return f"ruled out{where}" + (f", because {fact.evidence}" if fact.evidence else "")
 
 
-def fact_fields(fact: Memory, disputes: Disputes) -> dict[str, Any]:
-    """The fields of FactOut, for it and for replies that extend it."""
-    service, thread, against = fact.service, fact.thread, disputes.get(fact.id, [])
-    return dict(zip(_AS_STORED, _stored_values(fact), strict=True)) | {
-        "memory": fact.text,
-        "caution": caution(fact),
-        "service": service.name if service else None,
-        "references": [
-            {**each, "url": link_for(Reference(**each), fact.project.repository_url)}
-            for each in fact.references
-        ],
-        "conversation_id": thread.conversation_id if thread else None,
-        "superseded_by": fact.superseded_by_id,
-        "disputed": bool(against),
-        "disputes": against,
-        "user_id": fact.user_id or None,
-        "agent_id": fact.agent_id or None,
-        "app_id": fact.app_id or None,
-        "run_id": fact.run_id or None,
-    }
+def present_fact(fact: Memory, disputes: Disputes) -> FactOut:
+    against = disputes.get(fact.id, [])
+    return FactOut(
+        memory=fact.text,
+        id=fact.id,
+        kind=Kind(fact.kind),
+        evidence=fact.evidence,
+        environment=fact.environment,
+        topics=fact.topics,
+        metadata=fact.metadata,
+        thread_id=fact.thread_id,
+        state=State(fact.state),
+        state_reason=fact.state_reason,
+        origin=fact.origin,
+        author=fact.author,
+        revision=fact.revision,
+        worked_count=fact.worked_count,
+        failed_count=fact.failed_count,
+        use_count=fact.use_count,
+        verified_by=fact.verified_by,
+        verification_asked_by=fact.verification_asked_by,
+        occurred_at=fact.occurred_at,
+        recorded_at=fact.recorded_at,
+        edited_at=fact.edited_at,
+        verified_at=fact.verified_at,
+        last_used_at=fact.last_used_at,
+        expires_at=fact.expires_at,
+        caution=caution(fact),
+        service=fact.service.name if fact.service else None,
+        references=[_present_reference(Reference(**each), fact) for each in fact.references],
+        conversation_id=fact.thread.conversation_id if fact.thread else None,
+        superseded_by=fact.superseded_by_id,
+        disputed=bool(against),
+        disputes=against,
+        user_id=fact.user_id or None,
+        agent_id=fact.agent_id or None,
+        app_id=fact.app_id or None,
+        run_id=fact.run_id or None,
+    )
+
+
+def _present_reference(reference: Reference, fact: Memory) -> ReferenceOut:
+    url = link_for(reference, fact.project.repository_url)
+    return ReferenceOut(type=reference.type, value=reference.value, url=url)
 
 
 def present_facts(facts: Sequence[Memory]) -> list[FactOut]:
     disputes = disputes_of(facts)
-    return [FactOut(**fact_fields(fact, disputes)) for fact in facts]
+    return [present_fact(fact, disputes) for fact in facts]

@@ -9,6 +9,10 @@ from memory.models import Service, ServiceAlias
 from memory.text.normalise import service_key
 
 _ALIASES = "SELECT key, service_id FROM memory_servicealias WHERE project_id = %s"
+_IN_USE = """
+    SELECT EXISTS (SELECT FROM memory_thread WHERE service_id = %s AND state <> 'deleted')
+        OR EXISTS (SELECT FROM memory_memory WHERE service_id = %s AND state <> 'deleted')
+"""
 _WORD = re.compile(r"[^\W_]+(?:[./][^\W_]+)*")
 _LONGEST_NAME_IN_WORDS = 5
 _CHARACTERS_READ = 4000
@@ -28,14 +32,15 @@ def ensure_service(project: Project, name: str) -> Service:
 
 
 def service_named_in(project: Project, text: str) -> Service | None:
-    """The first known service that the text names; of two that start alike, the longer."""
+    """The first service in use that the text names; of two that start alike, the longer."""
     aliases: dict[str, UUID] = dict(fetch(_ALIASES, project.pk))
     if not aliases:
         return None
     words = [service_key(word) for word in _WORD.findall(text[:_CHARACTERS_READ])]
     for start in range(len(words)):
         for length in range(_LONGEST_NAME_IN_WORDS, 0, -1):
-            if service_id := aliases.get("".join(words[start : start + length])):
+            service_id = aliases.pop("".join(words[start : start + length]), None)
+            if service_id and fetch(_IN_USE, service_id, service_id)[0][0]:
                 return Service.objects.get(pk=service_id)
     return None
 

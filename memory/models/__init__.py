@@ -2,8 +2,10 @@ from memory.models.access import Access, Feedback, Verdict
 from memory.models.audits import Audit, AuditItem
 from memory.models.facts import FactFields, Memory, Revision
 from memory.models.findings import Compared, Decision, Finding
+from memory.models.journal import Journal, RowRevision
 from memory.models.links import Link
 from memory.models.passages import Embedding, EmbeddingModel, Passage, TokeniserVersion
+from memory.models.reuse import Reuse
 from memory.models.services import Service, ServiceAlias
 from memory.models.threads import Thread, ThreadRevision
 from memory.models.vocabulary import Kind, Origin, State
@@ -19,12 +21,15 @@ __all__ = [
     "FactFields",
     "Feedback",
     "Finding",
+    "Journal",
     "Kind",
     "Link",
     "Memory",
     "Origin",
     "Passage",
+    "Reuse",
     "Revision",
+    "RowRevision",
     "Service",
     "ServiceAlias",
     "State",

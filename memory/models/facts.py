@@ -45,7 +45,7 @@ class FactFields(models.Model):
     lapsed = models.BooleanField(default=False)
     worked_count = models.IntegerField(default=0)
     failed_count = models.IntegerField(default=0)
-    # The threads that reused this fix, so that each counts once.
+    # The current threads that reused this fix, counted from Reuse by `memory.store.derived`.
     worked_in = ArrayField(models.UUIDField(), default=list)
     failed_in = ArrayField(models.UUIDField(), default=list)
     verified_by = models.TextField(default="")
@@ -84,6 +84,11 @@ class Memory(PublicModel, FactFields):
         indexes = [
             models.Index(fields=["project", "-recorded_at"], name="memory_by_time"),
             models.Index(fields=["fingerprint"], name="memory_by_fingerprint"),
+            models.Index(
+                fields=["project"],
+                condition=models.Q(worked_count__gt=1) | models.Q(failed_count__gt=0),
+                name="reused_fixes",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -106,5 +111,5 @@ class Revision(FactFields, Authorship):
             revision=self.number,
             **{column: getattr(self, column) for column in FACT_COLUMNS},
         )
-        fact._state.fields_cache.update(self._state.fields_cache)
+        fact.project, fact.thread, fact.service = self.project, self.thread, self.service
         return fact

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from accounts.models import Project
 from foundation.models import PublicModel
+from memory.models.journal import Journal
 
 
 class Link(PublicModel):
@@ -22,6 +23,13 @@ class Link(PublicModel):
     class Level(models.TextChoices):
         FACT = "fact"
         THREAD = "thread"
+
+    # The links that people draw between threads.
+    JOURNAL = Journal(
+        key=("source_id", "target_id", "type"),
+        values=("reason",),
+        fixed={"automatic": False, "level": Level.THREAD, "score": 1.0},
+    )
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     level = models.TextField(choices=Level)

@@ -1,6 +1,7 @@
 """A lead settles findings, or takes that back. Each decision is one transaction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated, Self
 from uuid import UUID
@@ -8,6 +9,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.lookup import find
 from foundation.schema import COMMAS, Input, Line
@@ -52,8 +54,7 @@ class NewDecision(Input):
         return self
 
 
-def decide(actor: Actor, wanted: NewDecision) -> tuple[Decision, list[str]]:
-    """The decision, and the kinds of secret that were redacted."""
+def decide(actor: Actor, wanted: NewDecision) -> Done[Decision]:
     actor.require(Right.LEAD)
     wanted, redacted = scrub(wanted)
     with begin_change(actor, "review", wanted.reason or _REASONS.get(wanted.action, "")) as change:
@@ -77,7 +78,7 @@ def decide(actor: Actor, wanted: NewDecision) -> tuple[Decision, list[str]]:
         decision.save()
         for finding in cluster.findings:
             _mark(finding, decision, wanted, facts)
-        return decision, redacted
+        return replace(change.done(decision, redacted), changed=True)
 
 
 def _undecided(actor: Actor, finding_ids: Sequence[UUID]) -> Cluster:
@@ -128,7 +129,7 @@ def _mark(
     finding.save()
 
 
-def undo_decision(actor: Actor, decision_id: UUID | str) -> Decision:
+def undo_decision(actor: Actor, decision_id: UUID | str) -> Done[Decision]:
     """Put the facts back as they were, and their findings back in the queue."""
     actor.require(Right.LEAD)
     with begin_change(actor, "undo review", "A review decision was undone") as change:
@@ -146,4 +147,4 @@ def undo_decision(actor: Actor, decision_id: UUID | str) -> Decision:
         enqueue("compare", decision.memory_ids, Priority.COMPARE)
         decision.undone_by, decision.undone_at = actor.name, change.at
         decision.save()
-        return decision
+        return replace(change.done(decision), changed=True)

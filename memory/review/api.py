@@ -46,14 +46,14 @@ def list_decisions(actor: Actor, query: Paging) -> Page[DecisionOut]:
 @endpoint(Right.LEAD, status=201)
 def decide(actor: Actor, body: actions.NewDecision) -> DecisionMade:
     """Settle a finding or a cluster, all or nothing: keep one, merge, both true, or defer."""
-    decision, redacted = actions.decide(actor, body)
-    return DecisionMade.model_validate(vars(decision) | {"redacted": redacted})
+    done = actions.decide(actor, body)
+    return DecisionMade.model_validate(vars(done.value) | {"redacted": done.redacted})
 
 
 @endpoint(Right.LEAD)
 def undo_decision(actor: Actor, decision_id: UUID) -> DecisionOut:
     """Put the facts back as they were, and their findings back in the queue."""
-    return DecisionOut.model_validate(actions.undo_decision(actor, decision_id))
+    return DecisionOut.model_validate(actions.undo_decision(actor, decision_id).value)
 
 
 urlpatterns = [

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.topics import combine
-from memory.models import Kind, Link, Memory, Origin, State
+from memory.models import Kind, Link, Memory, Origin, Reuse, State
 from memory.store.add import merge_references, references_in
 from memory.store.changes import Change
 from memory.store.lifecycle import set_state
@@ -50,8 +50,9 @@ def supersede(
         survivor.evidence = survivor.evidence or fact.evidence
         if survivor.revision:
             _inherit_standing(survivor, fact)
-    _count_reuse(survivor, agreeing)
     change.save(survivor)
+    if survivor.kind == Kind.FIX:
+        _inherit_reuses(change, survivor, [fact for fact in agreeing if fact.kind == Kind.FIX])
     set_state(change, retired, State.SUPERSEDED, survivor)
     return _copy_links(survivor, retired)
 
@@ -65,20 +66,14 @@ def _inherit_standing(survivor: Memory, twin: Memory) -> None:
     survivor.service = survivor.service or twin.service
 
 
-def _count_reuse(survivor: Memory, others: Sequence[Memory]) -> None:
-    """Each thread counts once, and writing a fix down twice does not confirm it."""
-    fixes = [fact for fact in (survivor, *others) if fact.kind == Kind.FIX and fact.revision]
-    if survivor.kind != Kind.FIX or not fixes:
-        return
-    # Imported counts come without the threads that they were earned in.
-    unplaced_worked = sum(max(fix.worked_count - 1 - len(fix.worked_in), 0) for fix in fixes)
-    unplaced_failed = sum(max(fix.failed_count - len(fix.failed_in), 0) for fix in fixes)
-    worked = {thread for fix in fixes for thread in (fix.thread_id, *fix.worked_in) if thread}
-    survivor.worked_in = sorted(worked - {survivor.thread_id})
-    survivor.failed_in = sorted({thread for fix in fixes for thread in fix.failed_in})
-    counted = 1 + len(survivor.worked_in) + unplaced_worked
-    survivor.worked_count = max(counted, *(fix.worked_count for fix in fixes))
-    survivor.failed_count = len(survivor.failed_in) + unplaced_failed
+def _inherit_reuses(change: Change, survivor: Memory, twins: Sequence[Memory]) -> None:
+    """A twin's own thread counts too; writing a fix down twice outside any does not."""
+    said = [(twin.thread_id, None, True) for twin in twins if twin.thread_id]
+    inherited = Reuse.objects.filter(fix__in=twins).values_list("thread", "entry", "worked")
+    for thread, entry, worked in (*inherited, *said):
+        key = {"fix_id": survivor.pk, "thread_id": thread, "entry_id": entry}
+        if change.read_row(Reuse, key) is None and (thread, worked) != (survivor.thread_id, True):
+            change.save_row(Reuse, key, {"worked": worked})
 
 
 def _copy_links(survivor: Memory, retired: Sequence[Memory]) -> list[UUID]:

@@ -11,7 +11,7 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.lookup import as_uuid
-from foundation.pages import refused, saved
+from foundation.pages import redaction_note, refused, saved
 from foundation.pagination import Paging, paginate
 from foundation.schema import parse_form
 from memory.facts.filters import FactFilter
@@ -104,10 +104,10 @@ def decide(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse
     read = dict(each.partition(":")[::2] for each in request.POST.getlist("read"))
     try:
         wanted = parse_form(actions.NewDecision, request.POST, revisions=read)
-        decision, redacted = actions.decide(actor, wanted)
+        done = actions.decide(actor, wanted)
     except (Invalid, Conflict, NotFound) as problem:
         return refused(request, problem, TEMPLATE, _context(actor, finding_id))
-    text = _DONE[wanted.action] + (f" Redacted: {', '.join(redacted)}." if redacted else "")
+    text = _DONE[wanted.action] + redaction_note(done.redacted)
     following = queries.cluster_holding(
         queries.review_queue(actor), as_uuid(request.POST.get("next", ""))
     )
@@ -116,13 +116,13 @@ def decide(request: HttpRequest, actor: Actor, finding_id: UUID) -> HttpResponse
         if following
         else page_url(actor, "review")
     )
-    return saved(request, text, to, page_url(actor, "decision-undo", decision.pk))
+    return saved(request, text, to, page_url(actor, "decision-undo", done.change_id))
 
 
 @project_page(Right.LEAD)
 @require_POST
 def undo(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpResponse:
-    decision = actions.undo_decision(actor, decision_id)
+    decision = actions.undo_decision(actor, decision_id).value
     back = (
         queries.list_findings(actor, queries.FindingQuery())
         .filter(pk__in=decision.finding_ids)

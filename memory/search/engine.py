@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from functools import cache, partial
 from uuid import UUID
 
@@ -10,8 +9,7 @@ import numpy as np
 
 from accounts.models import Project
 from memory.facts.filters import FactFilter
-from memory.facts.queries import as_facts, fact_rows, facts_by_id
-from memory.models import Memory
+from memory.facts.queries import load_facts
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
 from memory.search.keywords.matches import Matches
@@ -51,7 +49,7 @@ def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: in
         facts += found_facts
         threads += found_threads
     facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
-    loaded = _load_facts([hit.id for hit in facts], filters.as_of)
+    loaded = {fact.pk: fact for fact in load_facts([hit.id for hit in facts], filters.as_of)}
     return Ranking(
         [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
         [
@@ -98,8 +96,3 @@ def _search(
 def _numbered(keys: Sequence[object]) -> Codes:
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
-
-
-def _load_facts(ids: Sequence[UUID], as_of: datetime | None) -> dict[UUID, Memory]:
-    facts = as_facts(fact_rows(as_of).filter(memory_id__in=ids)) if as_of else facts_by_id(ids)
-    return {fact.pk: fact for fact in facts}

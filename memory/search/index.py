@@ -15,7 +15,7 @@ from memory.search.ranking.passages import cut_passages
 from memory.search.ranking.tokens import tokenise
 from memory.search.vectors.jobs import EMBED
 
-_PASSAGES = Reader(Passage.objects.all())
+_PASSAGES = Reader(Passage)
 _STANDING = "memory_id = ANY(%s) AND valid_to IS NULL ORDER BY id"
 _REWORD = """
     UPDATE memory_passage SET terms = given.terms, changed_in = txid_current()

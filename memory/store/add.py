@@ -6,11 +6,11 @@ from uuid import UUID
 
 from foundation.rows import fetch
 from memory.facts.filters import SCOPE_IDS
-from memory.facts.queries import facts_by_id
+from memory.facts.queries import load_facts
 from memory.facts.topics import combine
 from memory.models import Memory, Origin
 from memory.store.changes import Change
-from memory.text.normalise import fingerprint
+from memory.text.normalise import exact_form, fingerprint
 from memory.text.references import find_references
 
 _TWINS = """
@@ -34,13 +34,26 @@ def merge_references(*lists: Iterable[dict[str, str]]) -> list[dict[str, str]]:
     return list({(r["type"], r["value"]): r for each in lists for r in each}.values())
 
 
-def add_facts(change: Change, facts: Sequence[Memory], first_position: int = 0) -> list[Added]:
-    """Store unsaved, already redacted facts. Each fact that results is returned once."""
+def add_facts(
+    change: Change,
+    facts: Sequence[Memory],
+    first_position: int = 0,
+    *,
+    replacing: UUID | None = None,
+) -> list[Added]:
+    """Store unsaved, already redacted facts. Each fact that results is returned once.
+
+    They fold into the fact that they are `replacing` only if not a character differs.
+    """
     for position, fact in enumerate(facts, start=first_position):
         fact.position = position
         fact.references = merge_references(fact.references, references_in(fact))
         fact.fingerprint = fingerprint(fact.kind, fact.text, fact.evidence)
-    known = {_identity(twin): twin for twin in _possible_twins(change, facts)}
+    known = {
+        _identity(twin): twin
+        for twin in _possible_twins(change, facts)
+        if twin.pk != replacing or any(fact.text == twin.text for fact in facts)
+    }
     added: dict[UUID, Added] = {}
     unsaved = {}
     for fact in facts:
@@ -55,13 +68,13 @@ def add_facts(change: Change, facts: Sequence[Memory], first_position: int = 0) 
 
 def _identity(fact: Memory) -> tuple[object, ...]:
     scope = (fact.service_id, fact.environment.casefold(), *(getattr(fact, n) for n in SCOPE_IDS))
-    return (fact.fingerprint, fact.thread_id, fact.state, *scope)
+    return (fact.fingerprint, exact_form(fact.text), fact.thread_id, fact.state, *scope)
 
 
 def _possible_twins(change: Change, facts: Sequence[Memory]) -> Iterable[Memory]:
     fingerprints = list({fact.fingerprint for fact in facts})
     twins = fetch(_TWINS, change.actor.project.pk, fingerprints, change.at)
-    return facts_by_id(pk for (pk,) in twins) if twins else ()
+    return load_facts(pk for (pk,) in twins) if twins else ()
 
 
 def absorb(kept: Memory, repeat: Memory) -> bool:

@@ -32,25 +32,25 @@ def _named(service: Service) -> NamedService:
 @endpoint(Right.LEAD)
 def rename(actor: Actor, body: ServiceName, service_id: UUID) -> NamedService:
     """Rename a service. The old name stays as an alias."""
-    return _named(service_names.rename_service(actor, service_id, body.name))
+    return _named(service_names.rename_service(actor, service_id, body.name).value)
 
 
 @endpoint(Right.LEAD)
 def add_alias(actor: Actor, body: ServiceName, service_id: UUID) -> NamedService:
     """Give a service another name that it answers to."""
-    return _named(service_names.add_alias(actor, service_id, body.name))
+    return _named(service_names.add_alias(actor, service_id, body.name).value)
 
 
 @endpoint(Right.LEAD)
 def merge(actor: Actor, body: ServiceMerge, service_id: UUID) -> NamedService:
     """Merge this service into another."""
-    return _named(service_names.merge_services(actor, service_id, body.into))
+    return _named(service_names.merge_services(actor, service_id, body.into).value)
 
 
 @endpoint(Right.LEAD)
 def unmerge(actor: Actor, service_id: UUID) -> NamedService:
     """Undo this service's merge."""
-    return _named(service_names.unmerge_service(actor, service_id))
+    return _named(service_names.unmerge_service(actor, service_id).value)
 
 
 urlpatterns = [

@@ -1,7 +1,8 @@
-"""The one way to write a fact or a thread.
+"""The one way to write a fact, a thread or a link.
 
 A Change is one transaction. Saving through it writes the revision, updates keyword search and
-queues the background work, so that none of them can be forgotten or fall out of step.
+queues the background work, and ending it brings counts up to date, so that none of them can be
+forgotten or fall out of step.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,21 +10,34 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import Model
 from django.utils import timezone
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.locks import lock_until_commit
 from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue_all
 from memory.access_log import log_write
-from memory.models import Kind, Memory, Origin, Revision, Thread, ThreadRevision
+from memory.models import (
+    Journal,
+    Link,
+    Memory,
+    Origin,
+    Reuse,
+    Revision,
+    RowRevision,
+    Thread,
+    ThreadRevision,
+)
 from memory.models.facts import FACT_COLUMNS
 from memory.search.index import index_facts, index_thread
+from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
 from memory.text.normalise import fingerprint
 from precedent_client.redaction import redact
 
@@ -31,6 +45,21 @@ _BATCH = 1000
 # Use counts are left out: searches raise them without taking the project's lock.
 _UPDATED_COLUMNS = (*FACT_COLUMNS, "revision", "fingerprint")
 _NOT_IN_SNAPSHOT = {"id", "thread_ptr_id", "project_id", "revision", "active_at"}
+
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+
+@dataclass
+class _Ledger:
+    """What a change has saved so far, shared with the operations that join it."""
+
+    saves: int = 0
+    # Those that existed before, on which other facts' derived columns may rest.
+    revised_facts: set[UUID] = field(default_factory=set)
+    revised_threads: set[UUID] = field(default_factory=set)
+    fixes_to_recount: set[UUID] = field(default_factory=set)
 
 
 @dataclass
@@ -46,6 +75,13 @@ class Change:
     facts: dict[UUID, int] = field(default_factory=dict)
     threads: set[UUID] = field(default_factory=set)
 
+    _ledger: _Ledger = field(default_factory=_Ledger)
+    # What had been saved when this operation joined.
+    _saves_before: int = 0
+
+    def done(self, value: T, redacted: Sequence[str] = ()) -> Done[T]:
+        return Done(value, self.id, list(redacted), self._ledger.saves > self._saves_before)
+
     def because(self, reason: str) -> "Change":
         """The same change, giving another reason for what is saved through it."""
         return replace(self, reason=reason)
@@ -56,11 +92,13 @@ class Change:
             self._save_batch(facts[start : start + _BATCH])
 
     def _save_batch(self, facts: Sequence[Memory]) -> None:
+        derive(facts)
+        self._ledger.saves += len(facts)
         for fact in facts:
             fact.fingerprint = fingerprint(fact.kind, fact.text, fact.evidence)
-            if fact.kind == Kind.FIX:
-                fact.worked_count = max(fact.worked_count, 1)
-            if not fact.revision:
+            if fact.revision:
+                self._ledger.revised_facts.add(fact.pk)
+            else:
                 self._stamp(fact)
                 fact.first_fingerprint = fact.fingerprint
             fact.revision += 1
@@ -79,7 +117,10 @@ class Change:
 
     def save_thread(self, thread: Thread) -> None:
         """Store a new or changed thread, or an instance of a subclass."""
-        if not thread.revision:
+        self._ledger.saves += 1
+        if thread.revision:
+            self._ledger.revised_threads.add(thread.pk)
+        else:
             self._stamp(thread)
             thread.conversation_id = thread.conversation_id or str(thread.pk)
         thread.revision += 1
@@ -93,6 +134,58 @@ class Change:
         )
         index_thread(thread, self.at, bulk=self.bulk)
         self._follow_up([], {thread.pk})
+
+    def save_row(self, model: type[Model], key: Row, values: Row | None) -> bool:
+        """Set a row of a model that has a `JOURNAL`, or with None remove it. False if it was so."""
+        key, values = to_jsonable_python([key, values])
+        before, project, fixed = (
+            self.read_row(model, key),
+            self.actor.project,
+            _journal(model).fixed,
+        )
+        if before == values:
+            return False
+        if values is None:
+            model._default_manager.filter(project=project, **key, **fixed).delete()
+        else:
+            model._default_manager.update_or_create(project=project, **key, defaults=values | fixed)
+        RowRevision.objects.create(
+            project=project,
+            change_id=self.id,
+            operation=self.operation,
+            actor_name=self.actor.name,
+            at=self.at,
+            model=model._meta.label,
+            key=key,
+            before=before,
+            after=values,
+        )
+        self._ledger.saves += 1
+        if model is Reuse:
+            self.recount(UUID(key["fix_id"]))
+        elif model is Link:
+            self._follow_up([], {UUID(key["source_id"]), UUID(key["target_id"])})
+        return True
+
+    def read_row(self, model: type[Model], key: Row) -> Row | None:
+        journal = _journal(model)
+        rows = model._default_manager.filter(project=self.actor.project, **key, **journal.fixed)
+        return rows.values(*journal.values).first()
+
+    def recount(self, *fix_ids: UUID) -> None:
+        """Have these fixes' track records counted again as the change ends."""
+        self._ledger.fixes_to_recount.update(fix_ids)
+
+    def _settle(self) -> None:
+        """Last of all, so that no operation holds a copy of a fact that this has saved."""
+        facts, threads = self._ledger.revised_facts, self._ledger.revised_threads
+        if facts or threads:
+            self.recount(*fixes_affected(self.actor, facts, threads))
+        if threads:
+            self.save(*outdated_hypotheses(self.actor, threads))
+        if fixes := self._ledger.fixes_to_recount:
+            for fix, reason in recount(self.actor, fixes):
+                self.because(reason).save(fix)
 
     def _stamp(self, new: Memory | Thread) -> None:
         new.project = self.actor.project
@@ -124,6 +217,11 @@ class Change:
         self.threads.update(threads)
 
 
+def _journal(model: Any) -> Journal:
+    journal: Journal = model.JOURNAL
+    return journal
+
+
 def snapshot(thread: Thread) -> dict[str, Any]:
     columns = {column.attname for column in thread._meta.concrete_fields} - _NOT_IN_SNAPSHOT
     return to_jsonable_python({column: getattr(thread, column) for column in sorted(columns)})
@@ -151,7 +249,8 @@ def begin_change(
     outer = _outer.get()
     with transaction.atomic():
         if outer and outer.actor.project.pk == actor.project.pk:
-            yield replace(outer, actor=actor, reason=reason or outer.reason)
+            saves = outer._ledger.saves
+            yield replace(outer, actor=actor, reason=reason or outer.reason, _saves_before=saves)
             return
         lock_until_commit(f"project:{actor.project.pk}")
         change = Change(actor, change_id or uuid4(), timezone.now(), operation, reason, bulk)
@@ -160,4 +259,5 @@ def begin_change(
             yield change
         finally:
             _outer.reset(token)
+        change._settle()
         log_write(actor, operation, change.facts, change.threads)

@@ -1,14 +1,18 @@
+from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
 from memory.facts.queries import find_fact, survivor_of
 from memory.facts.schemas import FactEdit
 from memory.facts.services import ensure_service
-from memory.models import Kind, Memory, Origin, State
+from memory.models import Kind, Memory, Origin
 from memory.store.add import merge_references, references_in
 from memory.store.changes import Change, begin_change
+from memory.store.copies import copies_of
 from memory.store.titles import follow_with_title
 
 _NOT_CHANGES = {"revision", "reason"}
@@ -24,34 +28,54 @@ def check_revision(current: int, read: int | None, noun: str) -> None:
         )
 
 
-def edit_fact(actor: Actor, memory_id: UUID | str, edit: FactEdit) -> tuple[Memory, list[str]]:
-    """The edited fact, and the kinds of secret that were redacted."""
+def edit_fact(actor: Actor, memory_id: UUID | str, edit: FactEdit) -> Done[Memory]:
     edit, redacted = scrub(edit)
     with begin_change(actor, "edit", edit.reason) as change:
         fact = find_fact(actor, memory_id)
         if not edit.model_fields_set - _NOT_CHANGES:
             raise Invalid("Send at least one field to change, such as text.")
         check_revision(fact.revision, edit.revision, "fact")
-        if fact.state == State.SUPERSEDED and (survivor := survivor_of(fact)) != fact:
-            raise Conflict(f"This fact was replaced by {survivor.pk}.", code="superseded")
-        if fact.origin == Origin.ATTEMPT and edit.kind not in (None, fact.kind):
+        refuse_if_replaced(fact)
+        if edit.kind and not _may_become(fact, edit.kind):
             raise Invalid("an attempt's outcome decides it; record another attempt", field="kind")
         _apply(change, fact, edit)
-        return fact, redacted
+        return change.done(fact, redacted)
+
+
+def edit_facts(actor: Actor, edits: Sequence[tuple[UUID | str, FactEdit]]) -> Done[list[Memory]]:
+    """All of them or none."""
+    with begin_change(actor, "edit") as change:
+        each = [edit_fact(actor, memory_id, edit) for memory_id, edit in edits]
+        redacted = sorted({kind for done in each for kind in done.redacted})
+        return change.done([done.value for done in each], redacted)
+
+
+def refuse_if_replaced(fact: Memory) -> None:
+    if (survivor := survivor_of(fact)) != fact:
+        raise Conflict(f"This fact was replaced by {survivor.pk}.", code="superseded")
+
+
+def _may_become(fact: Memory, kind: Kind) -> bool:
+    """An attempt's outcome gives its facts their kinds, but leaves a hypothesis to be settled."""
+    settles = fact.kind == Kind.HYPOTHESIS and kind in (Kind.RULED_OUT, Kind.ROOT_CAUSE)
+    return fact.origin != Origin.ATTEMPT or kind == fact.kind or settles
 
 
 def _apply(change: Change, fact: Memory, edit: FactEdit) -> None:
     wanted = {name: value for name, value in edit.given().items() if value is not None}
-    values = {name: wanted[name] for name in wanted.keys() - _NOT_CHANGES} | edit.given(
-        "expires_at"
-    )
+    values = {name: wanted[name] for name in wanted.keys() - _NOT_CHANGES}
+    values |= edit.given("expires_at")
     if "service" in edit.model_fields_set:
         values["service"] = ensure_service(fact.project, edit.service) if edit.service else None
     if edit.references is not None:
         values["references"] = [reference.model_dump() for reference in edit.references]
-    values = {name: value for name, value in values.items() if getattr(fact, name) != value}
-    if not values:
-        return
+    if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
+        fact.edited_at = change.at
+        revise(change, fact, values)
+
+
+def revise(change: Change, fact: Memory, values: dict[str, Any]) -> None:
+    """Save a fact with these values. New wording needs verifying again, and reaches its echoes."""
     old_text, old_references = fact.text, references_in(fact)
     for name, value in values.items():
         setattr(fact, name, value)
@@ -59,7 +83,20 @@ def _apply(change: Change, fact: Memory, edit: FactEdit) -> None:
         kept = [r for r in fact.references if "references" in values or r not in old_references]
         fact.references = merge_references(kept, references_in(fact))
         fact.verified_at, fact.verified_by, fact.verification_asked_by = None, "", ""
-        fact.lapsed = fact.kind == Kind.HYPOTHESIS and bool(fact.thread and not fact.thread.is_open)
-    fact.edited_at = change.at
     change.save(fact)
-    follow_with_title(change, fact, old_text)
+    spread_wording(change, fact, old_text)
+
+
+def spread_wording(change: Change, fact: Memory, old_text: str) -> None:
+    """Reword the title that was taken from a fact, and the copies of a reused fix."""
+    if fact.text != old_text:
+        follow_with_title(change, fact, old_text)
+        spread_to_copies(change, fact, old_text)
+
+
+def spread_to_copies(change: Change, fact: Memory, old_text: str) -> None:
+    for copy in copies_of(change, {fact: old_text}):
+        if copy.text != fact.text:
+            revise(
+                change.because("The fix that it reused was corrected"), copy, {"text": fact.text}
+            )

@@ -1,24 +1,20 @@
 """Archives, deletes, supersedes and restores facts. Nothing here erases anything."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.filters import FactFilter
-from memory.facts.queries import facts_of, find_fact, matching, threads_of
-from memory.models import Memory, State, Thread
+from memory.facts.queries import facts_of, find_fact, matching, survivor_of, threads_of
+from memory.models import Kind, Memory, Revision, State, Thread
 from memory.store.changes import Change, begin_change
+from memory.store.copies import copies_of
+from memory.store.edit import refuse_if_replaced
 from memory.store.titles import release_titles
-
-
-@dataclass(frozen=True)
-class Deleted:
-    count: int
-    change_id: UUID
 
 
 def set_state(
@@ -26,8 +22,7 @@ def set_state(
 ) -> int:
     """Move facts to a state, with the change's reason. Returns how many were not in it already."""
     moved = [fact for fact in facts if fact.state != state]
-    if state == State.ARCHIVED:
-        moved += _copies_of(change, moved)
+    moved += [copy for copy in _following(change, moved, state, successor) if copy != successor]
     for fact in moved:
         fact.state, fact.superseded_by = state, successor
         fact.state_reason = "" if state == State.CURRENT else change.reason
@@ -38,44 +33,74 @@ def set_state(
     return len(moved)
 
 
-def _copies_of(change: Change, fixes: list[Memory]) -> list[Memory]:
-    """A reused fix is repeated in the incidents where it worked, and must not live on there."""
-    copies = [Q(thread__in=f.worked_in, fingerprint=f.fingerprint) for f in fixes if f.worked_in]
-    if not copies:
+def _following(
+    change: Change, facts: list[Memory], state: State, successor: Memory | None
+) -> list[Memory]:
+    """A withdrawn fix must not live on in its copies, and brings them back when it returns."""
+    if state not in (State.ARCHIVED, State.CURRENT) and not successor:
         return []
-    current = facts_of(change.actor).filter(Q(*copies, _connector=Q.OR), state=State.CURRENT)
-    return list(current.exclude(pk__in=[fix.pk for fix in fixes]))
+    standings = {(fact.state, fact.state_reason, fact.superseded_by_id) for fact in facts}
+    return [
+        copy
+        for copy in copies_of(change, {fact: fact.text for fact in facts})
+        if copy.kind == Kind.FIX
+        and copy.state not in (State.DELETED, State.DRAFT)
+        and (copy.state, copy.state_reason, copy.superseded_by_id) in standings
+        and copy.thread
+        and copy.thread.state == State.CURRENT
+    ]
+
+
+def facts_sharing_state(change: Change, thread: Thread) -> list[Memory]:
+    """Of a retired thread, only those that went with it, not those retired by themselves."""
+    facts = facts_of(change.actor).filter(thread=thread, state=thread.state, purged=False)
+    if thread.state not in (State.ARCHIVED, State.DELETED):
+        return list(facts)
+    stood = thread.revisions.exclude(snapshot__state=thread.state).order_by("number").last()
+    went = thread.revisions.get(number=stood.number + 1 if stood else 1)
+    earlier = Revision.objects.filter(memory=OuterRef("pk"), at__lt=went.at).order_by("-number")
+    facts = facts.alias(state_then=Subquery(earlier.values("state")[:1]))
+    went_too = Q(state_then=None) | ~Q(state_then=thread.state)
+    return list(facts.filter(went_too, state_reason__in=["", thread.state_reason]))
 
 
 def set_thread_state(change: Change, thread: Thread, state: State) -> int:
     """Move a thread with the facts that share its state. Returns how many facts moved."""
     if thread.state == state:
         return 0
-    facts = facts_of(change.actor).filter(thread=thread, state=thread.state, purged=False)
-    if thread.state in (State.ARCHIVED, State.DELETED):
-        # Only what went with the thread comes back with it, not what was retired by itself.
-        went = thread.revisions.exclude(snapshot__state=thread.state).order_by("number").last()
-        if going := thread.revisions.filter(number=went.number + 1 if went else 1).first():
-            facts = facts.filter(revisions__change_id=going.change_id).distinct()
+    facts = facts_sharing_state(change, thread)
     thread.state = state
     thread.state_reason = "" if state == State.CURRENT else change.reason
     change.save_thread(thread)
     return set_state(change, facts, state)
 
 
-def archive_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Memory:
+def archive_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Memory]:
     with begin_change(actor, "archive", reason) as change:
         fact = find_fact(actor, memory_id)
         set_state(change, [fact], State.ARCHIVED)
-        return fact
+        return change.done(fact)
 
 
-def delete_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Deleted:
-    with begin_change(actor, "delete", reason) as change:
-        return Deleted(set_state(change, [find_fact(actor, memory_id)], State.DELETED), change.id)
+def delete_fact(actor: Actor, memory_id: UUID | str, *, with_replaced: bool = False) -> Done[int]:
+    """How many facts went. `with_replaced` also takes those that it replaced, however far back."""
+    with begin_change(actor, "delete") as change:
+        count, going = 0, [find_fact(actor, memory_id)]
+        while going:
+            count += set_state(change, going, State.DELETED)
+            going = list(facts_of(actor).filter(superseded_by__in=going)) if with_replaced else []
+        return change.done(count)
 
 
-def delete_facts(actor: Actor, filters: FactFilter) -> Deleted:
+def delete_listed_facts(actor: Actor, memory_ids: Iterable[UUID | str]) -> Done[int]:
+    """All of them or none."""
+    with begin_change(actor, "delete") as change:
+        return change.done(
+            sum(delete_fact(actor, each).value for each in dict.fromkeys(memory_ids))
+        )
+
+
+def delete_facts(actor: Actor, filters: FactFilter) -> Done[int]:
     """Delete what the filters match. With none, that is the whole project, which needs an admin."""
     if filters.as_of:
         raise Invalid("the past cannot be deleted from", field="as_of")
@@ -89,25 +114,24 @@ def delete_facts(actor: Actor, filters: FactFilter) -> Deleted:
         threads = threads_of(actor).filter(concerned, state=State.CURRENT)
         for thread in threads.exclude(memory_set__state=State.CURRENT):
             set_thread_state(change, thread, State.DELETED)
-        return Deleted(count, change.id)
+        return change.done(count)
 
 
-def restore_fact(actor: Actor, memory_id: UUID | str) -> Memory:
-    """Make a deleted, archived, superseded or draft fact current, and its thread with it."""
+def restore_fact(actor: Actor, memory_id: UUID | str) -> Done[Memory]:
+    """Make a fact current. A retired thread comes back too, with all that went with it."""
     with begin_change(actor, "restore") as change:
         fact = find_fact(actor, memory_id, include_deleted=True)
         if fact.purged:
             raise Conflict("This fact was purged; its text is gone.", code="purged")
         if fact.thread and fact.thread.state in (State.DELETED, State.ARCHIVED, State.DRAFT):
-            fact.thread = thread = threads_of(actor).get(pk=fact.thread.pk)
-            thread.state, thread.state_reason = State.CURRENT, ""
-            change.save_thread(thread)
+            set_thread_state(change, threads_of(actor).get(pk=fact.thread.pk), State.CURRENT)
+            fact = find_fact(actor, memory_id, include_deleted=True)
         set_state(change, [fact], State.CURRENT)
-        return fact
+        return change.done(fact)
 
 
-def supersede_fact(actor: Actor, memory_id: UUID | str, successor: Memory) -> None:
-    with begin_change(actor, "edit", "Replaced by a newer fact") as change:
-        fact = find_fact(actor, memory_id)
-        if fact != successor:
-            set_state(change, [fact], State.SUPERSEDED, successor)
+def supersede_fact(change: Change, memory_id: UUID, successor: Memory) -> None:
+    fact = find_fact(change.actor, memory_id)
+    if survivor_of(fact) != successor:
+        refuse_if_replaced(fact)
+        set_state(change.because("Replaced by a newer fact"), [fact], State.SUPERSEDED, successor)

@@ -1,10 +1,12 @@
 """Renames and merges services. A name, once known, keeps leading to its service."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from memory.facts.queries import facts_of, threads_of
@@ -26,32 +28,34 @@ def _unmerged(service: Service) -> Service:
     return service
 
 
-def add_alias(actor: Actor, service_id: UUID, name: str) -> Service:
+def add_alias(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
     actor.require(Right.LEAD)
-    name = redact(name).text
-    with begin_change(actor, "name service"):
+    clean = redact(name)
+    name = clean.text
+    with begin_change(actor, "name service") as change:
         service = _unmerged(_service(actor, service_id))
         holder = find_service(actor.project, name)
         if holder is None:
             service.aliases.create(project=actor.project, name=name, key=service_key(name))
         elif holder != service:
             raise Conflict(f"belongs to {holder.name}; merge the two instead", field="name")
-        return service
+        return replace(change.done(service, clean.kinds), changed=holder is None)
 
 
-def rename_service(actor: Actor, service_id: UUID, name: str) -> Service:
+def rename_service(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
     """The old name stays as an alias, so renaming back undoes this."""
     with begin_change(actor, "rename service", bulk=True) as change:
-        service = add_alias(actor, service_id, name)
-        service.name = redact(name).text
+        aliased = add_alias(actor, service_id, name)
+        service = aliased.value
+        old_name, service.name = service.name, redact(name).text
         service.save(update_fields=["name"])
         index_facts(list(facts_of(actor).filter(service=service)), change.at, bulk=True)
         for thread in threads_of(actor).filter(service=service):
             index_thread(thread, change.at, bulk=True)
-        return service
+        return replace(aliased, changed=service.name != old_name)
 
 
-def merge_services(actor: Actor, source_id: UUID, target_id: UUID) -> Service:
+def merge_services(actor: Actor, source_id: UUID, target_id: UUID) -> Done[Service]:
     actor.require(Right.LEAD)
     with begin_change(actor, "merge services", bulk=True) as change:
         source, target = (_unmerged(_service(actor, each)) for each in (source_id, target_id))
@@ -63,10 +67,10 @@ def merge_services(actor: Actor, source_id: UUID, target_id: UUID) -> Service:
         source.save()
         source.aliases.update(service=target)
         _reassign(change.because(f"{source.name} was merged into {target.name}"), source, target)
-        return target
+        return change.done(target)
 
 
-def unmerge_service(actor: Actor, source_id: UUID) -> Service:
+def unmerge_service(actor: Actor, source_id: UUID) -> Done[Service]:
     """What the merge moved goes back; what was written since stays with the target."""
     actor.require(Right.LEAD)
     with begin_change(actor, "unmerge services", bulk=True) as change:
@@ -78,7 +82,7 @@ def unmerge_service(actor: Actor, source_id: UUID) -> Service:
         source.merged_into, source.merge_record = None, {}
         source.save()
         _reassign(change, target, source, only_from=UUID(record["change"]))
-        return source
+        return change.done(source)
 
 
 def _reassign(change: Change, old: Service, new: Service, only_from: UUID | None = None) -> None:

@@ -3,13 +3,15 @@
 from uuid import UUID
 
 from accounts.actor import Actor, Right
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.queries import find_fact, survivor_of
-from memory.models import Kind, Memory, State
+from memory.models import Kind, Memory, Reuse, State
 from memory.store.changes import Change, begin_change
+from memory.store.copies import original_of
 
 
-def verify_fact(actor: Actor, memory_id: UUID | str) -> Memory:
+def verify_fact(actor: Actor, memory_id: UUID | str) -> Done[Memory]:
     """A person verifies. An agent can only ask: see `verification_asked_by` on the result."""
     with begin_change(actor, "verify") as change:
         fact = find_fact(actor, memory_id)
@@ -20,7 +22,7 @@ def verify_fact(actor: Actor, memory_id: UUID | str) -> Memory:
         else:
             fact.verification_asked_by = actor.name
         change.save(fact)
-        return fact
+        return change.done(fact)
 
 
 def verification_notice(actor: Actor) -> str:
@@ -34,35 +36,32 @@ def mark_verified(change: Change, fact: Memory) -> None:
     fact.verification_asked_by = ""
 
 
-def decline_verification(actor: Actor, memory_id: UUID | str) -> Memory:
+def decline_verification(actor: Actor, memory_id: UUID | str) -> Done[Memory]:
     actor.require(Right.LEAD)
     with begin_change(actor, "decline verification") as change:
         fact = find_fact(actor, memory_id)
         if fact.verification_asked_by:
             fact.verification_asked_by = ""
             change.save(fact)
-        return fact
+        return change.done(fact)
 
 
 def reusable_fix(actor: Actor, fix_id: UUID | str) -> Memory:
+    """The fix that holds the track record: the one that replaced this, or that this repeats."""
     fix = survivor_of(find_fact(actor, fix_id))
     if fix.kind != Kind.FIX:
         raise Invalid(f"Only a fix can be reused; this fact is of the kind {fix.kind}.")
     if fix.state != State.CURRENT:
         raise Conflict(f"This fix is {fix.state}; restore it before counting a reuse.")
-    return fix
+    return original_of(fix)
 
 
-def record_reuse(actor: Actor, fix_id: UUID | str, thread_id: UUID, *, worked: bool) -> Memory:
-    """Count that a fix worked or failed in a thread: once, however often the thread says so."""
-    with begin_change(actor, "reuse", "Worked again" if worked else "Failed on reuse") as change:
+def record_reuse(
+    actor: Actor, fix_id: UUID | str, thread_id: UUID, *, worked: bool
+) -> Done[Memory]:
+    """A thread's verdict on a fix. A later one takes the place of an earlier one."""
+    with begin_change(actor, "reuse") as change:
         fix = reusable_fix(actor, fix_id)
-        if worked and thread_id not in (fix.thread_id, *fix.worked_in):
-            fix.worked_in = [*fix.worked_in, thread_id]
-            fix.worked_count += 1
-            change.save(fix)
-        elif not worked and thread_id not in fix.failed_in:
-            fix.failed_in = [*fix.failed_in, thread_id]
-            fix.failed_count += 1
-            change.save(fix)
-        return fix
+        key = {"fix_id": fix.pk, "thread_id": thread_id, "entry_id": None}
+        change.save_row(Reuse, key, {"worked": worked})
+        return change.done(fix)

@@ -10,17 +10,30 @@ from uuid import UUID
 from django.apps import apps
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
 from memory.facts.queries import facts_of
-from memory.models import FactFields, Memory, Revision, State, Thread, ThreadRevision
+from memory.models import FactFields, Memory, Revision, RowRevision, State, Thread, ThreadRevision
 from memory.models.facts import FACT_COLUMNS
-from memory.store.changes import Change, begin_change, snapshot
+from memory.store.changes import Change, Row, begin_change, snapshot
+from memory.store.derived import DERIVED_COLUMNS
+from memory.store.edit import spread_wording
+from memory.store.titles import borrow_title
 
 R = TypeVar("R", Revision, ThreadRevision)
 
-# These change nothing but facts and threads. Others, such as a review decision or an import,
-# keep records of their own and have their own undo.
-PLAIN_OPERATIONS = {"add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"}
+# Others, such as a merge, a review decision or an import, keep records of their own and have
+# their own undo.
+PLAIN_OPERATIONS = {
+    *("add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"),
+    *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate"),
+}
+UNDONE = "Undone"
+# The operation by which a new release corrects stored records.
+UPGRADE = "upgrade"
+_UNMADE = {"state": State.DELETED, "state_reason": UNDONE}
+_OWN_COLUMNS = [column for column in FACT_COLUMNS if column not in DERIVED_COLUMNS]
+_LIVE = (State.CURRENT, State.DRAFT)
 
 
 @dataclass(frozen=True)
@@ -30,12 +43,13 @@ class Undone:
     skipped: int
 
 
-def undo_change(actor: Actor, change_id: UUID) -> Undone:
+def undo_change(actor: Actor, change_id: UUID) -> Done[Undone]:
     with begin_change(actor, "undo") as change:
         mine = {"change_id": change_id}
         first = (
             Revision.objects.filter(project=actor.project, **mine).first()
             or ThreadRevision.objects.filter(thread__project=actor.project, **mine).first()
+            or RowRevision.objects.filter(project=actor.project, **mine).first()
         )
         if first is None:
             raise NotFound("No such change.")
@@ -43,7 +57,7 @@ def undo_change(actor: Actor, change_id: UUID) -> Undone:
             raise Forbidden(
                 f"A change of the kind '{first.operation}' is undone where it was made."
             )
-        return revert(change, change_id)
+        return change.done(revert(change, change_id))
 
 
 def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Undone:
@@ -51,9 +65,12 @@ def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Un
 
     Anything changed again since is a Conflict, or with `skip_changed` is left as it is.
     """
-    facts, stale_facts = _reverted_facts(change, change_id)
-    threads, stale_threads = _reverted_threads(change, change_id, facts)
-    if (stale := stale_facts + stale_threads) and not skip_changed:
+    texts, stale_facts = _reverted_facts(change, change_id)
+    threads, stale_threads = _reverted_threads(change, change_id, list(texts))
+    rows, stale_rows = _reverted_rows(change, change_id)
+    facts = _with_a_place(list(texts), threads)
+    stale = stale_facts + stale_threads + stale_rows + len(texts) - len(facts)
+    if stale and not skip_changed:
         raise Conflict(
             f"This cannot be undone: {stale} of the items were changed afterwards, or it has "
             "been undone already.",
@@ -62,7 +79,20 @@ def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Un
     for thread in threads:
         change.save_thread(thread)
     change.save(*facts)
+    for revision in rows:
+        change.save_row(apps.get_model(revision.model), revision.key, revision.before)
+    _tidy(change, {fact: texts[fact] for fact in facts}, threads)
     return Undone(len(facts), len(threads), stale)
+
+
+def _tidy(change: Change, undone_texts: dict[Memory, str], threads: list[Thread]) -> None:
+    """Later titles and copies may have taken the wording that is now undone."""
+    reworded = {fact.pk: text for fact, text in undone_texts.items() if fact.text != text}
+    for fact_id, text in reworded.items():
+        spread_wording(change, facts_of(change.actor).get(pk=fact_id), text)
+    for thread in threads:
+        if thread.label and not thread.title:
+            borrow_title(change, thread)
 
 
 def _spans(revisions: Iterable[R], owner: str, change_id: UUID) -> list[tuple[list[R], R]]:
@@ -71,31 +101,42 @@ def _spans(revisions: Iterable[R], owner: str, change_id: UUID) -> list[tuple[li
     for _, group in groupby(revisions, attrgetter(owner)):
         history = list(group)
         places = [i for i, revision in enumerate(history) if revision.change_id == change_id]
-        spans.append((history[: places[0]], history[places[-1]]))
+        before, last = history[: places[0]], places[-1]
+        # What the change created is still its own after a new release has corrected it.
+        while not before and history[last + 1 :] and history[last + 1].operation == UPGRADE:
+            last += 1
+        spans.append((before, history[last]))
     return spans
 
 
 def _columns(fact: FactFields) -> dict[str, Any]:
-    return {column: getattr(fact, column) for column in FACT_COLUMNS}
+    return {column: getattr(fact, column) for column in _OWN_COLUMNS}
 
 
-def _reverted_facts(change: Change, change_id: UUID) -> tuple[list[Memory], int]:
+def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str], int]:
+    """The facts as they were, unsaved, each with its present text; and how many are stale."""
     touched = Revision.objects.filter(project=change.actor.project, change_id=change_id)
     ids = touched.values("memory_id")
     now = {fact.pk: fact for fact in facts_of(change.actor).filter(pk__in=ids)}
     history = Revision.objects.filter(memory__in=ids).order_by("memory_id", "number")
-    reverted = []
+    reverted, stale = {}, 0
     for before, after in _spans(history.iterator(), "memory_id", change_id):
-        fact = now[after.memory_id]
-        if _columns(fact) == _columns(after) and not fact.purged:
-            for column, value in (_columns(before[-1]) if before else _UNMADE).items():
-                setattr(fact, column, value)
-            reverted.append(fact)
-    return reverted, len(now) - len(reverted)
+        fact, wanted = now[after.memory_id], _columns(before[-1]) if before else _UNMADE
+        if wanted == _columns(after):
+            continue  # Only its counts moved, and they follow by themselves.
+        if _columns(fact) != _columns(after) or fact.purged:
+            stale += 1
+            continue
+        reverted[fact] = fact.text
+        for column, value in wanted.items():
+            setattr(fact, column, value)
+        _follow_merged_service(fact)
+    return reverted, stale
 
 
-UNDONE = "Undone"
-_UNMADE = {"state": State.DELETED, "state_reason": UNDONE}
+def _follow_merged_service(record: Memory | Thread) -> None:
+    while record.service and record.service.merged_into:
+        record.service = record.service.merged_into
 
 
 def _reverted_threads(
@@ -105,20 +146,60 @@ def _reverted_threads(
         thread__project=change.actor.project, change_id=change_id
     ).values("thread_id")
     history = ThreadRevision.objects.filter(thread__in=touched).order_by("thread_id", "number")
-    leaving = {fact.pk for fact in reverted_facts}
-    live = Memory.objects.filter(thread__in=touched, state__in=[State.CURRENT, State.DRAFT])
-    still_used = {thread for pk, thread in live.values_list("pk", "thread") if pk not in leaving}
+    reverted_ids = {fact.pk for fact in reverted_facts}
+    live = Memory.objects.filter(thread__in=touched, state__in=_LIVE)
+    in_use = {
+        (thread, state)
+        for pk, thread, state in live.values_list("pk", "thread", "state")
+        if pk not in reverted_ids
+    }
     reverted, stale = [], 0
     for before, after in _spans(history.iterator(), "thread_id", change_id):
         thread = apps.get_model(after.model).objects.get(pk=after.thread_id)
+        # A revision saved as a plain thread lacks the fields of its subclass.
+        stood = {name: value for each in before for name, value in each.snapshot.items()} or _UNMADE
         if snapshot(thread) != after.snapshot:
             stale += 1
-        elif before or thread.pk not in still_used:
-            # A revision saved as a plain thread lacks the fields of its subclass.
-            stood = {name: value for each in before for name, value in each.snapshot.items()}
-            apply_snapshot(thread, stood or _UNMADE)
+        # A thread is not taken away from under facts that were added since.
+        elif stood["state"] == thread.state or (thread.pk, thread.state) not in in_use:
+            if before and thread.label and not stood["label"]:
+                del stood["is_open"]  # It stays an incident, whose status decides this.
+            apply_snapshot(thread, stood)
+            _follow_merged_service(thread)
             reverted.append(thread)
     return reverted, stale
+
+
+def _reverted_rows(change: Change, change_id: UUID) -> tuple[list[RowRevision], int]:
+    """For each row, the revision that holds what it was before the change."""
+    first: dict[str, RowRevision] = {}
+    last: dict[str, Row | None] = {}
+    journal = RowRevision.objects.filter(project=change.actor.project, change_id=change_id)
+    for revision in journal.order_by("pk"):
+        row = f"{revision.model} {sorted(revision.key.items())}"
+        first.setdefault(row, revision)
+        last[row] = revision.after
+    reverted = [
+        revision
+        for row, revision in first.items()
+        if change.read_row(apps.get_model(revision.model), revision.key) == last[row]
+    ]
+    return reverted, len(first) - len(reverted)
+
+
+def _with_a_place(facts: list[Memory], reverted_threads: list[Thread]) -> list[Memory]:
+    """No fact may be put back in force within a thread that has since been retired."""
+    threads = Thread.objects.filter(pk__in={fact.thread_id for fact in facts if fact.thread_id})
+    states: dict[UUID | None, str] = dict(threads.values_list("pk", "state"))
+    states |= {thread.pk: thread.state for thread in reverted_threads}
+    placed = []
+    for fact in facts:
+        around = states.get(fact.thread_id, fact.state)
+        if fact.state in _LIVE and around in _LIVE:
+            fact.state = around  # A draft may have been accepted meanwhile.
+        if fact.state not in _LIVE or around in _LIVE:
+            placed.append(fact)
+    return placed
 
 
 def apply_snapshot(thread: Thread, values: dict[str, Any]) -> None:

@@ -6,13 +6,29 @@ import unicodedata
 
 _SEPARATORS = re.compile(r"[-_\s]+")
 
+_PLAIN_WORD = re.compile(r"""[("'“‘]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)"'”’.,;:!?]*""")
+_LONGEST_UNIT = 3
+
 
 def normalise(text: str) -> str:
     """Case, spacing and a closing full stop make no difference. Nothing else is evened out."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split()).removesuffix(".")
 
 
+def exact_form(text: str) -> str:
+    """As `normalise`, but flags, units, paths and code keep their case: -p is not -P."""
+    words = unicodedata.normalize("NFC", text).strip().removesuffix(".").split()
+    kept, in_code, after_number = [], False, False
+    for word in words:
+        is_unit = after_number and len(word.rstrip(".,;:)")) <= _LONGEST_UNIT
+        is_prose = _PLAIN_WORD.fullmatch(word) and not (in_code or is_unit)
+        kept.append(word.casefold() if is_prose else word)
+        in_code, after_number = in_code ^ (word.count("`") % 2 == 1), word[-1].isdigit()
+    return " ".join(kept)
+
+
 def fingerprint(kind: str, text: str, evidence: str = "") -> str:
+    """Finds the facts that may be the same. `exact_form` decides whether they are."""
     parts = "\0".join([kind, normalise(text), normalise(evidence)])
     return hashlib.sha256(parts.encode()).hexdigest()[:32]
 

@@ -24,13 +24,13 @@ def history(actor: Actor, query: Paging, memory_id: UUID) -> Page[RevisionOut]:
 @endpoint(Right.WRITE)
 def restore(actor: Actor, memory_id: UUID, number: int) -> FactOut:
     """Put a fact back as it was in one revision."""
-    return present_facts([restore_revision(actor, memory_id, number)])[0]
+    return present_facts([restore_revision(actor, memory_id, number).value])[0]
 
 
 @endpoint(Right.ADMIN)
 def purge(actor: Actor, body: Reason, memory_id: UUID) -> Purged:
     """Erase a fact's text from history, indexes, logs and the filed original. There is no undo."""
-    return purge_fact(actor, memory_id, body.reason)
+    return purge_fact(actor, memory_id, body.reason).value
 
 
 @endpoint(Right.READ, status=201)

@@ -7,14 +7,15 @@ from uuid import UUID
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, NotFound
 from foundation.schema import Reply
 from memory.access_log import log_read
 from memory.facts.queries import find_fact
 from memory.models import Memory, Revision, State
 from memory.store.changes import begin_change
+from memory.store.edit import spread_wording
 from memory.store.lifecycle import restore_fact
-from memory.store.titles import follow_with_title
 
 _COMPARED = (
     *("text", "evidence", "kind", "state", "service", "environment", "topics", "references"),
@@ -89,7 +90,7 @@ def _changes(earlier: Revision, later: Revision) -> list[FieldChange]:
     ]
 
 
-def restore_revision(actor: Actor, memory_id: UUID | str, number: int) -> Memory:
+def restore_revision(actor: Actor, memory_id: UUID | str, number: int) -> Done[Memory]:
     """Make the fact current, saying what it said in that revision. This adds to its history."""
     with begin_change(actor, "restore", f"Back to revision {number}") as change:
         fact = find_fact(actor, memory_id, include_deleted=True)
@@ -104,5 +105,5 @@ def restore_revision(actor: Actor, memory_id: UUID | str, number: int) -> Memory
             fact.service = fact.service.merged_into
         fact.edited_at = change.at
         change.save(fact)
-        follow_with_title(change, fact, old_text)
-        return restore_fact(actor, fact.pk)
+        spread_wording(change, fact, old_text)
+        return change.done(restore_fact(actor, fact.pk).value)

@@ -70,7 +70,9 @@ def restore(request: HttpRequest, actor: Actor, memory_id: UUID, number: int) ->
 @project_page(Right.ADMIN)
 @require_POST
 def purge(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    others = len(purge_fact(actor, memory_id, parse_form(Reason, request.POST).reason).also_in)
+    others = len(
+        purge_fact(actor, memory_id, parse_form(Reason, request.POST).reason).value.also_in
+    )
     text = "Purged." + (
         f" The same words are in {others} more; search to find them." * bool(others)
     )

@@ -10,6 +10,7 @@ from django.db.models.functions import Cast
 
 from accounts.actor import Actor, Right
 from accounts.models import StoredReply
+from foundation.done import Done
 from foundation.schema import Reply
 from memory.facts.queries import facts_of, find_fact, threads_of
 from memory.models import (
@@ -50,7 +51,7 @@ class Purged(Reply):
     also_in: list[UUID]
 
 
-def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Purged:
+def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Purged]:
     actor.require(Right.ADMIN)
     with begin_change(actor, "purge", reason) as change:
         fact = find_fact(actor, memory_id, include_deleted=True)
@@ -69,7 +70,8 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Purged:
         for wording in wordings:
             repeats |= Q(text__icontains=wording)
         others = facts_of(actor).filter(repeats).exclude(pk=fact.pk)
-        return Purged(id=fact.pk, also_in=list(others.values_list("pk", flat=True)[:100]))
+        also_in = list(others.values_list("pk", flat=True)[:100])
+        return change.done(Purged(id=fact.pk, also_in=also_in))
 
 
 def without(wordings: set[str], *texts: str) -> list[str]:

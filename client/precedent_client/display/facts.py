@@ -129,7 +129,7 @@ def fact(fact: Json) -> None:
 
 def incident(incident: Json) -> None:
     incident_heading(incident, "" if incident["state"] == "current" else incident["state"])
-    for entry in phrases.by_usefulness(incident["entries"]):
+    for entry in phrases.by_usefulness([*incident["entries"], *phrases.tried_fixes(incident)]):
         fact_with_id(entry)
     for nudge in incident["nudges"]:
         say((nudge, "yellow"))

@@ -7,7 +7,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from incidents.export.formats import ATTEMPT, EVIDENCE, EXPORT_VERSION, HEADINGS, INCIDENT, LINK
+from incidents.export.formats import (
+    ATTEMPT,
+    EVIDENCE,
+    EXPORT_VERSION,
+    HEADINGS,
+    INCIDENT,
+    LINK,
+    READABLE_VERSIONS,
+)
 from incidents.imports.readers.limits import Limits, Unreadable
 from incidents.imports.readers.records import Record, RecordAttempt, RecordEntry
 from incidents.imports.readers.tables.objects import load_json
@@ -28,9 +36,9 @@ def export_lines(lines: Iterable[str], limits: Limits) -> Iterator[dict[str, Any
             raise Unreadable(f"Line {number} of the export is not a JSON object.")
         if not _is_storable(value):
             raise Unreadable(f"Line {number} of the export holds what cannot be stored.")
-        if number == 1 and value.get("version") != EXPORT_VERSION:
+        if number == 1 and value.get("version") not in READABLE_VERSIONS:
             raise Unreadable(
-                f"This server reads exports of version {EXPORT_VERSION}, and the file is of "
+                f"This server reads exports up to version {EXPORT_VERSION}, and the file is of "
                 "another. Upgrade the server first."
             )
         yield value

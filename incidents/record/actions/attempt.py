@@ -6,45 +6,50 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Invalid
 from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from incidents.record.actions.entries import place_in
-from incidents.record.queries import attempts_in, find_attempt, surviving_incident
+from incidents.record.actions.refile import FILED_AGAIN, respell
+from incidents.record.queries import IncidentName, attempts_in, find_attempt, surviving_incident
 from incidents.record.schemas import NewAttempt
 from memory.facts.queries import facts_of
-from memory.models import Kind, Memory, Origin, State
+from memory.models import Kind, Memory, Origin, Reuse, State
 from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change
 from memory.store.lifecycle import set_state
-from memory.store.trust import record_reuse, reusable_fix, verify_fact
+from memory.store.trust import reusable_fix, verify_fact
 from memory.text.normalise import fingerprint
 
 _COLUMNS = (*DESCRIPTIVE_COLUMNS, "details")
+_WORKED = {Attempt.RESOLVED: True, Attempt.FAILED: False}
 
 
 def record_attempt(
-    actor: Actor, incident_id: UUID | str | int, new: NewAttempt
-) -> tuple[Attempt, list[str]]:
-    """The attempt, and the kinds of secret that were redacted."""
+    actor: Actor, incident_id: IncidentName, new: NewAttempt, *, repeats: UUID | None = None
+) -> Done[Attempt]:
+    """`repeats` names an earlier attempt, whose fix this one tried if it had one that stands."""
     new, redacted = scrub(new)
     with begin_change(actor, "attempt") as change:
-        return _store(change, surviving_incident(actor, incident_id), new), redacted
+        earlier = find_attempt(actor, repeats).fix if repeats else None
+        if earlier and earlier.kind == Kind.FIX:
+            new = new.model_copy(update={"reused_fix": earlier.pk})
+        return change.done(_store(change, surviving_incident(actor, incident_id), new), redacted)
 
 
 def _facts(new: NewAttempt) -> dict[str, Memory]:
+    """A remedy that failed says nothing against the diagnosis, which may yet prove right."""
     outcome = new.outcome.lower()
     told = {"symptom": (new.symptom, Kind.SYMPTOM, "")}
     if outcome == Attempt.RESOLVED:
         told["diagnosis"] = (new.diagnosis, Kind.ROOT_CAUSE, "")
         told["fix"] = (new.fix, Kind.FIX, "")
-    elif outcome == Attempt.FAILED:
-        told["diagnosis"] = (new.diagnosis, Kind.RULED_OUT, "the attempt based on it failed")
-        told["fix"] = (new.fix, Kind.RULED_OUT, "it was tried and failed")
     else:
+        result = "failed" if outcome == Attempt.FAILED else f"the outcome was {outcome}"
         told["diagnosis"] = (new.diagnosis, Kind.HYPOTHESIS, "")
-        told["fix"] = (new.fix, Kind.RULED_OUT, f"it was tried and the outcome was {outcome}")
+        told["fix"] = (new.fix, Kind.RULED_OUT, f"it was tried and {result}")
     return {
         role: Memory(text=text, kind=kind, evidence=evidence, origin=Origin.ATTEMPT)
         for role, (text, kind, evidence) in told.items()
@@ -53,20 +58,28 @@ def _facts(new: NewAttempt) -> dict[str, Memory]:
 
 
 def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
-    outcome, reused = new.outcome.lower(), None
-    if new.reused_fix:
-        reused = reusable_fix(change.actor, new.reused_fix)
-        if outcome in (Attempt.RESOLVED, Attempt.FAILED):
-            record_reuse(change.actor, reused.pk, incident.pk, worked=outcome == Attempt.RESOLVED)
-        new = new.model_copy(update={"fix": new.fix or reused.text})
+    outcome, project = new.outcome.lower(), change.actor.project
+    reused = reusable_fix(change.actor, new.reused_fix) if new.reused_fix else None
+    if reused and not new.fix:
+        new = new.model_copy(update={"fix": reused.text})
     iteration = new.iteration
     if iteration is None:
         iteration = (attempts_in([incident.pk]).aggregate(last=Max("iteration"))["last"] or 0) + 1
     facts = _facts(new)
     place_in(incident, list(facts.values()), new.occurred_at)
     add_facts(change, list(facts.values()), first_position=iteration * 3)
+    if reused:
+        # Like the attempt, it stands or goes with its entry, so undo has nothing to do here.
+        Reuse.objects.create(
+            project=project,
+            fix=reused,
+            thread=incident,
+            entry=facts["fix"],
+            worked=_WORKED.get(outcome),
+        )
+        change.recount(reused.pk)
     return Attempt.objects.create(
-        project=change.actor.project,
+        project=project,
         incident=incident,
         iteration=iteration,
         outcome=outcome,
@@ -94,8 +107,10 @@ def refile_attempts(change: Change, incident: Incident, filed: Sequence[NewAttem
         iteration = place if new.iteration is None else new.iteration
         if earlier := stored.pop(iteration, None):
             if _says_the_same(earlier, new):
+                for role, told in _facts(new).items():
+                    respell(change, getattr(earlier, role), told)
                 continue
-            set_state(change.because("Filed again"), _parts(change, earlier), State.SUPERSEDED)
+            set_state(change.because(FILED_AGAIN), _parts(change, earlier), State.SUPERSEDED)
         when = new.occurred_at or incident.occurred_at
         _store(
             change, incident, new.model_copy(update={"iteration": iteration, "occurred_at": when})
@@ -103,7 +118,10 @@ def refile_attempts(change: Change, incident: Incident, filed: Sequence[NewAttem
 
 
 def _says_the_same(attempt: Attempt, new: NewAttempt) -> bool:
+    """As first filed, whatever people have made of it since."""
     words = {fingerprint(fact.kind, fact.text, fact.evidence) for fact in _facts(new).values()}
+    if new.reused_fix and not new.fix and attempt.reused_fix_id and attempt.fix:
+        words.add(attempt.fix.first_fingerprint)
     return (
         words == {fact.first_fingerprint for fact in attempt.facts}
         and attempt.outcome == new.outcome.lower()
@@ -116,33 +134,35 @@ def _parts(change: Change, attempt: Attempt) -> QuerySet[Memory]:
     return parts.filter(state__in=[State.CURRENT, State.DRAFT])
 
 
-def archive_attempt(actor: Actor, attempt_id: UUID | str, reason: str = "") -> Attempt:
+def archive_attempt(actor: Actor, attempt_id: UUID | str, reason: str = "") -> Done[Attempt]:
     with begin_change(actor, "archive", reason) as change:
         set_state(change, _parts(change, find_attempt(actor, attempt_id)), State.ARCHIVED)
-        return find_attempt(actor, attempt_id)
+        return change.done(find_attempt(actor, attempt_id))
 
 
 def mark_resolving(change: Change, attempt: Attempt) -> None:
     """An attempt whose outcome was undecided turns out to be the one that worked."""
     if attempt.outcome == Attempt.FAILED or attempt.symptom.state != State.CURRENT:
         raise Invalid("a failed or archived attempt resolves nothing", field="resolving_attempt")
-    if attempt.outcome == Attempt.RESOLVED:
+    if not change.save_row(Attempt, {"id": attempt.pk}, {"outcome": Attempt.RESOLVED}):
         return
-    attempt.outcome = Attempt.RESOLVED
-    attempt.save(update_fields=["outcome"])
-    kinds = {attempt.diagnosis_id: Kind.ROOT_CAUSE, attempt.fix_id: Kind.FIX}
-    promoted = list(_parts(change, attempt).exclude(pk=attempt.symptom_id))
-    for fact in promoted:
-        fact.kind, fact.evidence, fact.lapsed = kinds[fact.pk], "", False
+    promoted = []
+    for fact in _parts(change, attempt):
+        # A diagnosis that a person has ruled out stays so.
+        if fact.pk == attempt.fix_id or fact.kind == Kind.HYPOTHESIS:
+            fact.kind = Kind.FIX if fact.pk == attempt.fix_id else Kind.ROOT_CAUSE
+            fact.evidence = ""
+            promoted.append(fact)
     change.save(*promoted)
-    if attempt.reused_fix_id and attempt.symptom.thread_id:
-        record_reuse(change.actor, attempt.reused_fix_id, attempt.symptom.thread_id, worked=True)
+    reuses = Reuse.objects.filter(entry=attempt.fix_id) if attempt.fix_id else Reuse.objects.none()
+    for key in reuses.values(*Reuse.JOURNAL.key):
+        change.save_row(Reuse, dict(key), {"worked": True})
 
 
-def verify_attempt(actor: Actor, attempt_id: UUID | str) -> Attempt:
+def verify_attempt(actor: Actor, attempt_id: UUID | str) -> Done[Attempt]:
     """As `verify_fact`, for each of the attempt's facts."""
     with begin_change(actor, "verify") as change:
         attempt = find_attempt(actor, attempt_id)
         for fact in _parts(change, attempt) or [attempt.symptom]:
             verify_fact(actor, fact.pk)
-        return find_attempt(actor, attempt_id)
+        return change.done(find_attempt(actor, attempt_id))

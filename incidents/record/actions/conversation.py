@@ -3,24 +3,23 @@
 from uuid import UUID
 
 from accounts.actor import Actor
-from incidents.models import Incident, Status
-from incidents.record.queries import incidents_of, surviving_incident
-from incidents.record.status import new_incident, set_status
+from foundation.done import Done
+from incidents.models import Incident
+from incidents.record.actions.numbers import new_incident
+from incidents.record.queries import incidents_of, merge_chain
+from incidents.record.status import follow_conversation
 from memory.facts.filters import thread_called
 from memory.facts.queries import find_fact, threads_of
 from memory.facts.schemas import FactEdit
 from memory.facts.services import resolve_service
-from memory.facts.topics import COMPLETED, IN_PROGRESS, combine
+from memory.facts.topics import COMPLETED, IN_PROGRESS
 from memory.models import Kind, Memory, State, Thread
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.edit import edit_fact
-from memory.text.labels import Notes
 from memory.text.titles import is_title_of, title_from
 
 FRESH = "NEW"
 
-_STILL_LOOKING = {Kind.HYPOTHESIS, Kind.NEXT_STEP}
-_STANDING_ADVICE = {Kind.GOTCHA, Kind.DECISION, Kind.CONSTRAINT, Kind.NOTE}
 _OF_AN_INCIDENT = {Kind.SYMPTOM, Kind.RULED_OUT, Kind.ROOT_CAUSE, Kind.FIX, Kind.HYPOTHESIS}
 
 
@@ -47,37 +46,27 @@ def thread_for(
     if thread.state in (State.DELETED, State.ARCHIVED):
         _revive(thread, title or title_from(first.text))
     if isinstance(thread, Incident):
-        _move_status(change, thread, kinds, first.topics)
-        if not thread.is_open:
-            for fact in facts:
-                fact.topics = [topic for topic in fact.topics if topic != IN_PROGRESS]
+        follow_conversation(change, thread, kinds, first.topics)
     if not thread.revision or snapshot(thread) != before:
         change.save_thread(thread)
     return thread
 
 
-def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> tuple[Memory, list[str]]:
+def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> Done[Memory]:
     """As `edit_fact`; a status topic that the fact gains moves its incident, as on a new fact."""
     if not {IN_PROGRESS, COMPLETED}.intersection(edit.topics or ()):
         return edit_fact(actor, memory_id, edit)
     with begin_change(actor, "edit", edit.reason) as change:
         had = find_fact(actor, memory_id).topics
-        fact, redacted = edit_fact(actor, memory_id, edit)
+        edited = edit_fact(actor, memory_id, edit)
+        fact = edited.value
         gained = [topic for topic in fact.topics if topic not in had]
         if fact.thread_id and (incident := incidents_of(actor).filter(pk=fact.thread_id).first()):
             before = snapshot(incident)
-            _move_status(change, incident, set(), gained)
+            follow_conversation(change, incident, (), gained)
             if snapshot(incident) != before:
                 change.save_thread(incident)
-        return find_fact(actor, memory_id), redacted
-
-
-def tells_a_story(notes: Notes) -> bool:
-    """Whether labelled text is an incident's, and says more than its title would."""
-    entries = notes.entries
-    if all(entry.kind in _STANDING_ADVICE for entry in entries):
-        return False
-    return len(entries) > 1 or not entries[0].text.startswith(notes.title.removesuffix("…"))
+        return change.done(find_fact(actor, memory_id), edited.redacted)
 
 
 def _revive(thread: Thread, title: str) -> None:
@@ -92,20 +81,5 @@ def _existing(change: Change, name: str | None) -> Thread | None:
     if not name or name == FRESH:
         return None
     if incident := incidents_of(change.actor).filter(thread_called(name)).first():
-        merged = incident.state == State.SUPERSEDED
-        return surviving_incident(change.actor, incident.pk) if merged else incident
+        return merge_chain(change.actor, incident)[-1]
     return threads_of(change.actor).filter(thread_called(name)).first()
-
-
-def _move_status(change: Change, incident: Incident, kinds: set[str], topics: list[str]) -> None:
-    fixed = Kind.FIX in kinds
-    if COMPLETED in topics:
-        fixes = Memory.objects.filter(thread=incident.pk, kind=Kind.FIX, state=State.CURRENT)
-        incident.topics = combine(incident.topics, [COMPLETED])
-        set_status(change, incident, Status.RESOLVED if fixed or fixes.exists() else Status.CLOSED)
-    elif IN_PROGRESS in topics:
-        others = [topic for topic in incident.topics if topic != COMPLETED]
-        incident.topics = combine(others, [IN_PROGRESS])
-        set_status(change, incident, Status.OPEN)
-    elif fixed and IN_PROGRESS not in incident.topics and not kinds & _STILL_LOOKING:
-        set_status(change, incident, Status.RESOLVED)

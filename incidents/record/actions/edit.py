@@ -1,22 +1,22 @@
 """Edits, archives, deletes and restores incidents."""
 
 from typing import Any
-from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
 from incidents.models import Incident
-from incidents.record.queries import find_incident
+from incidents.record.queries import IncidentName, find_incident
 from incidents.record.schemas import IncidentEdit, IncidentFields
-from incidents.record.status import set_status
+from incidents.record.status import set_status, topics_in_force
 from memory.facts.queries import facts_of
 from memory.facts.services import ensure_service
-from memory.facts.topics import IN_PROGRESS, combine
+from memory.facts.topics import combine
 from memory.models import Memory, State
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.edit import check_revision
-from memory.store.lifecycle import Deleted, set_thread_state
+from memory.store.lifecycle import set_thread_state
 
 _INHERITED = ("service_id", "environment", "occurred_at")
 
@@ -28,15 +28,21 @@ def apply_fields(change: Change, incident: Incident, fields: IncidentFields) -> 
     if "service" in values:
         name = values["service"]
         values["service"] = ensure_service(change.actor.project, name) if name else None
+    incident.occurred_at = values.get("occurred_at", incident.occurred_at)
     if status := values.pop("status", None):
         set_status(change, incident, status)
     for name, value in values.items():
         if name != "title" or value:
             setattr(incident, name, value)
-    if not incident.is_open:
-        incident.topics = [topic for topic in incident.topics if topic != IN_PROGRESS]
+    timed = values.keys() & {"occurred_at", "ended_at"}
+    if timed and incident.ended_at and incident.ended_at < incident.occurred_at:
+        start, end = (
+            f"{at:%Y-%m-%d %H:%M} UTC" for at in (incident.occurred_at, incident.ended_at)
+        )
+        raise Invalid(f"the end, {end}, is before the start, {start}", field=min(timed))
+    incident.topics = topics_in_force(incident, incident.topics)
     if incident.revision:
-        entries = facts_of(change.actor).filter(thread=incident)
+        entries = facts_of(change.actor).filter(thread=incident, purged=False)
         change.save(*(fact for fact in entries if _inherit(fact, before, incident)))
 
 
@@ -51,44 +57,49 @@ def _inherit(fact: Memory, before: dict[str, Any], incident: Incident) -> bool:
     return bool(changed)
 
 
-def edit_incident(
-    actor: Actor, incident_id: UUID | str | int, edit: IncidentEdit
-) -> tuple[Incident, list[str]]:
-    """The edited incident, and the kinds of secret that were redacted."""
+def edit_incident(actor: Actor, incident_id: IncidentName, edit: IncidentEdit) -> Done[Incident]:
     edit, redacted = scrub(edit)
     with begin_change(actor, "edit", edit.reason) as change:
         incident = find_incident(actor, incident_id)
-        if edit.title == "":
-            raise Invalid("an incident needs one", field="title")
         check_revision(incident.revision, edit.revision, "incident")
-        if edit.given("service") == {"service": None}:
-            edit.service = ""
-        before = snapshot(incident)
-        apply_fields(change, incident, edit)
-        if snapshot(incident) != before:
-            change.save_thread(incident)
-        return incident, redacted
+        store_fields(change, incident, edit)
+        return change.done(incident, redacted)
 
 
-def archive_incident(actor: Actor, incident_id: UUID | str | int, reason: str = "") -> Incident:
+def store_fields(change: Change, incident: Incident, fields: IncidentFields) -> None:
+    """As `apply_fields`, for someone's own edit: null clears the service or the end."""
+    if fields.title == "":
+        raise Invalid("an incident needs one", field="title")
+    before = snapshot(incident)
+    if fields.given("service") == {"service": None}:
+        fields = fields.model_copy(update={"service": ""})
+    if fields.given("ended_at") == {"ended_at": None}:
+        incident.ended_at = None
+    apply_fields(change, incident, fields)
+    if snapshot(incident) != before:
+        change.save_thread(incident)
+
+
+def archive_incident(actor: Actor, incident_id: IncidentName, reason: str = "") -> Done[Incident]:
     with begin_change(actor, "archive", reason) as change:
         incident = _unmerged(find_incident(actor, incident_id))
         set_thread_state(change, incident, State.ARCHIVED)
-        return incident
+        return change.done(incident)
 
 
-def delete_incident(actor: Actor, incident_id: UUID | str | int) -> Deleted:
+def delete_incident(actor: Actor, incident_id: IncidentName) -> Done[int]:
+    """How many facts went with it."""
     with begin_change(actor, "delete") as change:
         incident = _unmerged(find_incident(actor, incident_id))
-        return Deleted(set_thread_state(change, incident, State.DELETED), change.id)
+        return change.done(set_thread_state(change, incident, State.DELETED))
 
 
-def restore_incident(actor: Actor, incident_id: UUID | str | int) -> Incident:
+def restore_incident(actor: Actor, incident_id: IncidentName) -> Done[Incident]:
     """Make a deleted, archived or draft incident current, with the entries that went with it."""
     with begin_change(actor, "restore") as change:
         incident = _unmerged(find_incident(actor, incident_id, include_deleted=True))
         set_thread_state(change, incident, State.CURRENT)
-        return incident
+        return change.done(incident)
 
 
 def _unmerged(incident: Incident) -> Incident:

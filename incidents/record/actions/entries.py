@@ -2,73 +2,78 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Invalid
 from foundation.scrubbing import scrub
+from incidents.extract.text import Extract, read_remark
 from incidents.models import Incident
-from incidents.record.queries import surviving_incident
+from incidents.record.queries import IncidentName, surviving_incident
 from incidents.record.schemas import EntryBody, Lessons
-from memory.facts.topics import IN_PROGRESS, combine
-from memory.models import Kind, Memory, Origin, State, Thread
+from incidents.record.status import topics_in_force
+from memory.facts.topics import combine
+from memory.models import Memory, Origin, State, Thread
 from memory.store.add import Added, add_facts
-from memory.store.changes import begin_change
-from memory.text.labels import Notes, guess_kind, split_notes
+from memory.store.changes import Change, begin_change
 
 
 @dataclass(frozen=True)
 class Extended:
     incident: Incident
     added: list[Added]
-    redacted: list[str]
 
 
-def facts_from_notes(notes: Notes, origin: Origin) -> list[Memory]:
+def extracted_facts(extract: Extract, origin: Origin) -> list[Memory]:
     return [
         *(
             Memory(kind=e.kind, text=e.text, evidence=e.evidence, origin=origin)
-            for e in notes.entries
+            for e in extract.entries
         ),
-        *(Memory(kind=Kind.NOTE, text=piece, origin=Origin.PROSE) for piece in notes.prose),
+        *(Memory(text=piece, origin=Origin.PROSE) for piece in extract.prose),
     ]
 
 
-def facts_from_text(text: str, notes: Notes) -> list[Memory]:
-    """As `facts_from_notes`, but a short remark with no label is one fact, typed by its wording."""
-    if not notes.entries and len(notes.prose) <= 1:
-        return [Memory(kind=guess_kind(text), text=text)] if text else []
-    return facts_from_notes(notes, Origin.WRITTEN)
+def typed_facts(lessons: Lessons, origin: Origin) -> list[Memory]:
+    return [
+        Memory(kind=kind, origin=origin, **body.model_dump(include=set(EntryBody.model_fields)))
+        for kind, body in lessons.typed_entries()
+    ]
 
 
-def fact_from_body(kind: str, body: EntryBody, origin: Origin) -> Memory:
-    return Memory(kind=kind, origin=origin, **body.model_dump(include=set(EntryBody.model_fields)))
+def read_lessons(lessons: Lessons) -> list[Memory]:
+    """The unsaved facts in lessons that have been redacted, for an incident that exists."""
+    return [
+        *typed_facts(lessons, Origin.WRITTEN),
+        *extracted_facts(read_remark(lessons.text), Origin.WRITTEN),
+    ]
 
 
 def place_in(thread: Thread, facts: list[Memory], occurred_at: datetime | None = None) -> None:
     """Facts inherit from their thread whatever they do not say themselves."""
-    topics = [topic for topic in thread.topics if thread.is_open or topic != IN_PROGRESS]
     for fact in facts:
         fact.thread = thread
         fact.service = fact.service or thread.service
         fact.environment = fact.environment or thread.environment
-        fact.topics = combine(topics, fact.topics)
-        fact.lapsed = fact.kind == Kind.HYPOTHESIS and not thread.is_open
+        fact.topics = topics_in_force(thread, combine(thread.topics, fact.topics))
         if thread.state in (State.DRAFT, State.ARCHIVED):
-            fact.state = thread.state
+            fact.state, fact.state_reason = thread.state, thread.state_reason
         if occurred_at and not fact.occurred_at:
             fact.occurred_at = occurred_at
 
 
-def add_entries(actor: Actor, incident_id: UUID | str | int, lessons: Lessons) -> Extended:
+def store_entries(
+    change: Change, incident: Incident, facts: list[Memory], occurred_at: datetime | None = None
+) -> list[Added]:
+    place_in(incident, facts, occurred_at)
+    return add_facts(change, facts)
+
+
+def add_entries(actor: Actor, incident_id: IncidentName, lessons: Lessons) -> Done[Extended]:
     lessons, redacted = scrub(lessons)
-    facts = [
-        *(fact_from_body(kind, body, Origin.WRITTEN) for kind, body in lessons.typed_entries()),
-        *facts_from_text(lessons.text, split_notes(lessons.text, titled=True)),
-    ]
+    facts = read_lessons(lessons)
     with begin_change(actor, "add") as change:
         incident = surviving_incident(actor, incident_id)
         if not facts:
             raise Invalid("send some text, or typed entries", field="text")
-        place_in(incident, facts)
-        return Extended(incident, add_facts(change, facts), redacted)
+        return change.done(Extended(incident, store_entries(change, incident, facts)), redacted)

@@ -1,32 +1,34 @@
 """Files an incident; with a known external id, brings the earlier filing up to date."""
 
 from dataclasses import dataclass
-from datetime import timedelta
-from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
+from incidents.extract.text import read_write_up
 from incidents.models import Attempt, Incident, Status
+from incidents.record import status
 from incidents.record.actions.attempt import add_missing_attempts, refile_attempts
 from incidents.record.actions.conversation import FRESH
 from incidents.record.actions.edit import apply_fields
-from incidents.record.actions.entries import fact_from_body, facts_from_notes, place_in
+from incidents.record.actions.entries import extracted_facts, store_entries, typed_facts
 from incidents.record.actions.link import relate
-from incidents.record.actions.refile import kinds_replaced, leave_out_purged, reconcile
-from incidents.record.queries import incidents_of, surviving_incident
+from incidents.record.actions.numbers import new_incident
+from incidents.record.actions.refile import (
+    leave_out_purged,
+    reconcile,
+    without_edited_away,
+)
+from incidents.record.queries import incidents_of, merge_chain
 from incidents.record.schemas import NewIncident
-from incidents.record.status import new_incident, set_status
 from memory.facts.filters import thread_called
 from memory.facts.queries import threads_of
 from memory.facts.services import service_named_in
-from memory.facts.topics import COMPLETED, IN_PROGRESS
 from memory.models import Kind, Memory, Origin, State
-from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.lifecycle import set_thread_state
 from memory.store.titles import release_titles
-from memory.text.labels import split_notes
 from memory.text.titles import is_title_of, title_from
 
 
@@ -34,139 +36,130 @@ from memory.text.titles import is_title_of, title_from
 class Filed:
     incident: Incident
     created: bool
-    # False when the same thing was filed again.
-    changed: bool
-    redacted: list[str]
-    change_id: UUID
 
 
-def file_incident(actor: Actor, filing: NewIncident, *, whole: bool = False) -> Filed:
+@dataclass(frozen=True)
+class Filing:
+    """A redacted filing with its text read, ready to be stored."""
+
+    new: NewIncident
+    facts: list[Memory]
+    # Whether the caller gave the title, which otherwise comes from the text or the entries.
+    is_named: bool
+    text_title: str
+
+    @property
+    def report(self) -> status.Report:
+        new = self.new
+        worked = any(attempt.outcome.lower() == Attempt.RESOLVED for attempt in new.attempts[-1:])
+        return status.Report(
+            outcome=new.outcome or "",
+            topics=new.topics or [],
+            has_fix=worked or any(fact.kind == Kind.FIX for fact in self.facts),
+            occurred_at=new.occurred_at,
+            ended_at=new.ended_at,
+        )
+
+
+def file_incident(actor: Actor, new: NewIncident, *, whole: bool = False) -> Done[Filed]:
     """`whole` says that the entries are the entire write-up, as new text always is."""
-    filing, redacted = scrub(filing)
+    new, redacted = scrub(new)
+    filing = read_filing(actor, new)
     with begin_change(actor, "file") as change:
-        earlier, is_named = _earlier_filing(change, filing), bool(filing.title)
-        if earlier and not is_named and not is_title_of(earlier.title, earlier.filed_text):
-            filing.title = earlier.title
-        notes = split_notes(filing.text, titled=bool(filing.title))
-        facts = [
-            *(fact_from_body(kind, body, Origin.FILED) for kind, body in filing.typed_entries()),
-            *facts_from_notes(notes, Origin.FILED),
-            *(Memory(text=piece, origin=Origin.PROSE) for piece in filing.prose),
-        ]
-        filing.title = filing.title or notes.title
-        incident = earlier or _start(change, filing, facts)
-        before, saved_before = snapshot(incident), dict(change.facts)
-        if not earlier:
-            _store_first(change, incident, filing, facts)
-        elif earlier.external_id != filing.external_id:
-            _add_to_survivor(change, incident, filing, facts)
-        else:
-            dropped = _store_again(change, incident, filing, facts, whole)
-            if dropped and not is_named and not is_title_of(incident.title, filing.text):
-                release_titles(change, dropped)
-                incident.refresh_from_db()
-        for other in filing.related:
-            relate(actor, incident.pk, other)
-        changed = not earlier or before != snapshot(incident) or saved_before != change.facts
-        return Filed(incident, not earlier, changed, redacted, change.id)
+        return change.done(store_filing(change, filing, whole=whole), redacted)
 
 
-def _earlier_filing(change: Change, filing: NewIncident) -> Incident | None:
-    if not filing.external_id:
-        return None
-    incident = incidents_of(change.actor).filter(external_id=filing.external_id).first()
-    if incident and incident.state == State.DELETED:
-        set_thread_state(change, incident, State.DRAFT if filing.draft else State.CURRENT)
-    return surviving_incident(change.actor, incident.pk) if incident else None
+def read_filing(actor: Actor, new: NewIncident) -> Filing:
+    """Call it before the change begins, with input that has been redacted."""
+    title = new.title or _given_title(actor, new)
+    extract = read_write_up(new.text, titled=bool(title))
+    facts = [
+        *typed_facts(new, Origin.FILED),
+        *extracted_facts(extract, Origin.FILED),
+        *(Memory(text=piece, origin=Origin.PROSE) for piece in new.prose),
+    ]
+    titled = new.model_copy(update={"title": title or extract.title})
+    return Filing(titled, facts, bool(new.title), extract.title)
 
 
-def _start(change: Change, filing: NewIncident, facts: list[Memory]) -> Incident:
-    texts = [*(fact.text for fact in facts), *(attempt.symptom for attempt in filing.attempts)]
-    filing.title = filing.title or title_from(texts[0] if texts else "")
-    if not filing.title:
+def _given_title(actor: Actor, new: NewIncident) -> str:
+    """That of an earlier filing, unless it came from the text which is now replaced."""
+    earlier = _filed_as(actor, new.external_id)
+    return (
+        "" if earlier is None or is_title_of(earlier.title, earlier.filed_text) else earlier.title
+    )
+
+
+def _filed_as(actor: Actor, external_id: str | None) -> Incident | None:
+    filed = incidents_of(actor).filter(external_id=external_id).first() if external_id else None
+    return merge_chain(actor, filed)[-1] if filed else None
+
+
+def store_filing(change: Change, filing: Filing, *, whole: bool = False) -> Filed:
+    new = filing.new
+    earlier = _filed_as(change.actor, new.external_id)
+    if earlier and earlier.state == State.DELETED:
+        set_thread_state(change, earlier, State.DRAFT if new.draft else State.CURRENT)
+    if earlier is None:
+        incident = _store_first(change, filing)
+    elif earlier.external_id == new.external_id:
+        incident = _store_again(change, earlier, filing, whole)
+    else:
+        incident = _add_to_survivor(change, earlier, filing)
+    for other in new.related:
+        relate(change.actor, incident.pk, other)
+    return Filed(incident, created=earlier is None)
+
+
+def _store_first(change: Change, filing: Filing) -> Incident:
+    new = filing.new
+    texts = [*(fact.text for fact in filing.facts), *(attempt.symptom for attempt in new.attempts)]
+    title = new.title or title_from(texts[0] if texts else "")
+    if not title:
         raise Invalid("send a title, some text or typed entries", field="title")
-    name = None if filing.conversation_id == FRESH else filing.conversation_id
+    name = None if new.conversation_id == FRESH else new.conversation_id
     if name and threads_of(change.actor).filter(thread_called(name)).exists():
         raise Conflict("is in use; add entries to that thread instead", field="conversation_id")
     incident = new_incident(change)
-    incident.conversation_id, incident.external_id = name or "", filing.external_id or ""
-    incident.state = State.DRAFT if filing.draft else State.CURRENT
-    if not filing.service:
-        incident.service = service_named_in(incident.project, "\n".join([filing.title, *texts]))
-    set_status(change, incident, filing.status or _implied_status(change, filing, facts))
+    incident.title, incident.filed_text = title, new.text
+    incident.conversation_id, incident.external_id = name or "", new.external_id or ""
+    incident.state = State.DRAFT if new.draft else State.CURRENT
+    # Told only when it ended, it began no later than that.
+    incident.occurred_at = min(change.at, new.ended_at or change.at)
+    if not new.service:
+        incident.service = service_named_in(incident.project, "\n".join([title, *texts]))
+    status.set_status(change, incident, new.status or status.on_filing(filing.report, change.at))
     incident.assignee = change.actor.name if incident.status == Status.OPEN else ""
+    apply_fields(change, incident, new)
+    change.save_thread(incident)
+    store_entries(change, incident, filing.facts, incident.occurred_at)
+    refile_attempts(change, incident, new.attempts)
     return incident
 
 
-def _add(change: Change, incident: Incident, facts: list[Memory]) -> None:
-    place_in(incident, facts, incident.occurred_at)
-    add_facts(change, facts)
-
-
-def _store_first(
-    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory]
-) -> None:
-    apply_fields(change, incident, filing)
-    incident.filed_text = filing.text
-    change.save_thread(incident)
-    _add(change, incident, facts)
-    refile_attempts(change, incident, filing.attempts)
-
-
-def _store_again(
-    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory], whole: bool
-) -> list[Memory]:
-    """Returns the entries that the new filing dropped."""
-    before = snapshot(incident)
-    leave_out_purged(incident, filing, facts)
-    apply_fields(change, incident, filing)
-    incident.filed_text = filing.text or incident.filed_text
-    if not filing.status:
-        _advance_status(change, incident, filing, facts)
+def _store_again(change: Change, incident: Incident, filing: Filing, whole: bool) -> Incident:
+    before, facts = snapshot(incident), filing.facts
+    new = without_edited_away(incident, leave_out_purged(incident, filing.new, facts))
+    if new.occurred_at and incident.ended_at and incident.ended_at < new.occurred_at:
+        incident.ended_at = None  # It was the end of what the earlier filing said.
+    apply_fields(change, incident, new)
+    incident.filed_text = new.text or incident.filed_text
+    if not filing.new.status and (ending := status.on_refiling(incident, filing.report)):
+        status.set_status(change, incident, ending)
     if snapshot(incident) != before:
         change.save_thread(incident)
-    new, dropped = reconcile(change, incident, facts, kinds_replaced(filing, facts, whole))
-    _add(change, incident, new)
-    refile_attempts(change, incident, filing.attempts)
-    return dropped
+    # New text replaces the whole earlier filing; typed entries alone, those of their kinds.
+    kinds = set(Kind.values) if whole or new.text or new.prose else {fact.kind for fact in facts}
+    dropped = reconcile(change, incident, facts, kinds)
+    refile_attempts(change, incident, new.attempts)
+    if not filing.is_named and incident.title != filing.text_title:
+        release_titles(change, dropped)
+    incident.refresh_from_db()
+    return incident
 
 
-def _add_to_survivor(
-    change: Change, survivor: Incident, filing: NewIncident, facts: list[Memory]
-) -> None:
+def _add_to_survivor(change: Change, survivor: Incident, filing: Filing) -> Incident:
     """A filing that was merged into another incident adds to it, and replaces nothing there."""
-    new, _ = reconcile(change, survivor, facts, set())
-    _add(change, survivor, new)
-    add_missing_attempts(change, survivor, filing.attempts)
-
-
-def _has_fix(filing: NewIncident, facts: list[Memory]) -> bool:
-    worked = any(attempt.outcome.lower() == Attempt.RESOLVED for attempt in filing.attempts[-1:])
-    return worked or any(fact.kind == Kind.FIX for fact in facts)
-
-
-def _advance_status(
-    change: Change, incident: Incident, filing: NewIncident, facts: list[Memory]
-) -> None:
-    """A new filing may end an incident or tell how it ended, but never reopens it."""
-    if incident.is_open:
-        is_news = _has_fix(filing, facts) or filing.ended_at or COMPLETED in (filing.topics or [])
-    else:
-        fixes = Memory.objects.filter(thread=incident, kind=Kind.FIX)
-        is_news = _has_fix(filing, facts) and not incident.outcome and not fixes.exists()
-    status = _implied_status(change, filing, facts)
-    if (is_news or filing.outcome) and status != Status.OPEN:
-        set_status(change, incident, status)
-
-
-def _implied_status(change: Change, filing: NewIncident, facts: list[Memory]) -> Status:
-    topics = filing.topics or []
-    if IN_PROGRESS in topics and COMPLETED not in topics:
-        return Status.OPEN
-    if filing.outcome:
-        return Status.RESOLVED if filing.outcome == Status.RESOLVED else Status.CLOSED
-    if _has_fix(filing, facts):
-        return Status.RESOLVED
-    # A write-up of something long past is history, not a live investigation.
-    is_old = filing.occurred_at and change.at - filing.occurred_at > timedelta(days=2)
-    return Status.CLOSED if is_old or filing.ended_at or COMPLETED in topics else Status.OPEN
+    reconcile(change, survivor, filing.facts, set())
+    add_missing_attempts(change, survivor, filing.new.attempts)
+    return survivor

@@ -1,33 +1,36 @@
 """Pauses, resumes and closes an investigation."""
 
-from uuid import UUID
-
 from accounts.actor import Actor
+from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident, Status
 from incidents.record.actions.attempt import mark_resolving
-from incidents.record.actions.entries import place_in
-from incidents.record.queries import attempts_in, surviving_incident
-from incidents.record.schemas import Closing, Pause
-from incidents.record.status import set_status
+from incidents.record.actions.entries import store_entries
+from incidents.record.queries import IncidentName, attempts_in, surviving_incident
+from incidents.record.schemas import Closing, Pause, Resume
+from incidents.record.status import ending, set_status
 from memory.models import Kind, Memory, State
-from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change
+from memory.store.edit import check_revision
 
-IncidentName = UUID | str | int
+
+def _as_read(actor: Actor, incident_id: IncidentName, revision: int | None) -> Incident:
+    incident = surviving_incident(actor, incident_id)
+    check_revision(incident.revision, revision, "incident")
+    return incident
 
 
 def _note(change: Change, incident: Incident, texts: dict[Kind, str]) -> None:
-    facts = [Memory(kind=kind, text=text) for kind, text in texts.items() if text]
-    place_in(incident, facts)
-    add_facts(change, facts)
+    store_entries(
+        change, incident, [Memory(kind=k, text=text) for k, text in texts.items() if text]
+    )
 
 
-def pause_incident(actor: Actor, incident_id: IncidentName, pause: Pause) -> Incident:
-    pause, _ = scrub(pause)
+def pause_incident(actor: Actor, incident_id: IncidentName, pause: Pause) -> Done[Incident]:
+    pause, redacted = scrub(pause)
     with begin_change(actor, "pause") as change:
-        incident = surviving_incident(actor, incident_id)
+        incident = _as_read(actor, incident_id, pause.revision)
         if not incident.is_open:
             raise Conflict(f"{incident.label} is {incident.status}; resume it to reopen it.")
         set_status(change, incident, Status.PAUSED)
@@ -35,25 +38,26 @@ def pause_incident(actor: Actor, incident_id: IncidentName, pause: Pause) -> Inc
         change.save_thread(incident)
         told = {Kind.HYPOTHESIS: pause.hypothesis, Kind.NEXT_STEP: pause.next_step}
         _note(change, incident, told | {Kind.NOTE: pause.note})
-        return incident
+        return change.done(incident, redacted)
 
 
-def resume_incident(actor: Actor, incident_id: IncidentName) -> Incident:
+def resume_incident(actor: Actor, incident_id: IncidentName, resume: Resume) -> Done[Incident]:
     """Take over a paused investigation, or reopen one that had ended."""
     with begin_change(actor, "resume") as change:
-        incident = surviving_incident(actor, incident_id)
+        incident = _as_read(actor, incident_id, resume.revision)
         set_status(change, incident, Status.OPEN)
         incident.assignee = actor.name
         change.save_thread(incident)
-        return incident
+        return change.done(incident)
 
 
-def close_incident(actor: Actor, incident_id: IncidentName, closing: Closing) -> Incident:
+def close_incident(actor: Actor, incident_id: IncidentName, closing: Closing) -> Done[Incident]:
     """The resolving attempt's diagnosis and fix are the closeout's cause and fix."""
-    closing, _ = scrub(closing)
+    closing, redacted = scrub(closing)
     outcome = closing.outcome.lower()
+    status = ending(outcome, has_fix=False)
     with begin_change(actor, "close") as change:
-        incident = surviving_incident(actor, incident_id)
+        incident = _as_read(actor, incident_id, closing.revision)
         attempts = attempts_in([incident.pk])
         if closing.resolving_attempt:
             attempt = attempts.filter(pk=closing.resolving_attempt).first()
@@ -61,13 +65,11 @@ def close_incident(actor: Actor, incident_id: IncidentName, closing: Closing) ->
                 raise Invalid(f"no such attempt in {incident.label}", field="resolving_attempt")
         else:
             worked = attempts.filter(outcome=Attempt.RESOLVED, symptom__state=State.CURRENT)
-            attempt = worked.last() if outcome == Status.RESOLVED else None
-        if attempt and outcome == Status.RESOLVED:
+            attempt = worked.last() if status == Status.RESOLVED else None
+        if attempt and status == Status.RESOLVED:
             mark_resolving(change, attempt)
-        set_status(
-            change, incident, Status.RESOLVED if outcome == Status.RESOLVED else Status.CLOSED
-        )
+        set_status(change, incident, status)
         incident.outcome, incident.resolving_attempt = outcome, attempt
         change.save_thread(incident)
         _note(change, incident, {Kind.NOTE: closing.note})
-        return incident
+        return change.done(incident, redacted)

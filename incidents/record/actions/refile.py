@@ -1,66 +1,144 @@
-"""What becomes of an incident's entries when it is filed again."""
+"""What becomes of an incident when it is filed again. What people did to it meanwhile stays."""
+
+from itertools import pairwise
+
+from django.db.models import Q
+from pydantic_core import to_jsonable_python
 
 from incidents.models import Incident
+from incidents.record.actions.entries import store_entries
 from incidents.record.schemas import NewIncident
 from memory.facts.queries import facts_of
+from memory.facts.services import find_service
 from memory.models import Kind, Memory, Origin, State
 from memory.store.add import absorb
 from memory.store.changes import Change
+from memory.store.edit import revise
 from memory.store.lifecycle import set_state
 from memory.store.undo import UNDONE
-from memory.text.normalise import fingerprint
+from memory.text.normalise import exact_form, fingerprint
 from memory.trace.purge import without
 
 DROPPED = "No longer in the filed text"
+FILED_AGAIN = "Filed again"
+# The operations that store what a source says; any other is someone's own doing.
+_FILINGS = ("file", "import")
+_EDITABLE = (
+    *("title", "service", "environment", "system", "severity", "status", "topics", "source_url"),
+    *("occurred_at", "ended_at"),
+)
 
 
-def _by_fingerprint(facts: list[Memory]) -> dict[str, Memory]:
-    return {fingerprint(fact.kind, fact.text, fact.evidence): fact for fact in facts}
+def _fingerprint(fact: Memory) -> str:
+    return fingerprint(fact.kind, fact.text, fact.evidence)
 
 
-def leave_out_purged(incident: Incident, filing: NewIncident, facts: list[Memory]) -> None:
+def leave_out_purged(incident: Incident, new: NewIncident, facts: list[Memory]) -> NewIncident:
     """The source still says what an admin purged; the filed original must not say it again."""
     purged = Memory.objects.filter(thread=incident, purged=True)
-    marks, told = set(purged.values_list("first_fingerprint", flat=True)), _by_fingerprint(facts)
-    if again := [told[mark] for mark in marks & told.keys()]:
-        wordings = {text for fact in again for text in (fact.text, fact.evidence)}
-        filing.title, filing.text = without(wordings, filing.title or "", filing.text)
+    marks = set(purged.values_list("first_fingerprint", flat=True))
+    again = [fact for fact in facts if _fingerprint(fact) in marks]
+    if not again:
+        return new
+    wordings = {text for fact in again for text in (fact.text, fact.evidence)}
+    title, text = without(wordings, new.title or "", new.text)
+    return new.model_copy(update={"title": title, "text": text})
 
 
-def kinds_replaced(filing: NewIncident, facts: list[Memory], whole: bool) -> set[str]:
-    """New text replaces the whole earlier filing; typed entries alone, those of their kinds."""
-    return set(Kind) if whole or filing.text or filing.prose else {fact.kind for fact in facts}
+def without_edited_away(incident: Incident, new: NewIncident) -> NewIncident:
+    """A filing never puts back a value that someone has replaced. A value that is new is taken."""
+    history = list(incident.revisions.order_by("number").values_list("operation", "snapshot"))
+    stale = []
+    for name, value in new.given(*_EDITABLE).items():
+        column = "service_id" if name == "service" else name
+        if name == "service" and value:
+            value = getattr(find_service(incident.project, value), "pk", value)
+        said = to_jsonable_python(value)
+        moves = [
+            (operation, before[column])
+            for (_, before), (operation, after) in pairwise(history)
+            if column in before and column in after and before[column] != after[column]
+        ]
+        is_edited = moves and not moves[-1][0].startswith((*_FILINGS, "undo"))
+        if is_edited and any(old == said for _, old in moves):
+            stale.append(name)
+    return new.model_copy(update=dict.fromkeys(stale))
 
 
 def reconcile(
     change: Change, incident: Incident, facts: list[Memory], kinds: set[str]
-) -> tuple[list[Memory], list[Memory]]:
-    """Retire what is no longer said, of these kinds. Returns what is new, and what was retired.
-
-    What people have since added, corrected or retired stays as they left it.
-    """
-    wanted = _by_fingerprint(facts)
+) -> list[Memory]:
+    """Add what is new. Retire what is no longer said, of these kinds, and return that."""
     stored = list(facts_of(change.actor).filter(thread=incident).exclude(origin=Origin.ATTEMPT))
+    pairs, unknown = _pair_up(stored, facts, incident)
     dropped = [
         fact
         for fact in stored
-        if fact.origin != Origin.WRITTEN
+        if fact not in pairs
+        and fact.origin != Origin.WRITTEN
         and fact.state == incident.state
         and fact.kind in kinds
-        and fact.fingerprint == fact.first_fingerprint
-        and fact.fingerprint not in wanted
+        and not is_reworded(fact)
         and fact.revisions.filter(number=1, thread=incident).exists()
     ]
-    set_state(change.because(DROPPED), dropped, State.SUPERSEDED)
-    back = [
-        fact
-        for fact in stored
-        if fact.state_reason in (DROPPED, UNDONE) and fact.fingerprint in wanted
-    ]
+    back = [fact for fact in pairs if fact.state_reason in (DROPPED, UNDONE)]
     set_state(change, back, State(incident.state))
-    untouched = (fact for fact in stored if fact.state == incident.state and not fact.edited_at)
-    change.save(
-        *(f for f in untouched if f.fingerprint in wanted and absorb(f, wanted[f.fingerprint]))
-    )
-    known = {mark for fact in stored for mark in (fact.fingerprint, fact.first_fingerprint)}
-    return [fact for mark, fact in wanted.items() if mark not in known], dropped
+    for fact, told in pairs.items():
+        if fact.state == incident.state:
+            if not fact.edited_at and absorb(fact, told):
+                change.save(fact)
+            if fact.origin != Origin.WRITTEN:
+                respell(change, fact, told)
+    added = [each.fact for each in store_entries(change, incident, unknown, incident.occurred_at)]
+    _drop(change.because(DROPPED), dropped, [f for f in (*back, *added) if f.kind == Kind.FIX])
+    return dropped
+
+
+def _pair_up(
+    stored: list[Memory], told: list[Memory], incident: Incident
+) -> tuple[dict[Memory, Memory], list[Memory]]:
+    """Each stored fact that the filing still says, with how it says it; and what is new in it."""
+    by_mark: dict[str, list[Memory]] = {}
+    for fact in sorted(stored, key=lambda fact: fact.state != incident.state):
+        for mark in {fact.fingerprint, fact.first_fingerprint}:
+            by_mark.setdefault(mark, []).append(fact)
+    waiting = list({(_fingerprint(new), exact_form(new.text)): new for new in told}.values())
+    pairs: dict[Memory, Memory] = {}
+    # The same spelling first, since a filing may hold both `-p` and `-P`.
+    for is_exact in (True, False):
+        unpaired = []
+        for new in waiting:
+            free = (fact for fact in by_mark.get(_fingerprint(new), ()) if fact not in pairs)
+            if is_exact:
+                same = [fact for fact in free if exact_form(fact.text) == exact_form(new.text)]
+            else:
+                same = list(free)[:1]
+            pairs |= dict.fromkeys(same[:1], new)
+            unpaired += [] if same else [new]
+        waiting = unpaired
+    return pairs, waiting
+
+
+def _drop(change: Change, dropped: list[Memory], new_fixes: list[Memory]) -> None:
+    """The one fix that comes in place of a reused one also replaces it where it was reused."""
+    replaced = [f for f in dropped if f.kind == Kind.FIX and f.worked_in and len(new_fixes) == 1]
+    set_state(change, [fact for fact in dropped if fact not in replaced], State.SUPERSEDED)
+    if replaced:
+        set_state(change, replaced, State.SUPERSEDED, new_fixes[0])
+
+
+def is_reworded(fact: Memory) -> bool:
+    """Whether it no longer says what it was last filed with."""
+    if fact.fingerprint != fact.first_fingerprint:
+        return True
+    if not fact.edited_at:
+        return False
+    filed = fact.revisions.filter(Q(number=1) | Q(reason=FILED_AGAIN)).order_by("number")
+    return filed.values_list("text", "evidence").last() != (fact.text, fact.evidence)
+
+
+def respell(change: Change, fact: Memory, told: Memory) -> None:
+    """Take a filing's new case or spacing, since either may be the correction."""
+    wording = {"text": told.text, "evidence": told.evidence}
+    if (fact.text, fact.evidence) != (told.text, told.evidence) and not is_reworded(fact):
+        revise(change.because(FILED_AGAIN), fact, wording)

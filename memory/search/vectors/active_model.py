@@ -6,7 +6,7 @@ from foundation.rows import Reader
 from memory.models import EmbeddingModel
 from memory.search.encoders import Encoder, ModelUnavailable, load_encoder
 
-_MODELS = Reader(EmbeddingModel.objects.order_by())
+_MODELS = Reader(EmbeddingModel)
 
 
 def serving_model() -> tuple[EmbeddingModel, Encoder] | None:

@@ -86,7 +86,9 @@ class Sheet:
 
     def add_facts(self, facts: Iterable[Json], most: int = _LONGEST_QUOTE) -> None:
         for fact in facts:
-            if not any(fact["id"] in line.memory_ids for line in self._lines):
+            # One incident's fix may be another's dead end, and then both must be told.
+            is_shown = any(fact["id"] in line.memory_ids for line in self._lines)
+            if not is_shown or fact.get("failed_here"):
                 self.add(
                     fact_line(fact, most), fact_line(fact, _SHORT_QUOTE), memory_ids=[fact["id"]]
                 )

@@ -14,7 +14,7 @@ from foundation.errors import NotFound
 from foundation.pagination import Page
 from foundation.schema import Reply
 from incidents.recall import answer
-from incidents.recall.matches import RecallRequest
+from incidents.recall.schemas import RecallRequest
 from memory.access_log import log_delivery
 from memory.facts import queries
 from memory.facts.filters import SCOPE_IDS, FactFilter

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field
 
 from foundation.pagination import MAX_LIMIT
 from foundation.schema import Input, Label, Line, Moment, Text, within
-from incidents.record.actions.add import Message
+from incidents.record.schemas import Message
 from memory.facts.schemas import FactText, ScopeIds
 from memory.facts.topics import Topics
 from precedent.gateways.mem0.filters import Day

@@ -10,15 +10,14 @@ from accounts.actor import Actor, Right
 from accounts.gate.endpoint import endpoint
 from foundation.errors import Invalid, NotFound
 from foundation.schema import parse
-from incidents.record.actions.add import NewFacts, Remembered, remember
+from incidents.record.actions import add_messages
+from incidents.record.schemas import NewFacts
 from memory.facts.filters import SCOPE_IDS, FactFilter
-from memory.facts.queries import facts_of
 from memory.facts.replies import present_facts
 from memory.facts.schemas import FactEdit
-from memory.models import Kind, State, Verdict
+from memory.models import Verdict
 from memory.store import lifecycle
-from memory.store.changes import begin_change
-from memory.store.edit import edit_fact
+from memory.store.edit import edit_fact, edit_facts
 from memory.trace.feedback import NewFeedback, give_feedback
 from precedent.gateways.mem0 import replies, schemas
 from precedent.gateways.mem0.filters import condition, end_of
@@ -38,36 +37,25 @@ def add(actor: Actor, body: schemas.NewMemories) -> replies.Mem0Event:
     With `infer`, a conversation is reduced to its lessons; if it has none, what the user said is
     kept. Without it, each message is one memory, word for word.
     """
-    with begin_change(actor, "add") as change:
-        stored = _remember(actor, body)
+    new = NewFacts(
+        **_scope(body),
+        messages=body.messages,
+        metadata=body.metadata,
+        topics=body.categories,
+        occurred_at=body.timestamp,
+        expires_at=end_of(body.expiration_date) if body.expiration_date else None,
+    )
+    done = add_messages(actor, new, verbatim=not body.infer)
     results = [
-        replies.as_change(fact.id, fact.memory, "UPDATE" if fact.folded else "ADD")
-        for each in stored
-        for fact in each.results
+        replies.as_change(each.fact.pk, each.fact.text, "UPDATE" if each.folded else "ADD")
+        for each in done.value
     ]
     return replies.Mem0Event(
         message="Stored." if results else "Nothing was stored: no message had anything to keep.",
-        event_id=change.id,
+        event_id=done.change_id,
         results=results,
-        redacted=sorted({kind for each in stored for kind in each.redacted}),
+        redacted=sorted(done.redacted),
     )
-
-
-def _remember(actor: Actor, new: schemas.NewMemories) -> list[Remembered]:
-    about = {
-        **_scope(new),
-        "metadata": new.metadata,
-        "topics": new.categories,
-        "occurred_at": new.timestamp,
-        "expires_at": new.expiration_date and end_of(new.expiration_date),
-    }
-    said = [message for message in new.messages if message.content and message.role != "system"]
-    if new.infer and len(said) > 1:
-        if (lessons := remember(actor, NewFacts(messages=said, **about))).results:
-            return [lessons]
-        said = [message for message in said if message.role == "user"]
-    kind = None if new.infer else Kind.NOTE
-    return [remember(actor, NewFacts(text=each.content, kind=kind, **about)) for each in said]
 
 
 def _scope(new: schemas.NewMemories) -> dict[str, Any]:
@@ -89,42 +77,33 @@ def _as_edit(update: schemas.Update) -> FactEdit:
 @endpoint(Right.WRITE)
 def update(actor: Actor, body: schemas.Update, memory_id: str) -> replies.Mem0Updated:
     """mem0: update a memory."""
-    fact, redacted = edit_fact(actor, memory_id, _as_edit(body))
+    done = edit_fact(actor, memory_id, _as_edit(body))
     return replies.Mem0Updated(
-        **dict(replies.as_memory(present_facts([fact])[0])), redacted=redacted
+        **vars(replies.as_memory(present_facts([done.value])[0])), redacted=done.redacted
     )
 
 
 @endpoint(Right.WRITE)
 def batch_update(actor: Actor, body: schemas.BatchUpdate) -> replies.Mem0Event:
     """mem0: update several memories."""
-    with begin_change(actor, "edit") as change:
-        edits = [edit_fact(actor, each.memory_id, _as_edit(each)) for each in body.memories]
-    redacted = sorted({kind for _, kinds in edits for kind in kinds})
+    done = edit_facts(actor, [(each.memory_id, _as_edit(each)) for each in body.memories])
     return replies.Mem0Event(
-        message=f"Updated {len(edits)}.", event_id=change.id, redacted=redacted
+        message=f"Updated {len(done.value)}.", event_id=done.change_id, redacted=done.redacted
     )
 
 
 @endpoint(Right.WRITE)
 def delete(actor: Actor, query: schemas.Linked, memory_id: str) -> replies.Mem0Deleted:
     """mem0: delete a memory; it can be restored."""
-    with begin_change(actor, "delete") as change:
-        lifecycle.delete_fact(actor, memory_id)
-        linked, successors = 0, [memory_id] if query.delete_linked else []
-        while replaced := list(facts_of(actor).filter(superseded_by__in=successors)):
-            linked += lifecycle.set_state(change, replaced, State.DELETED)
-            successors = [str(fact.pk) for fact in replaced]
-    return replies.Mem0Deleted(message="Deleted.", cascade_count=linked)
+    done = lifecycle.delete_fact(actor, memory_id, with_replaced=query.delete_linked)
+    return replies.Mem0Deleted(message="Deleted.", cascade_count=done.value - 1)
 
 
 @endpoint(Right.WRITE)
 def batch_delete(actor: Actor, body: schemas.BatchDelete) -> replies.Mem0Event:
     """mem0: delete several memories."""
-    with begin_change(actor, "delete") as change:
-        ids = dict.fromkeys(each.memory_id for each in body.memories)
-        count = sum(lifecycle.delete_fact(actor, memory_id).count for memory_id in ids)
-    return replies.Mem0Event(message=f"Deleted {count}.", event_id=change.id)
+    done = lifecycle.delete_listed_facts(actor, [each.memory_id for each in body.memories])
+    return replies.Mem0Event(message=f"Deleted {done.value}.", event_id=done.change_id)
 
 
 @endpoint(Right.WRITE)
@@ -153,7 +132,7 @@ def delete_entity(actor: Actor, entity_type: str, name: str) -> replies.Mem0Even
 
 def _delete_where(actor: Actor, matching: Q) -> replies.Mem0Event:
     deleted = lifecycle.delete_facts(actor, FactFilter().narrowed(matching))
-    return replies.Mem0Event(message=f"Deleted {deleted.count}.", event_id=deleted.change_id)
+    return replies.Mem0Event(message=f"Deleted {deleted.value}.", event_id=deleted.change_id)
 
 
 def _object_in(text: str, field: str) -> dict[str, Any]:

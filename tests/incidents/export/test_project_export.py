@@ -108,8 +108,8 @@ def test_a_damaged_or_forged_export_stores_nothing(api, newcomer, outsider):
     for cause, file in zip(damaged, files, strict=True):
         assert (file["status"], cause in file["message"]) == ("failed", True), file["message"]
     assert incidents(newcomer) == []
-    newer = text.replace('"version":1', '"version":2')
-    assert "version 1" in upload(newcomer, {"a.jsonl": newer}, status=400)["detail"]
+    newer = text.replace('"version":2', '"version":3')
+    assert "version 2" in upload(newcomer, {"a.jsonl": newer}, status=400)["detail"]
 
 
 def test_only_an_empty_project_takes_an_export_and_a_preview_leaves_it_empty(api, newcomer):

@@ -1,5 +1,4 @@
 from datetime import timedelta
-from uuid import uuid4
 
 import pytest
 from django.conf import settings as configured
@@ -50,7 +49,8 @@ def test_each_kind_of_risk_is_audited_with_its_reason(lead):
     set_columns(lead.add("Lapsed"), expires_at=ago(2))
     lead.add("Forgotten", occurred_at=long_ago)
     lead.add("Deploy freeze for the sale", "constraint")
-    record_reuse(lead.actor, lead.add("Did not help", "fix")["id"], uuid4(), worked=False)
+    tried_in = lead.file("Mail bounces")["id"]
+    record_reuse(lead.actor, lead.add("Did not help", "fix")["id"], tried_in, worked=False)
     lead.post("/api/v1/feedback/", {"memory_id": lead.add("Misled")["id"], "verdict": "wrong"})
     set_columns(
         lead.add("Often used, and verified", occurred_at=long_ago), use_count=9, verified_at=ago(5)

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 from django.db import connection
@@ -66,7 +66,8 @@ def test_a_cluster_is_left_whole_when_one_member_has_changed(lead):
 
 def test_the_survivor_keeps_links_and_the_confirmations_of_its_duplicates(lead, project):
     (short, long, again), ids = conflict(lead, SHORT, LONG, LONG_AGAIN, kind="fix")
-    here, there, elsewhere, linked = (uuid4() for _ in range(4))
+    here, there, elsewhere = (UUID(lead.file(title)["id"]) for title in ("One", "Two", "Three"))
+    linked = uuid4()
     for fix, thread in ((long, here), (again, here), (again, there), (short, elsewhere)):
         record_reuse(lead.actor, fix["id"], thread, worked=True)
     lead.post(f"/api/v1/memories/{again['id']}/verify/")
@@ -137,7 +138,7 @@ def test_of_two_leads_deciding_at_once_one_wins_and_the_other_is_told(lead, proj
     def keep(actor, fact):
         wanted = actions.NewDecision(action="keep", finding_ids=ids, keep=fact["id"])
         try:
-            return actions.decide(actor, wanted)[0].action
+            return actions.decide(actor, wanted).value.action
         except Conflict as refusal:
             return refusal.code
         finally:

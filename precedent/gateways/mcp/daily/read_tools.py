@@ -9,8 +9,8 @@ from accounts.actor import Actor
 from foundation.durations import Duration
 from foundation.schema import Input, Label, Text, parse
 from incidents.recall import answer
-from incidents.recall.matches import RecallRequest
 from incidents.recall.recommendation import Recommendation
+from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import get_incident
 from incidents.record.replies import present_incident
 from incidents.synthesis import digest as digests
@@ -112,7 +112,10 @@ def _whole_incident(actor: Actor, arguments: RecallArguments) -> Answer:
     sheet.section(incident_line(incident, incident["state"]))
     # Asked for by name or not, what was retired is not advice.
     current = [entry for entry in incident["entries"] if entry["state"] in ("current", "draft")]
-    sheet.add_facts(phrases.by_usefulness(current), most=arguments.max_tokens * 2)
+    sheet.add_facts(
+        phrases.by_usefulness([*current, *phrases.tried_fixes(incident)]),
+        most=arguments.max_tokens * 2,
+    )
     return Answer(sheet.fitted(arguments.max_tokens)[0])
 
 

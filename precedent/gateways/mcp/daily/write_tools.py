@@ -8,11 +8,13 @@ from accounts.actor import Actor
 from foundation.errors import Invalid
 from foundation.schema import Input, Label, Line, Text, parse
 from incidents.closeout import actions
-from incidents.record.actions import add
+from incidents.closeout.replies import present_closeout
+from incidents.closeout.schemas import Action, Closeout
+from incidents.record.actions import add_facts_from_text
 from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
-from incidents.record.replies import present_incident, present_memory
-from incidents.record.schemas import Lessons, NewIncident
+from incidents.record.replies import present_incident, present_memories, present_memory
+from incidents.record.schemas import Lessons, NewFacts, NewIncident
 from memory.facts.replies import FactOut, present_facts
 from memory.facts.schemas import Evidence, FactEdit, FactText
 from memory.facts.topics import Topics
@@ -94,10 +96,11 @@ def remember(actor: Actor, arguments: RememberArguments) -> Answer:
     progress of an investigation. Write it to stand alone, with exact names and values.
     """
     fields = arguments.model_dump(exclude={"incident"}) | {"conversation_id": arguments.incident}
-    saved = add.remember(actor, parse(add.NewFacts, _unless_blank(**fields)))
-    incident = saved.results[0].incident if saved.results else None
+    done = add_facts_from_text(actor, parse(NewFacts, _unless_blank(**fields)))
+    facts = present_memories([each.fact for each in done.value.added])
+    incident = facts[0].incident if facts else None
     outcome = f"Saved in {incident.label} ({incident.status})." if incident else "Saved."
-    return _receipt(saved.message or outcome, saved.results, saved.redacted)
+    return _receipt(done.value.message or outcome, facts, done.redacted)
 
 
 def rule_out(actor: Actor, arguments: RuleOutArguments) -> Answer:
@@ -107,15 +110,15 @@ def rule_out(actor: Actor, arguments: RuleOutArguments) -> Answer:
     )
     if arguments.incident:
         extended = add_entries(actor, arguments.incident, parse(Lessons, lessons))
-        facts = present_facts([each.fact for each in extended.added])
-        return _receipt(f"Ruled out in {extended.incident.label}.", facts, extended.redacted)
+        facts = present_facts([each.fact for each in extended.value.added])
+        return _receipt(f"Ruled out in {extended.value.incident.label}.", facts, extended.redacted)
     if not arguments.symptom:
         raise Invalid("name the investigation, or give a symptom to open one", field="incident")
     filed = file_incident(
         actor, parse(NewIncident, lessons | _unless_blank(service=arguments.service))
     )
-    outcome = f"Opened {filed.incident.label}. Pass it as `incident` from now on."
-    return _receipt(outcome, present_incident(filed.incident).entries, filed.redacted)
+    outcome = f"Opened {filed.value.incident.label}. Pass it as `incident` from now on."
+    return _receipt(outcome, present_incident(filed.value.incident).entries, filed.redacted)
 
 
 def close_out(actor: Actor, arguments: CloseOutArguments) -> Answer:
@@ -123,8 +126,8 @@ def close_out(actor: Actor, arguments: CloseOutArguments) -> Answer:
     name it in worked_again rather than writing it out again.
     """
     verdicts = {
-        actions.Action.WORKED_AGAIN: arguments.worked_again,
-        actions.Action.FAILED: arguments.failed,
+        Action.WORKED_AGAIN: arguments.worked_again,
+        Action.FAILED: arguments.failed,
     }
     closeout = _unless_blank(
         **arguments.model_dump(
@@ -138,7 +141,7 @@ def close_out(actor: Actor, arguments: CloseOutArguments) -> Answer:
             for each in ids
         ],
     )
-    closed = actions.close_out(actor, parse(actions.Closeout, closeout))
+    closed = present_closeout(actions.close_out(actor, parse(Closeout, closeout)))
     outcome = f"{closed.incident.label} is {closed.incident.status}."
     return _receipt(
         outcome, closed.incident.entries, closed.redacted, *closed.nudges, *closed.notices
@@ -152,12 +155,10 @@ def correct(actor: Actor, arguments: CorrectArguments) -> Answer:
     if arguments.retire == (arguments.text is not None):
         raise Invalid("give either the corrected text or retire", field="text")
     if arguments.retire:
-        fact = archive_fact(actor, arguments.memory_id, arguments.reason)
+        fact = archive_fact(actor, arguments.memory_id, arguments.reason).value
         return _receipt("Retired.", [present_memory(fact)], [])
-    fact, redacted = edit_fact(
-        actor, arguments.memory_id, FactEdit(**arguments.given("text", "reason"))
-    )
-    return _receipt("Corrected.", [present_memory(fact)], redacted)
+    done = edit_fact(actor, arguments.memory_id, FactEdit(**arguments.given("text", "reason")))
+    return _receipt("Corrected.", [present_memory(done.value)], done.redacted)
 
 
 @transaction.atomic

@@ -2,7 +2,6 @@ from collections import Counter
 from typing import Annotated
 from uuid import UUID
 
-from django.db.models import Q
 from pydantic import Field
 
 from accounts.actor import Actor
@@ -11,16 +10,17 @@ from incidents.graph.related import Reach, related_to_attempt
 from incidents.graph.shared import SharedQuery, shared_patterns
 from incidents.graph.walk import MOST_HOPS
 from incidents.recall.attempts import AttemptHit, similar_attempts
-from incidents.recall.matches import RecallRequest
+from incidents.recall.schemas import RecallRequest
 from incidents.record.attempt_replies import present_attempts
+from incidents.record.entries import entries_of
 from incidents.record.queries import (
     IncidentQuery,
     attempts_in,
-    entries_of,
-    filter_incidents,
+    filter_test_runs,
     get_incident,
 )
 from incidents.record.schemas import Code
+from incidents.record.status import OPEN_STATUSES
 from incidents.synthesis.stats import IN_PROGRESS, StatsQuery, stats
 from memory.access_log import log_delivery, log_read
 from precedent.gateways.mcp.perfmemory import results
@@ -87,11 +87,7 @@ def find_similar_attempts(actor: Actor, arguments: SimilarSearch) -> Answer:
         service=arguments.service_name or None,
         error_category=arguments.error_category or None,
     )
-    if arguments.system_alias:
-        request = request.narrowed(
-            Q(thread__incident__details__system_alias__iexact=arguments.system_alias)
-        )
-    found = similar_attempts(actor, request, arguments.threshold)
+    found = similar_attempts(actor, request, arguments.threshold, arguments.system_alias)
     matches = [_match(hit, arguments.error_category) for hit in found.hits]
     answer = quotation(
         matches_found=len(matches), matches=matches, recommendation=found.recommendation
@@ -126,16 +122,9 @@ def list_sessions(actor: Actor, arguments: SessionSearch) -> Answer:
         service=arguments.service_name or None,
         environment=arguments.environment or None,
         outcome=None if is_open else arguments.final_outcome or None,
+        status=list(OPEN_STATUSES) if is_open else [],
     )
-    incidents = filter_incidents(actor, query)
-    if is_open:
-        incidents = incidents.filter(is_open=True)
-    if arguments.system_alias:
-        incidents = incidents.filter(details__system_alias__iexact=arguments.system_alias)
-    if kind := arguments.env_type:
-        incidents = incidents.filter(
-            Q(details__env_type__iexact=kind) | Q(environment__iexact=kind)
-        )
+    incidents = filter_test_runs(actor, query, arguments.system_alias, arguments.env_type)
     shown = list(incidents[: arguments.limit])
     ids, entries = [incident.pk for incident in shown], entries_of(shown)
     tried = Counter(attempts_in(ids).values_list("symptom__thread", flat=True))
@@ -191,18 +180,12 @@ def find_cross_project_patterns(actor: Actor, arguments: PatternSearch) -> Answe
 def get_related_issues(actor: Actor, arguments: Neighbourhood) -> Answer:
     """The attempts linked to one attempt, with its error and fix patterns."""
     reach = Reach(max_hops=arguments.max_hops)
-    # The system's own attempts are the nearest, and must not use up the places of the others.
-    wider = reach if arguments.include_same_project else reach.model_copy(update={"limit": 1000})
-    found = related_to_attempt(actor, arguments.attempt_id, wider)
-    neighbours = [
-        results.linked(each, enrich=arguments.enrich)
-        for each in found.related
-        if arguments.include_same_project or each.system.casefold() != found.system.casefold()
-    ]
+    elsewhere = not arguments.include_same_project
+    found = related_to_attempt(actor, arguments.attempt_id, reach, in_other_systems=elsewhere)
     return quotation(
         attempt_id=found.attempt_id,
         project=found.system,
         error_patterns=found.error_patterns,
         fix_patterns=found.fix_patterns,
-        neighbors=neighbours[: reach.limit],
+        neighbors=[results.linked(each, enrich=arguments.enrich) for each in found.related],
     )

@@ -5,10 +5,10 @@ from django.conf import settings
 from pydantic import BeforeValidator, Field
 
 from accounts.actor import Actor
-from foundation.errors import Invalid, Unavailable
+from foundation.errors import Invalid
 from foundation.schema import Input, Label, Line, Name, parse
-from incidents.graph.jobs import similar_symptoms
-from incidents.models import Attempt, Status
+from incidents.graph.queries import count_same_error_elsewhere, count_similar_elsewhere
+from incidents.models import Status
 from incidents.record import actions, queries
 from incidents.record.actions.file import file_incident
 from incidents.record.actions.progress import close_incident
@@ -133,8 +133,8 @@ def store_debug_session(actor: Actor, arguments: NewSession) -> Answer:
     }
     filed = file_incident(actor, parse(NewIncident, filing))
     return success(
-        session_id=filed.incident.pk,
-        message=f"Opened as {filed.incident.label}.",
+        session_id=filed.value.incident.pk,
+        message=f"Opened as {filed.value.incident.label}.",
         **_if_any(taxonomy_warnings=warnings, redacted=filed.redacted),
     )
 
@@ -143,9 +143,7 @@ def store_debug_attempt(actor: Actor, arguments: NewDebugAttempt) -> Answer:
     """Record one iteration: symptom, diagnosis, fix and outcome. Record failures too; they are
     kept as dead ends. A resolved attempt with matched_attempt_id confirms the earlier fix.
     """
-    matched = arguments.matched_attempt_id and queries.find_attempt(
-        actor, arguments.matched_attempt_id
-    )
+    matched = arguments.matched_attempt_id
     new = NewAttempt(
         **arguments.given(
             "outcome",
@@ -158,46 +156,27 @@ def store_debug_attempt(actor: Actor, arguments: NewDebugAttempt) -> Answer:
         ),
         symptom=arguments.symptom_text,
         fix=arguments.fix_description,
-        reused_fix=matched.fix.pk
-        if matched and matched.fix and matched.fix.kind == Kind.FIX
-        else None,
         iteration=arguments.iteration_number,
         host=arguments.hostname,
         endpoint=arguments.api_endpoint,
         details=_details(arguments, "sampler_name", "manifest_excerpt", *TEST_FIELDS),
     )
-    stored, redacted = actions.record_attempt(actor, arguments.session_id, new)
+    done = actions.record_attempt(actor, arguments.session_id, new, repeats=matched)
+    stored = done.value
     confirmation: dict[str, Any] = {}
     if matched:
-        count = present_attempt(queries.find_attempt(actor, matched.pk)).confirmed_count
-        confirmation = {"confirmed_match_id": matched.pk, "new_confirmed_count": count}
+        count = present_attempt(queries.find_attempt(actor, matched)).confirmed_count
+        confirmation = {"confirmed_match_id": matched, "new_confirmed_count": count}
     return success(
         attempt_id=stored.pk,
         embedding_model=settings.EMBEDDING_MODEL,
         message="Stored.",
         **confirmation,
         graph_node_created=True,
-        graph_cross_project_edges=_same_error_elsewhere(actor, stored),
-        graph_embedding_edges=_similar_elsewhere(stored),
-        **_if_any(taxonomy_warnings=_warnings(arguments), redacted=redacted),
+        graph_cross_project_edges=count_same_error_elsewhere(actor, stored),
+        graph_embedding_edges=count_similar_elsewhere(stored),
+        **_if_any(taxonomy_warnings=_warnings(arguments), redacted=done.redacted),
     )
-
-
-def _similar_elsewhere(attempt: Attempt) -> int:
-    """The links that the worker is about to draw. Without the model it can draw none."""
-    try:
-        return len(similar_symptoms(attempt))
-    except Unavailable:
-        return 0
-
-
-def _same_error_elsewhere(actor: Actor, attempt: Attempt) -> int:
-    if not attempt.error_category:
-        return 0
-    same = queries.live_attempts([actor.project]).filter(
-        error_category__iexact=attempt.error_category, response_code=attempt.response_code
-    )
-    return same.exclude(incident__system__iexact=attempt.incident.system).count()
 
 
 def close_debug_session(actor: Actor, arguments: SessionEnd) -> Answer:
@@ -207,7 +186,7 @@ def close_debug_session(actor: Actor, arguments: SessionEnd) -> Answer:
         resolving_attempt=arguments.resolution_attempt_id,
         note=arguments.notes,
     )
-    incident = close_incident(actor, arguments.session_id, closing)
+    incident = close_incident(actor, arguments.session_id, closing).value
     return success(
         message=f"Closed {incident.label}.", total_iterations=attempts_in([incident.pk]).count()
     )
@@ -221,7 +200,7 @@ def archive_attempt(actor: Actor, arguments: Archiving) -> Answer:
 
 def verify_attempt(actor: Actor, arguments: OneAttempt) -> Answer:
     """Mark an attempt as checked by a person. With an agent's key this asks a lead to do so."""
-    attempt = actions.verify_attempt(actor, arguments.attempt_id)
+    attempt = actions.verify_attempt(actor, arguments.attempt_id).value
     return success(
         message=verification_notice(actor), is_verified=present_attempt(attempt).verified
     )
