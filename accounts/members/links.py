@@ -4,12 +4,12 @@ import secrets
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.actor import Actor, Right, right_in
-from accounts.models import AccountLink
+from accounts.actor import Actor
+from accounts.models import AccountLink, Membership, Project, Role
 from accounts.tokens import digest
 from foundation.errors import NotFound
 
@@ -19,7 +19,21 @@ _PAGES = {Purpose.INVITATION: "join", Purpose.RESET: "reset"}
 
 
 def live_links(purpose: Purpose) -> QuerySet[AccountLink]:
-    return AccountLink.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
+    unexpired = AccountLink.objects.filter(purpose=purpose, expires_at__gt=timezone.now())
+    return unexpired.filter(_issuer_has_the_right())
+
+
+def drop_disowned_links(project: Project) -> None:
+    """Otherwise they would work again if their issuer were ever made an admin again."""
+    project.links.exclude(_issuer_has_the_right()).delete()
+
+
+def _issuer_has_the_right() -> Q:
+    admins = Membership.objects.filter(
+        user=OuterRef("issuer"), project=OuterRef("project"), role=Role.ADMIN
+    )
+    is_admin = Q(issuer__is_superuser=True) | Q(Exists(admins))
+    return Q(issuer=None) | Q(is_admin, issuer__is_active=True)
 
 
 @transaction.atomic
@@ -44,7 +58,7 @@ def issue_link(
 
 def open_link(purpose: Purpose, token: str) -> AccountLink:
     link = live_links(purpose).filter(digest=digest(token)).first()
-    if link is None or _issuer_lost_the_right(link):
+    if link is None:
         raise NotFound("This link has expired, or has been used. Ask an admin for a new one.")
     return link
 
@@ -55,7 +69,3 @@ def use_link(purpose: Purpose, token: str) -> AccountLink:
     if not AccountLink.objects.filter(pk=link.pk).delete()[0]:
         raise NotFound("This link has just been used.")
     return link
-
-
-def _issuer_lost_the_right(link: AccountLink) -> bool:
-    return bool(link.issuer and link.project and right_in(link.issuer, link.project) != Right.ADMIN)

@@ -33,7 +33,7 @@ def make_reset_link(actor: Actor, member_id: UUID) -> ResetLink:
 
 
 @transaction.atomic
-def reset_password(token: str, new: NewPassword) -> None:
+def reset_password(token: str, new: NewPassword) -> User:
     """Ends the account's sessions. Only the operator's link also removes its second factor."""
     link = use_link(Purpose.RESET, token)
     user = user_with_email(link.email)
@@ -46,6 +46,7 @@ def reset_password(token: str, new: NewPassword) -> None:
         Authenticator.objects.filter(user=user).delete()
     user.set_password(new.password)
     user.save(update_fields=["password"])
+    return user
 
 
 def _check_gains_nothing(issuer: User | None, project: Project, user: User) -> None:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor, Right, display_name
+from accounts.members.links import drop_disowned_links
 from accounts.models import Membership, Role
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
@@ -48,6 +49,7 @@ def change_role(actor: Actor, member_id: UUID, change: RoleChange) -> Membership
     membership = _member_to_change(actor, member_id, stays_admin=change.role == Role.ADMIN)
     membership.role = change.role
     membership.save(update_fields=["role"])
+    drop_disowned_links(actor.project)
     return membership
 
 
@@ -60,6 +62,7 @@ def remove_member(actor: Actor, member_id: UUID) -> MemberReply:
     keys.update(revoked_at=timezone.now())
     actor.project.links.filter(email__iexact=membership.user.email).delete()
     membership.delete()
+    drop_disowned_links(actor.project)
     return removed
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import ratelimit
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
@@ -33,6 +34,12 @@ class AccountAdapter(DefaultAccountAdapter):
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         # allauth's own key holds the Host header, whose port a guesser could vary at will.
         return str(credentials.get("email") or credentials.get("username", "")).lower()
+
+
+def forget_wrong_passwords(request: HttpRequest, user: User) -> None:
+    """Of this account, and from this address. Wrong second-factor codes still count: whoever can
+    make reset links could otherwise guess codes without end."""
+    ratelimit.clear(request, action="login_failed", key=user.email.lower())
 
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):

@@ -19,6 +19,7 @@ from accounts.members.resets import reset_password
 from accounts.models import Project
 from accounts.projects.pages import project_home
 from accounts.setup import FirstAccount, check_setup_token, create_first_account
+from accounts.signin.adapters import forget_wrong_passwords
 from accounts.signin.users import NewAccount, NewPassword, Profile, rename_user, user_with_email
 from foundation.errors import Conflict, Invalid, Unavailable
 from foundation.pages import refused, saved, showing_problems
@@ -68,9 +69,10 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         return render(request, template, context)
     try:
-        reset_password(token, parse_form(NewPassword, request.POST))
+        user = reset_password(token, parse_form(NewPassword, request.POST))
     except Invalid as problem:
         return refused(request, problem, template, context)
+    forget_wrong_passwords(request, user)
     return saved(request, "Your password is set. Sign in with it.", reverse("account_login"))
 
 

@@ -56,6 +56,25 @@ def test_an_invitation_ends(admin, client, end):
     assert client.post(path, NEWCOMER).status_code == 404
 
 
+@pytest.mark.parametrize("end", ["removed", "demoted", "deactivated"])
+def test_an_invitation_goes_with_its_makers_rights(project, admin, client, end):
+    leaver = Caller.person(project, "admin")
+    dead, alive = invite(leaver, "noor@example.com"), invite(admin, "kim@example.com")
+    invite(Caller.agent(project, "admin"), "lee@example.com")
+    if end == "removed":
+        admin.delete(member_path(admin, leaver))
+    elif end == "demoted":
+        admin.patch(member_path(admin, leaver), {"role": "lead"})
+        admin.patch(member_path(admin, leaver), {"role": "admin"})
+    else:
+        User.objects.filter(pk=leaver.user.pk).update(is_active=False)
+
+    listed = [each["email"] for each in admin.get("/api/v1/invitations/")["results"]]
+    assert listed == ["kim@example.com", "lee@example.com"]
+    assert "noor@" not in admin.browser.get("/p/shop/settings/members/").text
+    assert (client.get(dead).status_code, client.get(alive).status_code) == (404, 200)
+
+
 def test_a_reset_link_gives_no_way_into_another_project(admin, lead, outsider, client):
     route = member_path(admin, lead) + "reset-link/"
     made_earlier = urlsplit(admin.post(route)["url"]).path

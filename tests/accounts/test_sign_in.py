@@ -86,6 +86,17 @@ def test_the_operators_reset_link_works_once_and_ends_sessions(ada, client):
     assert is_signed_in(client)
 
 
+def test_a_password_reset_lifts_the_lock(ada, client):
+    for _ in range(10):
+        sign_in(client, "wrong")
+    assert "Too many failed" in sign_in(client).text
+
+    client.post(reset_path(ada.email), {"password": "another invented phrase"})
+
+    sign_in(client, "another invented phrase")
+    assert is_signed_in(client)
+
+
 def test_a_second_factor_is_asked_for_until_the_operator_resets_it(ada, client):
     def code(steps_ahead=0):
         return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps_ahead))
