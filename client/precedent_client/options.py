@@ -23,10 +23,10 @@ _FILTERS = {
     "topics": "any of these topics, separated by commas",
     "exclude_topics": "none of these topics",
     "conversation_id": "one conversation, or an incident such as INC-42",
-    "recent": "within a duration such as 30m, 24h, 7d or 2w",
+    "recent": "within a duration such as 30m, 24h, 7d or '2 weeks'",
     "after": "at or after a date or time (UTC unless it has a zone)",
     "before": "before a date or time",
-    "as_of": "the memory as it stood at this time",
+    "as_of": "the memory as it stood at this time, or at the end of this day",
 }
 
 _LISTS = ("topics", "exclude_topics", "kind")

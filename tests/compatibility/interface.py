@@ -47,7 +47,7 @@ def broken_promises(before, now):
 
 
 def _demands(claim):
-    return claim.startswith("/required=")
+    return claim.startswith("/required=") or "/pattern=" in claim
 
 
 def _claims(node, path=""):

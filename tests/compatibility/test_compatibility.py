@@ -54,6 +54,15 @@ def test_only_a_break_counts_as_one(now, breaks):
     assert bool(broken_promises({"tool t": before}, {"tool t": now})) is breaks
 
 
+def test_an_input_may_lose_a_pattern_but_not_gain_or_change_one():
+    def text(**limits):
+        return {"tool t": {"properties": {"a": {"type": "string", **limits}}}}
+
+    assert not broken_promises(text(pattern="^a$"), text())
+    assert broken_promises(text(), text(pattern="^a$"))
+    assert broken_promises(text(pattern="^a$"), text(pattern="^b$"))
+
+
 def test_the_stored_export_imports(api):
     imported(api, {"shop.jsonl": stored("export.jsonl")})
     assert what_is_known(api) == json.loads(stored("known.json"))
