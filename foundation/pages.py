@@ -7,10 +7,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control, patch_vary_headers
 
+from foundation.days import as_time_of_day, bare_day, close_of
 from foundation.errors import Invalid, Problem
 from foundation.schema import as_typed
 
@@ -19,6 +20,8 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
+
+DATE_FILTERS = ("after", "before", "as_of")
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -40,24 +43,61 @@ def wants_fragment(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
-def reader_zone(request: HttpRequest) -> tzinfo:
+def _zone_called(name: str) -> tzinfo | None:
     try:
-        return ZoneInfo(request.COOKIES.get("zone", "UTC"))
+        return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        return UTC
+        return None
+
+
+def reader_zone(request: HttpRequest) -> tzinfo:
+    return _zone_called(request.COOKIES.get("zone", "UTC")) or UTC
+
+
+def _sent(request: HttpRequest) -> QueryDict:
+    return request.POST if request.method == "POST" else request.GET
+
+
+def _read_time(form: QueryDict, name: str, zone: tzinfo) -> datetime:
+    try:
+        moment = datetime.fromisoformat(form.get(name, ""))
+    except ValueError:
+        raise Invalid("is not a date such as 2026-03-31", field=name) from None
+    if not 1000 <= moment.year <= 9000:
+        raise Invalid("the year must be between 1000 and 9000", field=name)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def typed_times(request: HttpRequest, *names: str) -> dict[str, datetime]:
     """The filled-in date and time inputs among `names`, read in the reader's zone."""
-    form = request.POST if request.method == "POST" else request.GET
-    times = {}
-    for name in names:
-        if typed := form.get(name):
-            try:
-                moment = datetime.fromisoformat(typed)
-            except ValueError:
-                raise Invalid("is not a date such as 2026-03-31", field=name) from None
-            times[name] = moment if moment.tzinfo else moment.replace(tzinfo=reader_zone(request))
+    form, zone = _sent(request), reader_zone(request)
+    return {name: as_time_of_day(_read_time(form, name, zone)) for name in names if form.get(name)}
+
+
+def time_input(request: HttpRequest, moment: datetime) -> str:
+    """As a date and time input shows it. A bare day stays the day that it is."""
+    return f"{moment.astimezone(UTC if bare_day(moment) else reader_zone(request)):%Y-%m-%dT%H:%M}"
+
+
+def filter_zone(request: HttpRequest) -> tzinfo | None:
+    """The zone of a page's date filters; None if the address names one that does not exist.
+
+    It travels with the dates, so that an address finds the same for whoever opens it.
+    """
+    form = _sent(request)
+    if any(form.get(name) for name in DATE_FILTERS):
+        return _zone_called(form.get("zone") or "UTC")
+    return reader_zone(request)
+
+
+def date_filters(request: HttpRequest, *names: str) -> dict[str, datetime]:
+    """The filled-in filters among `names`. A day in `as_of` takes in all of that day."""
+    form, zone = _sent(request), filter_zone(request)
+    if zone is None:
+        raise Invalid("is not a time zone such as Europe/Berlin", field="zone")
+    times = {name: _read_time(form, name, zone) for name in names if form.get(name)}
+    if "as_of" in times and form["as_of"] == times["as_of"].date().isoformat():
+        times["as_of"] = close_of(times["as_of"].date(), zone)
     return times
 
 
@@ -66,7 +106,7 @@ def form_values(request: HttpRequest, source: object, names: Iterable[str]) -> d
 
     def shown(value: object) -> str:
         if isinstance(value, datetime):
-            return f"{value.astimezone(reader_zone(request)):%Y-%m-%dT%H:%M}"
+            return time_input(request, value)
         return ", ".join(value) if isinstance(value, list) else as_typed(str(value or ""))
 
     return {name: shown(getattr(source, name)) for name in names}

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from copy import copy
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, TypeVar
 
 from django.conf import settings
@@ -17,10 +17,13 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
 )
 from pydantic_core import ErrorDetails
 
+from foundation.days import close_of
 from foundation.errors import Invalid
 
 
@@ -68,19 +71,32 @@ class Reply(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
+_NOT_A_TIME = "must be a date or time such as 2026-03-01 or 2026-03-01T09:00Z"
+
+
 def _as_meant(moment: Any) -> Any:
     if not isinstance(moment, str):
         return moment
     if re.fullmatch(r"[0-9]{1,8}", moment):  # It would be read as seconds since 1970.
-        raise ValueError("must be a date or time such as 2026-03-01 or 2026-03-01T09:00Z")
+        raise ValueError(_NOT_A_TIME)
     # In a query string, the + of an offset arrives as a space.
     return re.sub(r"(:[0-9.]{2,12}) ([0-9]{2}:?[0-9]{2})$", r"\1+\2", moment)
 
 
-def _in_utc(moment: datetime) -> datetime:
+def _with_zone(moment: datetime) -> datetime:
     if not 1000 <= moment.year <= 9000:
         raise ValueError("the year must be between 1000 and 9000")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC)
+
+
+def _through_the_day(given: Any, read: ValidatorFunctionWrapHandler) -> datetime:
+    moment: datetime = read(given)
+    is_day = type(given) is date or given == moment.date().isoformat()
+    return close_of(moment.date(), UTC) if is_day else moment
 
 
 def _split_commas(value: Any) -> Any:
@@ -101,8 +117,25 @@ def within(setting: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-# A time without a zone is UTC.
-Moment = Annotated[datetime, BeforeValidator(_as_meant), AfterValidator(_in_utc)]
+def described(wanted: str) -> WrapValidator:
+    """A validator that says in words what the pattern before it wants."""
+
+    def check(value: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(value)
+        except ValidationError as failure:
+            if failure.errors()[0]["type"] == "string_pattern_mismatch":
+                raise ValueError(f"must be {wanted}") from None
+            raise
+
+    return WrapValidator(check)
+
+
+# One end of a period. It keeps its zone, in which it may be the start of a day; without one, UTC.
+Bound = Annotated[datetime, BeforeValidator(_as_meant), AfterValidator(_with_zone)]
+Moment = Annotated[Bound, AfterValidator(_in_utc)]
+# A moment to look back from. A bare day takes in all of that day.
+AsOf = Annotated[Moment, WrapValidator(_through_the_day)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 # As Name, but it may be blank.
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
@@ -120,10 +153,18 @@ def _path(error: ErrorDetails) -> str:
     return ".".join(parts)[:200].encode(errors="replace").decode()
 
 
-def _message(error: ErrorDetails) -> str:
-    if error["type"] == "extra_forbidden":
-        return "unknown field"
-    return error["msg"].removeprefix("Value error, ")
+# Pydantic's own words for these quote a pattern, or name a parser's inner state.
+_REWORDED = {
+    "extra_forbidden": "unknown field",
+    "string_pattern_mismatch": "is not in the form that this field takes",
+    "uuid_parsing": "must be an id such as 3f2b8c1e-7a4d-4e69-9c05-1d8e6b2a7f40",
+    "datetime_parsing": _NOT_A_TIME,
+    "datetime_from_date_parsing": _NOT_A_TIME,
+}
+
+
+def in_words(error: ErrorDetails) -> str:
+    return _REWORDED.get(error["type"]) or error["msg"].removeprefix("Value error, ")
 
 
 def parse(model: type[M], data: object) -> M:
@@ -132,8 +173,8 @@ def parse(model: type[M], data: object) -> M:
         return model.model_validate(data)
     except ValidationError as failure:
         first, *others = failure.errors(include_input=False)[:5]
-        rest = "".join(f"; {_path(error)}: {_message(error)}" for error in others)
-        raise Invalid(_message(first) + rest, field=_path(first)) from None
+        rest = "".join(f"; {_path(error)}: {in_words(error)}" for error in others)
+        raise Invalid(in_words(first) + rest, field=_path(first)) from None
 
 
 def flatten(query: QueryDict) -> dict[str, Any]:

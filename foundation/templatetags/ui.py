@@ -1,7 +1,7 @@
 """The shared components that docs/interface.md describes."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django import template
@@ -10,6 +10,9 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+
+from foundation.days import bare_day
+from foundation.pages import filter_zone, reader_zone
 
 register = template.Library()
 
@@ -71,13 +74,19 @@ def when(moment: date | None, style: str = "ago") -> str:
     if not moment:
         return ""
     if isinstance(moment, datetime):
-        moment = moment.astimezone(UTC)
-        if moment.time() == time.min:
-            moment = moment.date()
+        moment = bare_day(moment) or moment.astimezone(UTC)
     text = f"{moment:%Y-%m-%d %H:%M} UTC" if isinstance(moment, datetime) else moment.isoformat()
     return format_html(
         '<time datetime="{}" data-format="{}">{}</time>', moment.isoformat(), style, text
     )
+
+
+@register.inclusion_tag("components/filter_zone.html", takes_context=True)
+def zone_of_filters(context: template.Context) -> dict[str, Any]:
+    """Goes after a form's date filters, and keeps their zone in the address."""
+    own = reader_zone(context["request"])
+    zone = filter_zone(context["request"]) or own
+    return {"zone": str(zone), "is_foreign": str(zone) != str(own)}
 
 
 @register.simple_tag(takes_context=True)

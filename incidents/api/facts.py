@@ -9,7 +9,7 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.done import Done
 from foundation.pagination import Page
-from foundation.schema import Input, Moment, Reply
+from foundation.schema import AsOf, Input, Reply
 from foundation.work.health import degraded_parts
 from incidents.record.actions.add import add_facts_from_text
 from incidents.record.actions.conversation import edit_entry
@@ -23,7 +23,7 @@ from memory.store.undo import undo_change
 
 
 class When(Input):
-    as_of: Moment | None = None
+    as_of: AsOf | None = None
     include_deleted: bool = False
 
 

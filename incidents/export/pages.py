@@ -4,7 +4,7 @@ from django.urls import path
 
 from accounts.actor import Actor
 from accounts.gate.pages import project_page
-from foundation.pages import typed_times
+from foundation.pages import date_filters
 from foundation.schema import parse_form
 from incidents.export import downloads
 from incidents.export.downloads import Download
@@ -14,7 +14,7 @@ from incidents.record.queries import IncidentQuery
 
 def _listed_incidents(request: HttpRequest) -> IncidentQuery:
     """The filters of the list page, without its paging."""
-    times = typed_times(request, "after", "before")
+    times = date_filters(request, "after", "before")
     query = parse_form(IncidentQuery, request.GET, **times)
     return IncidentQuery(**query.model_dump(exclude={"limit", "offset"}, exclude_unset=True))
 

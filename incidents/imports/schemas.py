@@ -6,13 +6,19 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from foundation.pagination import Paging
-from foundation.schema import COMMAS, Input, Label, Line, Moment
+from foundation.schema import COMMAS, Input, Label, Line, Moment, described
 from incidents.imports.readers.dates import DateOrder
 from incidents.imports.readers.tables.columns import Mapping
 from incidents.models import ImportItem
 from incidents.record.schemas import MOST_ENTRIES, Title
 from memory.facts.schemas import Evidence, FactText
 from memory.models import Kind
+
+WebAddress = Annotated[
+    Line,
+    Field(pattern=r"^(https?://\S+)?$"),
+    described("a web address such as https://wiki.example.com/postmortems"),
+]
 
 
 def _from_json(value: Any) -> Any:
@@ -24,7 +30,7 @@ def _from_json(value: Any) -> Any:
 
 class FileOptions(Input):
     service: Label = Field("", description="For the incidents that name none.")
-    source_url: Annotated[Line, Field(pattern=r"^(https?://\S+)?$")] = Field(
+    source_url: WebAddress = Field(
         "", description="The file's address; for a zip or several files, that of their folder."
     )
     date_order: DateOrder | None = Field(None, description="How to read 03/04/2024.")

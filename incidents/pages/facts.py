@@ -12,6 +12,7 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import done_page, page_url, project_page
 from foundation.errors import Conflict, Invalid
 from foundation.pages import (
+    date_filters,
     edited_values,
     form_values,
     refused,
@@ -46,7 +47,7 @@ class _ListQuery(queries.FactQuery):
 
 
 def listed_facts(request: HttpRequest) -> queries.FactQuery:
-    times = typed_times(request, "after", "before", "as_of")
+    times = date_filters(request, "after", "before", "as_of")
     query = parse_form(_ListQuery, request.GET, **times)
     return query.narrowed(Q(text__icontains=query.contains)) if query.contains else query
 

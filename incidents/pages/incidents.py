@@ -13,12 +13,12 @@ from accounts.gate.pages import done_page, page_url, project_page
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import (
+    date_filters,
     edited_values,
     form_values,
     refused,
     refused_edit,
     saved,
-    typed_times,
 )
 from foundation.pagination import paginate
 from foundation.schema import Input, Name, as_typed, parse, parse_form
@@ -49,7 +49,7 @@ class _LinkForm(Input):
 
 @project_page()
 def incident_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    query = parse_form(IncidentQuery, request.GET, **typed_times(request, "after", "before"))
+    query = parse_form(IncidentQuery, request.GET, **date_filters(request, "after", "before"))
     page = paginate(filter_incidents(actor, query), query, present_briefs)
     log_read(actor, "list incidents", [], threads=[incident.id for incident in page.results])
     context = {"page": page, "query": query, "form": request.GET, "statuses": Status.values}

@@ -14,7 +14,7 @@ from accounts.gate.pages import project_page
 from accounts.projects.pages import remember_project
 from foundation.errors import Invalid, NotFound
 from foundation.lookup import find
-from foundation.pages import typed_times, wants_fragment
+from foundation.pages import date_filters, wants_fragment
 from foundation.periods import count_by_period
 from foundation.schema import parse_form
 from incidents.models import Status
@@ -63,7 +63,7 @@ def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, A
     fixed: dict[str, Any] = {"query": form["q"], "conversation_id": form.get("thread") or None}
     if as_timeline:
         fixed["limit"] = TIMELINE_ROWS
-    asked = parse_form(RecallRequest, form, **fixed, **typed_times(request, "after", "before"))
+    asked = parse_form(RecallRequest, form, **fixed, **date_filters(request, "after", "before"))
     others = []
     if form.get("scope") == "all" and actor.user:
         others = list(projects_of(actor.user).exclude(pk=actor.project.pk))
@@ -95,6 +95,8 @@ def _latest(actor: Actor) -> dict[str, Any]:
 
 def _address(form: QueryDict, reply: RecallReply | None) -> str:
     kept = {name: redact(form.get(name, "")).text for name in ("q", "view", "scope", *FILTERS)}
+    if kept["after"] or kept["before"]:
+        kept["zone"] = form.get("zone", "")
     if reply and len(urlencode({"q": kept["q"]})) > LONGEST_QUERY_IN_ADDRESS:
         kept |= {"q": "", "recall": str(reply.recall_id)}
     query = urlencode({name: value for name, value in kept.items() if value.strip()})

@@ -11,11 +11,12 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Project
+from foundation.days import at_or_after, earlier_than
 from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.rows import Reader, id_array
-from foundation.schema import COMMAS, Line, Moment, Name
+from foundation.schema import COMMAS, Bound, Line, Name
 from incidents.models import Attempt, Incident, Status
 from incidents.record.entries import entries_of
 from memory.access_log import log_read
@@ -41,8 +42,8 @@ class IncidentQuery(Paging):
     status: Annotated[list[Status], COMMAS] = []
     state: Annotated[list[State], COMMAS] = []
     topics: Topics = []
-    after: Moment | None = None
-    before: Moment | None = None
+    after: Bound | None = None
+    before: Bound | None = None
     order: Literal["newest", "oldest"] = "newest"
 
 
@@ -96,12 +97,14 @@ def filter_incidents(actor: Actor, query: IncidentQuery) -> QuerySet[Incident]:
         "status__in": query.status,
         "state__in": query.state or [State.CURRENT],
         "topics__overlap": query.topics,
-        "occurred_at__gte": query.after,
-        "occurred_at__lt": query.before,
     }
     incidents = incidents_of(actor).filter(**{k: v for k, v in conditions.items() if v})
     if query.service:
         incidents = incidents.filter(service_condition(query.service))
+    if query.after:
+        incidents = incidents.filter(at_or_after("occurred_at", query.after))
+    if query.before:
+        incidents = incidents.filter(earlier_than("occurred_at", query.before))
     incidents = incidents.defer("filed_text").order_by("occurred_at", "number")
     return incidents.reverse() if query.order == "newest" else incidents
 

@@ -8,9 +8,10 @@ from django.db.models import Q
 from django.utils import timezone
 from pydantic import AliasChoices, Field, PrivateAttr
 
+from foundation.days import at_or_after, earlier_than
 from foundation.durations import Duration, parse_duration
 from foundation.lookup import as_uuid
-from foundation.schema import COMMAS, Input, Moment, Name
+from foundation.schema import COMMAS, AsOf, Bound, Input, Name
 from memory.facts.topics import GOTCHA, Topics
 from memory.models import Kind, ServiceAlias, State
 from memory.text.normalise import service_key
@@ -27,9 +28,9 @@ class FactFilter(Input):
     topics: Topics = []
     exclude_topics: Topics = []
     state: Annotated[list[State], COMMAS] = Field([], description="By default, current.")
-    after: Moment | None = Field(None, description="Occurred at or after this time.")
-    before: Moment | None = Field(None, description="Occurred before this time.")
-    recent: Duration | None = Field(None, description="Occurred within, say, 24h or 7d.")
+    after: Bound | None = Field(None, description="Occurred at or after this time.")
+    before: Bound | None = Field(None, description="Occurred before this time.")
+    recent: Duration | None = Field(None, description="Occurred within, say, 24h or 1 week.")
     conversation_id: Name | None = Field(
         None,
         validation_alias=AliasChoices("conversation_id", "thread"),
@@ -42,7 +43,9 @@ class FactFilter(Input):
     run_id: Name | None = None
     awaiting_verification: bool = Field(False, description="An agent asked a lead to verify it.")
     include_expired: bool = False
-    as_of: Moment | None = Field(None, description="The memory as it stood at this time.")
+    as_of: AsOf | None = Field(
+        None, description="The memory as it stood then; a day is taken whole."
+    )
 
     _extra: Q = PrivateAttr(default_factory=Q)
     _extra_on_threads: Q | None = PrivateAttr(default_factory=Q)
@@ -117,9 +120,9 @@ class FactFilter(Input):
         if self.exclude_topics:
             found["exclude_topics"] = ~Q(topics__overlap=self.exclude_topics)
         if self.after:
-            found["after"] = Q(occurred_at__gte=self.after)
+            found["after"] = at_or_after("occurred_at", self.after)
         if self.before:
-            found["before"] = Q(occurred_at__lt=self.before)
+            found["before"] = earlier_than("occurred_at", self.before)
         if self.recent:
             found["recent"] = Q(occurred_at__gte=now - parse_duration(self.recent))
         if self.conversation_id:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.errors import Invalid
-from foundation.pages import saved, typed_times
+from foundation.pages import date_filters, saved
 from foundation.pagination import Paging
 from foundation.schema import parse_form
 from memory.facts.queries import find_fact
@@ -23,7 +23,7 @@ from memory.trace.purge import purge_fact
 def access_log(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {"form": request.GET, "modes": Access.Mode.values}
     try:
-        times = typed_times(request, "after", "before")
+        times = date_filters(request, "after", "before")
         query = parse_form(queries.AccessQuery, request.GET, **times)
     except Invalid as problem:
         return render(request, "trace/log.html", context | {"problem": problem})

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from datetime import datetime
+from datetime import UTC, datetime, time
 
 from precedent_client import phrases
 from precedent_client.server import Json
@@ -14,7 +14,11 @@ _KIND_STYLES = {"fix": "green", "root_cause": "cyan", "ruled_out": "red", "warni
 
 
 def local_time(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
+    """Midnight UTC stands for a bare day, which is the same day everywhere."""
+    in_utc = datetime.fromisoformat(moment).astimezone(UTC)
+    if in_utc.time() == time.min:
+        return f"{in_utc:%Y-%m-%d}"
+    return f"{in_utc.astimezone():%Y-%m-%d %H:%M}"
 
 
 def joined(*parts: str | None) -> str:

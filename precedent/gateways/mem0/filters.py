@@ -16,7 +16,7 @@ from django.db.models.lookups import Contains, Exact
 from pydantic import Field, TypeAdapter, ValidationError
 
 from foundation.errors import Invalid
-from foundation.schema import Moment, Name, Text
+from foundation.schema import Moment, Name, Text, in_words
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.topics import Topics
 
@@ -94,7 +94,7 @@ def _compared(compare: Comparison, value: Any, place: str) -> Q:
                 "this operator is not supported here", field=f"{place}.{operator}"
             ) from None
         except ValidationError as error:
-            raise Invalid(error.errors()[0]["msg"], field=place) from None
+            raise Invalid(in_words(error.errors()[0]), field=place) from None
     return found
 
 
