@@ -1,30 +1,24 @@
 """Joins an alert to an investigation, and keeps that investigation told."""
 
-from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor, Right, system_actor
-from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from incidents.alerts.fold import lock_alerts, settle
+from incidents.alerts.outage import investigation_of, ongoing_investigation
 from incidents.alerts.payloads import Remark
 from incidents.alerts.queries import alerts_of
 from incidents.models import Alert, AlertSource, Firing, Incident, Status
 from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
-from incidents.record.queries import incidents_of, surviving_incident
-from incidents.record.schemas import EntryBody, Lessons, NewIncident
-from memory.facts.filters import service_condition
-from memory.models import State
+from incidents.record.schemas import EntryBody, Lessons, NewEntry, NewIncident
+from memory.models import Kind
 from memory.store.changes import begin_change
 
 MOST_SYMPTOMS = 10
-# An investigation on the same service that was active this recently is about the same outage.
-_SAME_OUTAGE = timedelta(hours=2)
 
 
 def one_of_each(alert: Alert) -> list[Firing]:
@@ -34,26 +28,20 @@ def one_of_each(alert: Alert) -> list[Firing]:
 
 
 def investigate(actor: Actor, alert_id: UUID) -> Incident:
-    """The alert's investigation, opened if need be, with any symptom that it lacks."""
+    """The alert's investigation, opened if need be, and while open given the symptoms it lacks."""
     with begin_change(actor, "investigate"):
         alert = find(alerts_of(actor), alert_id, "alert")
         incident = investigation_of(actor, alert)
+        if incident and not incident.is_open:
+            return incident
         firings = [firing for firing in one_of_each(alert) if not (incident and firing.filed)]
-        incident = incident or _ongoing(actor, alert).first() or _open(actor, alert, firings)
+        incident = incident or ongoing_investigation(actor, alert) or _open(actor, alert, firings)
         if firings:
             symptoms = [EntryBody(text=f.text, occurred_at=f.started_at) for f in firings]
             add_entries(actor, incident.pk, Lessons(symptoms=symptoms))
             alert.firings.filter(pk__in=[firing.pk for firing in firings]).update(filed=True)
         alerts_of(actor).filter(pk=alert.pk).update(incident=incident)
         return incident
-
-
-def investigation_of(actor: Actor, alert: Alert) -> Incident | None:
-    try:
-        incident = surviving_incident(actor, alert.incident_id) if alert.incident_id else None
-    except (NotFound, Conflict):
-        return None
-    return incident if incident and incident.state == State.CURRENT else None
 
 
 @transaction.atomic
@@ -70,18 +58,9 @@ def file_remark(source: AlertSource, remark: Remark) -> None:
     firings = Firing.objects.filter(source=source, fingerprint=remark.fingerprint)
     firing, actor = firings.order_by("started_at").last(), system_actor(source.project, source.name)
     if remark.text and firing and (incident := investigation_of(actor, firing.alert)):
-        add_entries(actor, incident.pk, Lessons(text=remark.text))
-
-
-def _ongoing(actor: Actor, alert: Alert) -> QuerySet[Incident]:
-    if not alert.service:
-        return Incident.objects.none()
-    recent = timezone.now() - _SAME_OUTAGE
-    incidents = incidents_of(actor).filter(is_open=True, state=State.CURRENT, active_at__gt=recent)
-    if alert.environment:
-        here = Q(environment="") | Q(environment__iexact=alert.environment)
-        incidents = incidents.filter(here)
-    return incidents.filter(service_condition(alert.service)).order_by("-active_at")
+        # Once a person has said what the cause and the fix were, a remark is only a note.
+        note = Lessons(entries=[NewEntry(kind=Kind.NOTE, text=remark.text)])
+        add_entries(actor, incident.pk, Lessons(text=remark.text) if incident.is_open else note)
 
 
 def _open(actor: Actor, alert: Alert, firings: list[Firing]) -> Incident:
@@ -92,6 +71,7 @@ def _open(actor: Actor, alert: Alert, firings: list[Firing]) -> Incident:
         severity=alert.severity,
         status=Status.OPEN,
         topics=["alert"],
+        metadata=alert.place,
         occurred_at=alert.started_at,
         source_url=firings[0].url,
     )

@@ -9,8 +9,10 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, Q
 
+from accounts.actor import system_actor
 from foundation.locks import lock_until_commit
 from foundation.work.queue import Priority, enqueue
+from incidents.alerts.outage import are_apart, is_concluded
 from incidents.alerts.payloads import Signal
 from incidents.models import Alert, AlertSource, Firing, Opens
 from memory.text.normalise import service_key
@@ -42,7 +44,8 @@ def settle(alert: Alert, now: datetime) -> Alert:
     is_firing = alert.firings.filter(resolved_at=None).exists()
     last_end = None if is_firing else alert.firings.aggregate(end=Max("resolved_at"))["end"]
     alert.resolved_at, alert.changed_at = last_end, now
-    alert.save(update_fields=["resolved_at", "changed_at", "severity", "wants_investigation"])
+    learnt = ["environment", "place", "severity", "wants_investigation"]
+    alert.save(update_fields=["resolved_at", "changed_at", *learnt])
     enqueue("alert", [alert.pk], Priority.DELIVER)
     return alert
 
@@ -54,6 +57,7 @@ class _Folder:
         self.begun: list[Firing] = []
         self.ended: list[Firing] = []
         self.changed: dict[UUID, Alert] = {}
+        self.concluded: dict[UUID, bool] = {}
         self.known: dict[str, list[Firing]] = defaultdict(list)
         # What has fired for over a day may only have lost its resolution, and takes nothing new.
         live = Q(changed_at__gt=self.since) | Q(resolved_at=None, changed_at__gt=now - timedelta(1))
@@ -80,6 +84,10 @@ class _Folder:
 
     def _begin(self, signal: Signal) -> Firing:
         alert = self._home_of(signal) or self._open(signal)
+        if not alert.is_storm:
+            # Or an alert that began without a place would go on to take those of every place.
+            alert.environment = alert.environment or signal.environment
+            alert.place = signal.place | alert.place
         opening = [Opens.ALWAYS]
         if signal.severity.lower() in _CRITICAL:
             alert.severity = signal.severity
@@ -98,17 +106,26 @@ class _Folder:
         self.changed[alert.pk] = alert
 
     def _home_of(self, signal: Signal) -> Alert | None:
-        for alert in self.live.values():
-            if alert.is_storm or service_key(alert.service) != service_key(signal.service):
-                continue
-            places = {alert.environment.casefold(), signal.environment.casefold()} - {""}
-            # The same alert again, or another on a service that is in trouble already.
-            same = (alert.pk, signal.name) in self.names
-            nearby = signal.service and alert.changed_at > self.since and not alert.resolved_at
-            if len(places) < 2 and (same or nearby):
-                return alert
-        storms = (a for a in self.live.values() if a.is_storm and self._is_fresh(a.changed_at))
-        return next((storm for storm in storms if not storm.resolved_at), None)
+        alerts = self.live.values()
+        alike = [alert for alert in alerts if not alert.is_storm and self._is_alike(alert, signal)]
+        storms = [a for a in alerts if a.is_storm and self._is_fresh(a.changed_at)]
+        homes = alike + [storm for storm in storms if not storm.resolved_at]
+        return next((alert for alert in homes if not self._is_concluded(alert)), None)
+
+    def _is_alike(self, alert: Alert, signal: Signal) -> bool:
+        """The same alert again, or another on a service that is in trouble already."""
+        if service_key(alert.service) != service_key(signal.service) or are_apart(alert, signal):
+            return False
+        same = (alert.pk, signal.name) in self.names
+        if not signal.service:
+            return same and alert.place.keys() == signal.place.keys()
+        return same or (alert.changed_at > self.since and not alert.resolved_at)
+
+    def _is_concluded(self, alert: Alert) -> bool:
+        """What fires after a closeout is news, and gets a briefing of its own."""
+        if alert.pk not in self.concluded:
+            self.concluded[alert.pk] = is_concluded(system_actor(self.source.project), alert)
+        return self.concluded[alert.pk]
 
     def _open(self, signal: Signal) -> Alert:
         alert = Alert(
@@ -123,7 +140,6 @@ class _Folder:
             alert.title, alert.is_storm = STORM_TITLE, True
         else:
             alert.title, alert.service = signal.title, signal.service
-            alert.environment = signal.environment
         alert.save()
         self.live[alert.pk] = alert
         return alert

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from accounts.actor import Actor, system_actor
 from foundation.work.queue import Priority, enqueue
-from incidents.alerts.actions import investigate, investigation_of, one_of_each
+from incidents.alerts.actions import investigate, one_of_each
+from incidents.alerts.outage import investigation_of
 from incidents.models import Alert
 from incidents.recall.answer import recall
 from incidents.recall.schemas import RecallRequest

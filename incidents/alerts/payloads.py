@@ -16,6 +16,12 @@ from precedent_client.sentences import shorten
 
 _SERVICE_LABELS = ("service", "service_name", "app", "application", "app_kubernetes_io_name")
 _ENVIRONMENT_LABELS = ("environment", "env")
+_PLACE_LABELS = {
+    "region": ("region",),
+    "cluster": ("cluster", "cluster_name", "k8s_cluster_name", "kubernetes_cluster"),
+    # Where Prometheus renamed a target's own label, `namespace` is only that of the exporter.
+    "namespace": ("exported_namespace", "namespace", "k8s_namespace_name", "kubernetes_namespace"),
+}
 _MOST_LABELS = 30
 _MOST_TEXT = 2000
 _MOST_NAME = 200
@@ -33,6 +39,7 @@ class Signal:
     resolved_at: datetime | None
     service: str = ""
     environment: str = ""
+    place: dict[str, str] = field(default_factory=dict)
     severity: str = ""
     url: str = ""
     labels: dict[str, str] = field(default_factory=dict)
@@ -158,10 +165,18 @@ def _signal(alert: _Alert, now: datetime) -> Signal:
         resolved_at=(alert.ends_at or now) if alert.status == "resolved" else None,
         service=_first(labels, _SERVICE_LABELS),
         environment=_first(labels, _ENVIRONMENT_LABELS),
+        place=_place(labels),
         severity=_first(labels, ("severity", "priority")),
         url=_web_address(alert.generator_url),
         labels={_line(key): _line(labels[key]) for key in sorted(labels)[:_MOST_LABELS]},
     )
+
+
+def _place(labels: dict[str, str]) -> dict[str, str]:
+    # Without a service, the scrape job is all that says what is in trouble.
+    job = {} if _first(labels, _SERVICE_LABELS) else {"job": ("job",)}
+    found = {name: _first(labels, names) for name, names in (_PLACE_LABELS | job).items()}
+    return {name: value for name, value in found.items() if value}
 
 
 def _start(moment: datetime | None, name: str) -> datetime:

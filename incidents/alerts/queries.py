@@ -37,6 +37,8 @@ class AlertOut(Reply):
     status: Literal["firing", "resolved"]
     service: str
     environment: str
+    # Its region, cluster and namespace, and its job if it names no service.
+    place: dict[str, str]
     severity: str
     is_storm: bool
     started_at: datetime
@@ -146,6 +148,7 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
         **{name: getattr(alert, name) for name in stored},
         status="resolved" if alert.resolved_at else "firing",
         resolved_at=alert.resolved_at,
+        place=alert.place,
         folded=folded,
         recommendation=recommendation if alert.symptoms_recalled else None,
         known_fix=known_fix,

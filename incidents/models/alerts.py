@@ -38,6 +38,8 @@ class Alert(PublicModel):
     title = models.TextField()
     service = models.TextField(default="")
     environment = models.TextField(default="")
+    # Where it fires, as far as its labels say: {"cluster": …, "namespace": …}.
+    place = models.JSONField(default=dict)
     severity = models.TextField(default="")
     # It takes whatever fires while too much is firing, on any service.
     is_storm = models.BooleanField(default=False)

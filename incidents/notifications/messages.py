@@ -52,7 +52,8 @@ def _section(actor: Actor, heading: str, lines: list[str], page: str, *args: obj
 
 def _briefing(actor: Actor, alert_id: UUID) -> Message | None:
     for alert in present_alerts(list(alerts_of(actor).filter(pk=alert_id))):
-        where = [alert.service, alert.environment, alert.severity]
+        where = [alert.service, alert.environment]
+        where += [*(f"{name} {value}" for name, value in alert.place.items()), alert.severity]
         where += [f"{alert.folded} alerts folded"] if alert.folded > 1 else []
         where += [f"investigation {alert.incident.label}"] if alert.incident else []
         lines = [" · ".join(filter(None, where))] if any(where) else []

@@ -1,12 +1,15 @@
 """What gives rise to a notice. Alerts and audits announce themselves through jobs."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from celery import shared_task
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from accounts.actor import system_actor
+from incidents.alerts.outage import alerts_in, investigation_of
 from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
 from incidents.notifications.outbox import notify
 from memory.models import Audit, Kind, Memory, State
@@ -23,9 +26,13 @@ def announce_firing(alert_ids: list[str]) -> None:
 
 def ask_for_closeout(alert_ids: list[str]) -> None:
     for alert in Alert.objects.filter(pk__in=alert_ids, resolved_at__isnull=False):
-        still_firing = Alert.objects.filter(incident=alert.incident_id, resolved_at=None)
-        if alert.incident_id and not still_firing.exists():
-            notify(alert.project_id, Notice.CLOSEOUT, alert.incident_id)
+        incident = investigation_of(system_actor(alert.project), alert)
+        if incident and not _is_firing(incident.pk):
+            notify(alert.project_id, Notice.CLOSEOUT, incident.pk)
+
+
+def _is_firing(incident_id: UUID) -> bool:
+    return alerts_in(incident_id).filter(resolved_at=None).exists()
 
 
 def announce_audits(audit_ids: list[str]) -> None:
@@ -44,12 +51,12 @@ def remind_of_closeouts() -> None:
     lessons = Memory.objects.filter(
         thread=OuterRef("pk"), kind__in=[Kind.ROOT_CAUSE, Kind.FIX], state=State.CURRENT
     )
-    firing = Alert.objects.filter(incident=OuterRef("pk"), resolved_at=None)
     incidents = Incident.objects.filter(
-        is_over, ~Exists(lessons), ~Exists(firing), project__in=listening, state=State.CURRENT
+        is_over, ~Exists(lessons), project__in=listening, state=State.CURRENT
     )
     for project_id, incident_id in incidents.values_list("project", "pk").distinct():
-        notify(project_id, Notice.CLOSEOUT, incident_id, reminder=True)
+        if not _is_firing(incident_id):
+            notify(project_id, Notice.CLOSEOUT, incident_id, reminder=True)
 
 
 @shared_task(name="incidents.notifications.forget_old")
