@@ -86,6 +86,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "accounts.projects.switcher.own_projects",
+                "memory.audit.assignments.own_assignments",
             ],
             "builtins": [
                 "django.templatetags.static",
@@ -191,6 +192,8 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "alert_firing": ("incidents.notifications.occasions.announce_firing", 20),
     "alert_resolved": ("incidents.notifications.occasions.ask_for_closeout", 20),
     "audit_opened": ("incidents.notifications.occasions.announce_audits", 20),
+    "audit_assigned": ("incidents.notifications.occasions.announce_assignments", 20),
+    "mail_assignee": ("incidents.notifications.assignees.mail_assignees", 1),
     "deliver": ("incidents.notifications.outbox.deliver", 1),
     "compare": ("memory.review.jobs.compare_facts", 4),
     "correct_records": ("incidents.upgrade.jobs.correct_records", 1),
@@ -203,6 +206,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.
 WORK_RETRY_POLICIES: dict[str, str] = {
     "deliver": "incidents.notifications.outbox.RETRY_POLICY",
+    "mail_assignee": "incidents.notifications.assignees.RETRY_POLICY",
 }
 
 # Alerts and notices

@@ -6,6 +6,7 @@ from itertools import count
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.test import Client
+from django.utils import timezone
 
 from accounts.models import Membership
 from accounts.tokens import actor_for_token, mint_key
@@ -93,5 +94,7 @@ def drain(*kinds):
             Job.objects.exclude(kind__in=kinds).delete()
         if not run_next_batch():
             break
-    left = list(Job.objects.filter(is_backlog() | ~Q(failed_at=None)).values_list("kind", "error"))
+    held_back = Q(attempts=0, error="", due_at__gt=timezone.now())
+    unfinished = Job.objects.filter((is_backlog() & ~held_back) | Q(failed_at__isnull=False))
+    left = list(unfinished.values_list("kind", "error"))
     assert not left, left

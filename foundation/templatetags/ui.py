@@ -103,6 +103,7 @@ def nav_link(
     symbol: str = "",
     key: str = "",
     nested: bool = False,
+    waiting: int = 0,
 ) -> SafeString:
     """A link in the sidebar or, without a symbol, in tabs."""
     url, path = project_url(context, name), context["request"].path
@@ -112,10 +113,11 @@ def nav_link(
         "class": "nav-link" if symbol else None,
         "aria-current": "page" if path == url or (has_subpages and path.startswith(url)) else None,
         "data-key": key or None,
+        "data-key-label": text if waiting else None,
     }
-    return format_html(
-        '<a href="{}"{}>{}{}</a>', url, flatatt(attributes), symbol and icon(symbol), text
-    )
+    count = '<span class="badge info push">{} for you</span>'
+    inside = [symbol and icon(symbol), text, format_html(count, waiting) if waiting else ""]
+    return format_html('<a href="{}"{}>{}{}{}</a>', url, flatatt(attributes), *inside)
 
 
 @register.simple_block_tag

@@ -1,11 +1,13 @@
 """The outbox. PostgreSQL knows what is owed; Celery only hurries it along."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from enum import IntEnum
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from foundation.models import Job
 from foundation.rows import insert_rows
@@ -42,6 +44,14 @@ def enqueue_all(work: Iterable[tuple[str, object, int]]) -> None:
     if jobs:
         insert_rows(jobs)
         transaction.on_commit(wake_worker)
+
+
+def enqueue_once_quiet(kind: str, subject: object, priority: int, quiet: timedelta) -> None:
+    """One job for a burst of calls, due when none has come for this long."""
+    _require_known(kind)
+    this = {"kind": kind, "subject": str(subject)}
+    pending_jobs().filter(**this, attempts=0).delete()
+    Job.objects.create(**this, priority=priority, due_at=timezone.now() + quiet)
 
 
 def _require_known(kind: str) -> None:

@@ -32,6 +32,8 @@ class Delivery(PublicModel):
     """One message to one destination. It is worded when sent, so it stores no fact's text."""
 
     TEST = "test"
+    # For those who get an audit's notices. Unlike those, it can be owed more than once.
+    ASSIGNMENT = "assignment"
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -41,7 +43,7 @@ class Delivery(PublicModel):
         DROPPED = "dropped"
 
     destination = models.ForeignKey(Destination, models.CASCADE, db_index=False)
-    notice = models.TextField()  # a Notice, or TEST
+    notice = models.TextField()  # a Notice, TEST or ASSIGNMENT
     subject_id = models.UUIDField()  # the alert, incident or audit
     is_reminder = models.BooleanField(default=False)
     status = models.TextField(choices=Status, default=Status.PENDING)
@@ -54,6 +56,8 @@ class Delivery(PublicModel):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["destination", "notice", "subject_id", "is_reminder"], name="one_delivery"
+                fields=["destination", "notice", "subject_id", "is_reminder"],
+                condition=~models.Q(notice="assignment"),
+                name="one_delivery",
             )
         ]

@@ -1,12 +1,13 @@
 """Words each notice from what is true when it is sent. None means that nothing is left to say."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.conf import settings
 
-from accounts.actor import Actor, system_actor
+from accounts.actor import Actor, display_name, system_actor
 from accounts.gate.pages import page_url
 from foundation.errors import NotFound
 from incidents.alerts.queries import AlertPrecedent, alerts_of, lacks_closeout, present_alerts
@@ -14,6 +15,7 @@ from incidents.models import Delivery, Notice
 from incidents.recall.recommendation import Recommendation
 from incidents.record.queries import surviving_incident
 from incidents.record.replies import present_briefs
+from memory.audit.assignments import assigned_items
 from memory.models import Audit, AuditItem, State
 from precedent_client.sentences import shorten
 
@@ -95,7 +97,27 @@ def _audit(actor: Actor, audit_id: UUID) -> Message | None:
     if not (audit and waiting):
         return None
     heading = f"The {audit.opened_at:%B} audit of {actor.project.name} is open"
-    lines = [f"Facts to confirm, correct or archive: {waiting}."]
+    lines = [f"Facts to confirm, correct or archive: {waiting}.", *_shares(actor, audit)]
+    return Message(_section(actor, heading, lines, "audit", audit.pk))
+
+
+def _assignments(actor: Actor, audit_id: UUID) -> Message | None:
+    audit = Audit.objects.filter(project=actor.project, pk=audit_id).first()
+    if not (audit and (lines := _shares(actor, audit))):
+        return None
+    heading = f"Facts were assigned in the {audit.opened_at:%B} audit of {actor.project.name}"
+    return Message(_section(actor, heading, lines, "audit", audit.pk))
+
+
+def _shares(actor: Actor, audit: Audit) -> list[str]:
+    items = assigned_items(actor).filter(audit=audit).select_related("assignee")
+    shares = Counter(item.assignee for item in items if item.assignee)
+    return sorted(f"Assigned to {display_name(user)}: {count}." for user, count in shares.items())
+
+
+def compose_for_assignee(actor: Actor, audit: Audit, count: int) -> Message:
+    heading = f"Your part of the {audit.opened_at:%B} audit of {actor.project.name}"
+    lines = [f"Facts for you to confirm, correct or archive: {count}. They are first on the page."]
     return Message(_section(actor, heading, lines, "audit", audit.pk))
 
 
@@ -108,5 +130,6 @@ _COMPOSERS: dict[str, Callable[[Actor, UUID], Message | None]] = {
     Notice.BRIEFING: _briefing,
     Notice.CLOSEOUT: _closeout,
     Notice.AUDIT: _audit,
+    Delivery.ASSIGNMENT: _assignments,
     Delivery.TEST: _test,
 }

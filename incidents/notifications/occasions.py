@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.actor import system_actor
 from incidents.alerts.outage import alerts_in, investigation_of
 from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
-from incidents.notifications.outbox import notify
+from incidents.notifications.outbox import notify, notify_of_assignments
 from memory.models import Audit, Kind, Memory, State
 
 REMIND_AFTER = timedelta(days=1)
@@ -38,6 +38,11 @@ def _is_firing(incident_id: UUID) -> bool:
 def announce_audits(audit_ids: list[str]) -> None:
     for audit in Audit.objects.filter(pk__in=audit_ids):
         notify(audit.project_id, Notice.AUDIT, audit.pk)
+
+
+def announce_assignments(audit_ids: list[str]) -> None:
+    for audit in Audit.objects.filter(pk__in=audit_ids):
+        notify_of_assignments(audit.project_id, audit.pk)
 
 
 @shared_task(name="incidents.notifications.remind")

@@ -17,12 +17,27 @@ from incidents.notifications.messages import compose
 def notify(project_id: UUID, notice: Notice, subject_id: UUID, *, reminder: bool = False) -> None:
     """Tell each destination that wants this notice, unless it has been told."""
     owed = []
-    for destination in Destination.objects.filter(project=project_id, notices__contains=[notice]):
+    for destination in _wanting(project_id, notice):
         delivery, is_new = Delivery.objects.get_or_create(
             destination=destination, notice=notice, subject_id=subject_id, is_reminder=reminder
         )
         owed += [delivery.pk] if is_new else []
     enqueue("deliver", owed, Priority.DELIVER)
+
+
+@transaction.atomic
+def notify_of_assignments(project_id: UUID, audit_id: UUID) -> None:
+    """Each time, unless the last such message has yet to go: it is worded when it is sent."""
+    owed = []
+    for destination in _wanting(project_id, Notice.AUDIT):
+        this = {"destination": destination, "notice": Delivery.ASSIGNMENT, "subject_id": audit_id}
+        if not Delivery.objects.filter(**this, status=Delivery.Status.PENDING).exists():
+            owed.append(Delivery.objects.create(**this).pk)
+    enqueue("deliver", owed, Priority.DELIVER)
+
+
+def _wanting(project_id: UUID, notice: Notice) -> QuerySet[Destination]:
+    return Destination.objects.filter(project=project_id, notices__contains=[notice])
 
 
 def deliver(delivery_ids: list[str]) -> None:

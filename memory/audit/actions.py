@@ -5,18 +5,16 @@ from datetime import timedelta
 from typing import Literal, Self
 from uuid import UUID
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from pydantic import Field, model_validator
 
 from accounts.actor import Actor, Right
-from accounts.models import Role
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Line, Name
 from foundation.scrubbing import scrub
+from memory.audit.assignments import announce_assignment, assignable
 from memory.audit.cycle import lock_audits, require_open
 from memory.audit.queries import Outcome, items_of
 from memory.facts.queries import find_fact
@@ -121,18 +119,15 @@ def undo_answer(actor: Actor, item_id: UUID | str) -> Done[AuditItem]:
     return replace(change.done(item), changed=True)
 
 
-def assignable(actor: Actor) -> QuerySet[User]:
-    writers = [Role.ENGINEER, Role.LEAD, Role.ADMIN]
-    members = User.objects.filter(memberships__project=actor.project, memberships__role__in=writers)
-    return members.filter(is_active=True).order_by("email")
-
-
 @transaction.atomic
 def assign_item(actor: Actor, item_id: UUID | str, wanted: Assignment) -> AuditItem:
     actor.require(Right.LEAD)
     item = _open_item(actor, item_id)
+    before = item.assignee
     item.assignee = assignable(actor).filter(email__iexact=wanted.assignee or "").first()
     if wanted.assignee and item.assignee is None:
         raise Invalid("is not a member who can write to this project", field="assignee")
     item.save()
+    if item.outcome == Outcome.PENDING and item.assignee not in (None, before, actor.user):
+        announce_assignment(item)
     return item

@@ -13,6 +13,7 @@ from accounts.models import Project
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
 from foundation.work.queue import Priority, enqueue
+from memory.audit.assignments import assigned_items, owe_mail
 from memory.audit.queries import RETIRED_MEANWHILE, Outcome, audits_of, find_audit
 from memory.audit.risks import assess
 from memory.models import Audit, AuditItem, Memory, State
@@ -34,6 +35,8 @@ def open_audit(actor: Actor) -> Audit:
     audit = Audit.objects.create(project=actor.project, opened_at=now, opened_by=actor.name)
     if AuditItem.objects.bulk_create(_choose_items(audit, previous, now)):
         enqueue("audit_opened", [audit.pk], Priority.DELIVER)
+        for carried in assigned_items(actor).distinct("assignee"):
+            owe_mail(carried)
     else:
         _close(actor, audit)
     return audit

@@ -14,6 +14,7 @@ from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.schema import parse_form
 from memory.audit import actions, bulk, cycle, queries
+from memory.audit.assignments import assignable
 from memory.audit.queries import Outcome
 from memory.models import Audit, AuditItem
 from memory.review.replies import sources_of
@@ -39,7 +40,7 @@ def _context(actor: Actor, audit: Audit | None) -> dict[str, Any]:
             for item in sorted(pending, key=lambda item: item.assignee != email)
         ],
         "answered": [item for item in shown.items if item.outcome != Outcome.PENDING],
-        "members": [(user.email, display_name(user)) for user in actions.assignable(actor)],
+        "members": [(user.email, display_name(user)) for user in assignable(actor)],
         "others": queries.present_audits(actor, others),
     }
 

@@ -20,7 +20,8 @@ CLOSEOUT = (
 
 
 def work():
-    drain("embed", "alert", "alert_firing", "alert_resolved", "audit_opened", "deliver")
+    audits = ("audit_opened", "audit_assigned", "mail_assignee")
+    drain("embed", "alert", "alert_firing", "alert_resolved", *audits, "deliver")
 
 
 def alert(name="HighErrorRate", summary=SUMMARY, began=BEGAN, ended=None, **labels):

@@ -15,6 +15,7 @@ from incidents.models import Delivery, Destination
 from incidents.notifications.addresses import is_allowed
 from incidents.notifications.channels import RETRY_WAITS
 from incidents.notifications.occasions import remind_of_closeouts
+from tests.callers import Caller
 from tests.incidents.alerts.senders import CLOSEOUT, ENDED, Source, alert, work
 from tests.live import free_port
 
@@ -34,7 +35,7 @@ def latest(admin):
     return admin.get("/api/v1/deliveries/")["results"][0]
 
 
-def wait_for_the_retry():
+def skip_the_wait():
     Job.objects.update(due_at=timezone.now())
     work()
 
@@ -98,7 +99,7 @@ def test_a_busy_receiver_is_tried_again_when_it_asks(admin, chat):
     assert Delivery.objects.get().due_at == Job.objects.get().due_at
     work()
     assert len(chat.texts) == 1
-    wait_for_the_retry()
+    skip_the_wait()
     assert (latest(admin)["status"], len(chat.texts)) == ("sent", 2)
 
 
@@ -109,7 +110,7 @@ def test_retries_end_and_an_admin_can_start_them_again(admin, chat):
         assert (latest(admin)["status"], latest(admin)["attempts"]) == ("pending", tries)
         left = Job.objects.get().due_at - timezone.now()
         assert wait - 9 < left.total_seconds() <= wait
-        wait_for_the_retry()
+        skip_the_wait()
     assert (latest(admin)["status"], latest(admin)["error"]) == (
         "failed",
         "The receiver answered 503.",
@@ -152,7 +153,7 @@ def test_what_the_released_version_still_owed_goes_out_after_an_upgrade(admin, c
     assert Job.objects.count() == 2
     work()
     assert (len(chat.texts), Job.objects.get().attempts) == (1, 3)
-    wait_for_the_retry()
+    skip_the_wait()
     waiting.refresh_from_db()
     assert (waiting.status, waiting.attempts, len(chat.texts)) == ("sent", 4, 2)
 
@@ -244,7 +245,7 @@ def test_a_request_that_was_answered_meanwhile_is_dropped(admin, chat):
     source.send(alert(ended=ENDED))
     work()
     admin.post("/api/v1/incidents/INC-1/entries/", {"fix": "rolled back"})
-    wait_for_the_retry()
+    skip_the_wait()
     assert (latest(admin)["status"], len(chat.texts)) == ("dropped", 1)
 
 
@@ -256,3 +257,74 @@ def test_the_audit_is_announced(admin, chat):
     [notice] = chat.texts
     assert f"{audit['id']}" in notice
     assert "archive: 1." in notice
+
+
+@pytest.fixture
+def items(admin):
+    for name in ("Retries", "Caches", "Backups"):
+        admin.add(f"{name} are off for now.", expires_at="2020-01-01T00:00:00Z")
+    items = admin.post("/api/v1/audits/")["items"]
+    work()
+    return [f"/api/v1/audit-items/{item['id']}/" for item in items]
+
+
+def assign(lead, item, member):
+    lead.put(item + "assignee/", {"assignee": member and member.user.email})
+
+
+def test_a_run_of_assignments_is_announced_once(admin, engineer, items, chat, mailbox):
+    add(admin, chat.url, notices=["audit"])
+    for item in items[:2]:
+        assign(admin, item, engineer)
+        work()
+    skip_the_wait()
+    [notice], [mail] = chat.texts, mailbox.messages
+    assert f"Assigned to {engineer.user.email}: 2." in notice.replace("\u200b", "")
+    assert mail["To"] == engineer.user.email
+    assert "confirm, correct or archive: 2." in mail.get_content()
+
+    assign(admin, items[2], engineer)
+    skip_the_wait()
+    assert (len(chat.texts), len(mailbox.messages)) == (2, 2)
+    audit = admin.post("/api/v1/audits/")
+    skip_the_wait()
+    assert "com: 3." in chat.texts[2]
+    assert audit["id"] in mailbox.messages[2].get_content()
+
+
+def test_an_assignment_that_is_no_news_is_not_announced(admin, project, items, chat, mailbox):
+    add(admin, chat.url, notices=["audit"])
+    spared, removed = Caller.person(project, "engineer"), Caller.person(project, "engineer")
+    assign(admin, items[0], spared)
+    assign(admin, items[0], None)
+    assign(admin, items[1], removed)
+    project.memberships.filter(user=removed.user).delete()
+    skip_the_wait()
+    assign(admin, items[2], admin)
+    skip_the_wait()
+    assert (chat.texts, mailbox.messages) == ([], [])
+
+
+def test_mail_to_an_assignee_is_retried_and_its_refusal_shown(admin, engineer, items, mailbox):
+    mailbox.replies = ["451 Later", "550 No"]
+    assign(admin, items[0], engineer)
+    skip_the_wait()
+    with pytest.raises(AssertionError, match="mail_assignee"):
+        skip_the_wait()
+    [failed] = admin.get("/api/v1/status/failed/")["results"]
+    assert (failed["attempts"], failed["error"]) == (2, "The mail server answered 550.")
+
+
+def test_an_assignee_sees_their_count_until_they_have_answered(admin, engineer, project, items):
+    def home(member):
+        return member.browser.get(f"/p/{project.slug}/").text
+
+    for item in items[:2]:
+        assign(admin, item, engineer)
+    skip_the_wait()  # Without a mail server, nothing fails.
+    assert "2 facts in the audit are assigned to you" in home(engineer)
+    assert "for you" not in home(admin)
+    engineer.post(items[0] + "answer/", {"action": "confirm"})
+    assert "1 for you" in home(engineer)
+    admin.post(f"/api/v1/audits/{admin.get('/api/v1/audits/')['results'][0]['id']}/close/")
+    assert "assigned to you" not in home(engineer)
