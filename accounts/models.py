@@ -109,3 +109,13 @@ class StoredReply(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["key", "token_digest"], name="one_stored_reply")
         ]
+
+
+class FormOutcome(models.Model):
+    """The last thing that one rendering of a form did, for when it is sent again."""
+
+    form_digest = models.TextField(primary_key=True)
+    content_digest = models.TextField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    sealed_reply = models.TextField()
+    sent_at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime, tzinfo
-from functools import wraps
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control, patch_vary_headers
+from django_htmx.http import HttpResponseClientRedirect
 
 from foundation.days import as_time_of_day, bare_day, close_of
+from foundation.edits import STALE, Clash, StaleEdit, own_edits, revision_to_send, unopposed_edits
 from foundation.errors import Invalid, Problem
 from foundation.schema import as_typed
 
@@ -113,13 +115,26 @@ def form_values(request: HttpRequest, source: object, names: Iterable[str]) -> d
 
 
 def edited_values(request: HttpRequest, shown: dict[str, str]) -> dict[str, Any]:
-    """Only what differs from `form_values`, so that saving never rounds an untouched time."""
-    typed = {name: as_typed(request.POST.get(name, old)) for name, old in shown.items()}
-    edited: dict[str, Any] = {name: new for name, new in typed.items() if new != shown[name]}
+    """Only what the form's user changed, so that saving never rounds an untouched time.
+
+    `shown` is `form_values` of what is stored now. A field that both changed is a `StaleEdit`.
+    """
+    return input_values(request, unopposed_edits(request.POST, shown))
+
+
+def input_values(request: HttpRequest, typed: dict[str, str]) -> dict[str, Any]:
+    """The reverse of `form_values`."""
+    edited: dict[str, Any] = dict(typed)
     times = [name for name in edited if name.endswith("_at")]
     if edited.get("topics") == "":
         edited["topics"] = []
     return edited | dict.fromkeys(times) | typed_times(request, *times)
+
+
+def edit_notes(request: HttpRequest, revision: int) -> dict[str, Any]:
+    """The `revision` and `reason` that go with `edited_values`, given the revision stored now."""
+    reason = request.POST.get("reason", "")
+    return {"revision": revision_to_send(request.POST, revision), "reason": reason}
 
 
 def redaction_note(kinds: Sequence[str]) -> str:
@@ -132,23 +147,26 @@ def problem_page(request: HttpRequest, problem: Problem) -> HttpResponse:
     return render(request, "error.html", shown, status=problem.status)
 
 
-def showing_problems(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """For a view outside any project: what it does not handle is shown on an error page."""
+def go_to(request: HttpRequest, to: str) -> HttpResponse:
+    return HttpResponseClientRedirect(to) if wants_fragment(request) else HttpResponseRedirect(to)
 
-    @wraps(view)
-    def guarded(request: HttpRequest, **path: Any) -> HttpResponse:
-        try:
-            return view(request, **path)
-        except Problem as problem:
-            return problem_page(request, problem)
 
-    return guarded
+class Saved(HttpResponse):
+    """A redirect that knows its message, so that a repeat of the form can be told the same."""
+
+    def __init__(self, request: HttpRequest, message: str, to: str, undo: str) -> None:
+        redirect = go_to(request, to)
+        super().__init__(status=redirect.status_code, headers=dict(redirect.headers))
+        self.message, self.url, self.undo = message, to, undo
+        waiting = messages.get_messages(request)
+        # The browser may have kept the first reply's message without following its redirect.
+        if Message(messages.SUCCESS, message) not in waiting:
+            messages.success(request, message, extra_tags=undo)
 
 
 def saved(request: HttpRequest, text: str, to: str, undo: str = "") -> HttpResponse:
     """Ends a form that worked. `undo` is the path that an Undo button beside the text posts to."""
-    messages.success(request, text, extra_tags=undo)
-    return HttpResponseRedirect(to)
+    return Saved(request, text, to, undo)
 
 
 def refused(
@@ -164,13 +182,11 @@ def refused_edit(
 ) -> HttpResponse:
     """As `refused`, for a context that holds the stored `form` values and `revision`.
 
-    A stale edit comes back at the stored revision, with what saving it again would replace.
+    The form comes back as what is stored now, with its user's own edits on top.
     """
-    if problem.code != "stale_revision":
-        return refused(
-            request, problem, template, context | {"revision": request.POST.get("revision")}
-        )
     stored = context["form"]
-    typed = {name: as_typed(request.POST.get(name, old)) for name, old in stored.items()}
-    differences = [(name, stored[name], new) for name, new in typed.items() if new != stored[name]]
-    return refused(request, problem, template, context | {"differences": differences})
+    own = own_edits(request.POST, stored)
+    if problem.code == STALE and not isinstance(problem, StaleEdit):
+        problem = StaleEdit([Clash(name, stored[name], typed) for name, typed in own.items()])
+    shown = context | {"problem": problem, "form": request.POST.dict() | stored | own}
+    return render(request, template, shown | {"stored": stored}, status=problem.status)

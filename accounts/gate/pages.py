@@ -1,4 +1,4 @@
-"""The one door to a project's pages."""
+"""The one door to the pages."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,10 +11,12 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from accounts.actor import Actor, Right, actor_for_user
+from accounts.gate.refusals import lead_back
+from accounts.gate.repeats import act_once
 from accounts.models import Project
 from foundation.done import Done
 from foundation.errors import Problem
-from foundation.pages import problem_page, redaction_note, saved
+from foundation.pages import redaction_note, saved
 
 View = Callable[..., HttpResponseBase]
 
@@ -33,10 +35,39 @@ def done_page(
     return saved(request, text + redaction_note(done.redacted), to, undo=undo)
 
 
-def project_page(right: Right = Right.READ) -> Callable[[View], View]:
-    """Turns `view(request, actor, **path)` into a view for a URL under /p/<project>/.
+def _always(request: HttpRequest) -> bool:
+    return True
 
-    Outsiders get a 404. A refusal that the view does not handle is shown on an error page.
+
+def only_reads(request: HttpRequest) -> bool:
+    return False
+
+
+def site_page(view: View, acts: Callable[[HttpRequest], bool] = _always) -> View:
+    """For any page: a form acts once, and a refusal that the view leaves leads back to its page.
+
+    `acts` tells a POST that stores something from one that only reads, which is not remembered.
+    """
+
+    @wraps(view)
+    def page(request: HttpRequest, **path: Any) -> HttpResponseBase:
+        try:
+            if request.method == "POST" and acts(request):
+                return act_once(request, lambda: view(request, **path))
+            return view(request, **path)
+        except Problem as problem:
+            return lead_back(request, problem)
+
+    page.is_page = True  # type: ignore[attr-defined]
+    return page
+
+
+def project_page(
+    right: Right = Right.READ, *, acts: Callable[[HttpRequest], bool] = _always
+) -> Callable[[View], View]:
+    """Turns `view(request, actor, **path)` into a `site_page` for a URL under /p/<project>/.
+
+    Outsiders get a 404.
     """
 
     def decorate(view: View) -> View:
@@ -47,17 +78,15 @@ def project_page(right: Right = Right.READ) -> Callable[[View], View]:
             if not actor:
                 raise Http404
             request.actor = actor  # type: ignore[attr-defined]
-            try:
-                actor.require(right)
-                response = view(request, actor, **path)
-            except Problem as problem:
-                return problem_page(request, problem)
+            actor.require(right)
+            response = view(request, actor, **path)
             # Signing in again can lead back to the address that a form was posting to.
             return (
                 render(request, "405.html", status=405) if response.status_code == 405 else response
             )
 
-        page = login_required(guarded)
+        # A repeat is answered before the rights are checked: the form may have taken them away.
+        page = login_required(site_page(guarded, acts))
         page.right = right  # type: ignore[attr-defined]
         return page
 

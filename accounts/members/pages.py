@@ -11,7 +11,9 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from accounts.members import invitations, resets, roles
 from accounts.models import Role
+from foundation.edits import check_unopposed
 from foundation.errors import Conflict, Invalid
+from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.schema import parse_form
 
@@ -53,6 +55,7 @@ def withdraw(request: HttpRequest, actor: Actor, invitation_id: UUID) -> HttpRes
 @project_page(Right.ADMIN)
 @require_POST
 def change_role(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
+    check_unopposed(request.POST, role=find(roles.members_of(actor), member_id, "member").role)
     member = roles.change_role(actor, member_id, parse_form(roles.RoleChange, request.POST))
     text = f"{member.user.email} now has the {member.role} role."
     return saved(request, text, page_url(actor, "members"))

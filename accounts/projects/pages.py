@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from accounts.actor import Actor, projects_of
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import page_url, project_page, site_page
 from accounts.models import Project
 from accounts.projects import manage
 from foundation.errors import Conflict, Invalid, Problem
-from foundation.pages import refused, saved
-from foundation.schema import parse_form
+from foundation.pages import edited_values, form_values, refused, refused_edit, saved
+from foundation.schema import parse, parse_form
 
 LAST_PROJECT_COOKIE = "project"
 
@@ -40,6 +40,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
+@site_page
 def new_project(request: HttpRequest) -> HttpResponse:
     user, template = cast(User, request.user), "accounts/new_project.html"
     context = {"organisations": [(each.name,) * 2 for each in manage.organisations_open_to(user)]}
@@ -55,20 +56,25 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @project_page()
 def project_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
     template = "accounts/project.html"
-    context = {
-        "form": vars(actor.project) | {"organisation_name": actor.project.organisation.name},
-        "may_rename_organisation": manage.may_rename_organisation(actor),
+    project = actor.project
+    stored = form_values(request, project, ["name", "repository_url"]) | {
+        "organisation_name": project.organisation.name,
+        "shares_patterns": "on" if project.shares_patterns else "",
     }
+    context = {"form": stored, "may_rename_organisation": manage.may_rename_organisation(actor)}
     if request.method != "POST":
         return render(request, template, context)
-    emptied = {
-        "repository_url": request.POST.get("repository_url", ""),
-        "shares_patterns": "shares_patterns" in request.POST,
-    }
+    # A browser sends nothing for a box that is not ticked.
+    sent = request.POST.copy()
+    sent.setdefault("shares_patterns", "")
+    request.POST = sent  # type: ignore[assignment]
     try:
-        manage.change_project(actor, parse_form(manage.ProjectChange, request.POST, **emptied))
+        edited = edited_values(request, stored)
+        if "shares_patterns" in edited:
+            edited["shares_patterns"] = bool(edited["shares_patterns"])
+        manage.change_project(actor, parse(manage.ProjectChange, edited))
     except (Invalid, Conflict) as problem:
-        return refused(request, problem, template, context)
+        return refused_edit(request, problem, template, context)
     return saved(request, "Settings saved.", page_url(actor, "settings"))
 
 

@@ -1,5 +1,6 @@
 """The pages behind one-time links, and a person's own account."""
 
+from functools import partial
 from typing import cast
 
 from allauth.mfa.utils import is_mfa_enabled
@@ -13,6 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from accounts.gate.pages import only_reads, site_page
 from accounts.members.invitations import accept_invitation
 from accounts.members.links import Purpose, open_link
 from accounts.members.resets import reset_password
@@ -22,15 +24,15 @@ from accounts.setup import FirstAccount, check_setup_token, create_first_account
 from accounts.signin.adapters import forget_wrong_passwords
 from accounts.signin.users import NewAccount, NewPassword, Profile, rename_user, user_with_email
 from foundation.errors import Conflict, Invalid, Unavailable
-from foundation.pages import refused, saved, showing_problems
-from foundation.schema import parse_form
+from foundation.pages import edited_values, refused, refused_edit, saved
+from foundation.schema import parse, parse_form
 
 
 def _sign_in_new_user(request: HttpRequest, user: User) -> None:
     login(request, user, settings.AUTHENTICATION_BACKENDS[0])
 
 
-@showing_problems
+@site_page
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     check_setup_token(token)
     template, context = "accounts/setup.html", {"has_project": Project.objects.exists()}
@@ -44,7 +46,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     return redirect("home")
 
 
-@showing_problems
+@site_page
 def join(request: HttpRequest, token: str) -> HttpResponse:
     link = open_link(Purpose.INVITATION, token)
     user = request.user if isinstance(request.user, User) else None
@@ -63,7 +65,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     return saved(request, f"Welcome to {member.project.name}.", project_home(member.project))
 
 
-@showing_problems
+@site_page
 def reset(request: HttpRequest, token: str) -> HttpResponse:
     template, context = "accounts/reset.html", {"link": open_link(Purpose.RESET, token)}
     if request.method != "POST":
@@ -76,7 +78,7 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
     return saved(request, "Your password is set. Sign in with it.", reverse("account_login"))
 
 
-@showing_problems
+@partial(site_page, acts=only_reads)
 def single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:
         return oidc.login(request, provider_id)
@@ -87,13 +89,16 @@ def single_sign_on(request: HttpRequest, provider_id: str) -> HttpResponse:
 
 
 @login_required
+@site_page
 def account(request: HttpRequest) -> HttpResponse:
     user, template = cast(User, request.user), "accounts/account.html"
-    context = {"form": {"name": user.get_full_name()}, "has_second_factor": is_mfa_enabled(user)}
+    stored = {"name": user.get_full_name()}
+    context = {"form": stored, "has_second_factor": is_mfa_enabled(user)}
     if request.method != "POST":
         return render(request, template, context)
     try:
-        rename_user(user, parse_form(Profile, request.POST))
-    except Invalid as problem:
-        return refused(request, problem, template, context)
+        if edited := edited_values(request, stored):
+            rename_user(user, parse(Profile, edited))
+    except (Invalid, Conflict) as problem:
+        return refused_edit(request, problem, template, context)
     return saved(request, "Your name was saved.", request.path)

@@ -8,10 +8,11 @@ from django import template
 from django.forms.utils import flatatt
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from foundation.days import bare_day
+from foundation.edits import WAS
 from foundation.pages import filter_zone, reader_zone
 
 register = template.Library()
@@ -26,6 +27,15 @@ _WORDS_BY_TONE = {
     "accent": "root_cause decision constraint admin lead",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}
+_FIELD_NAMES = {
+    "occurred_at": "Started",
+    "ended_at": "Ended",
+    "expires_at": "Expires",
+    "source_url": "Source",
+    "assignee": "With",
+    "repository_url": "Repository URL",
+    "opens_investigation": "Opens an investigation",
+}
 
 
 @register.filter
@@ -38,6 +48,12 @@ def label(value: object) -> str:
     """`root_cause` as "Root cause"."""
     words = str(value).replace("_", " ")
     return words[:1].upper() + words[1:]
+
+
+@register.filter
+def field_name(name: str) -> str:
+    """A field as the forms label it."""
+    return _FIELD_NAMES.get(name) or label(name)
 
 
 @register.filter
@@ -177,6 +193,13 @@ def field(
         "error": error,
         "attributes": flatatt(attributes),
     }
+
+
+@register.simple_tag
+def was(values: dict[str, Any] | None = None, /, **named: Any) -> SafeString:
+    """What a form's fields are shown with, by which the server tells who changed what."""
+    shown = ((WAS + name, plain(value or "")) for name, value in ((values or {}) | named).items())
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', shown)
 
 
 def _option(option: Any) -> tuple[str, str]:

@@ -9,7 +9,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
+from foundation.edits import check_unopposed
 from foundation.errors import Invalid
+from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.pagination import paginate
 from foundation.schema import parse_form
@@ -85,6 +87,8 @@ def source_secret(request: HttpRequest, actor: Actor, source_id: UUID) -> HttpRe
 @project_page(Right.ADMIN)
 @require_POST
 def source_edit(request: HttpRequest, actor: Actor, source_id: UUID) -> HttpResponse:
+    source = find(sources.sources_of(actor), source_id, "source")
+    check_unopposed(request.POST, opens_investigation=source.opens_investigation)
     sources.edit_source(actor, source_id, parse_form(sources.SourceEdit, request.POST))
     return saved(request, "Saved.", page_url(actor, "alert-sources"))
 

@@ -6,16 +6,20 @@ from uuid import UUID
 
 from django.http import QueryDict
 
+from foundation.edits import WAS, Clash, StaleEdit, clashes_in, own_edits
 from foundation.errors import Invalid
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, check_storable
 from incidents.closeout.preview import split_for_review
 from incidents.closeout.schemas import Action
+from incidents.models import Incident, Status
+from incidents.record.status import OPEN_STATUSES
 from memory.models import Kind
 
 ABOUT = ("title", "service", "environment", "severity", "topics", "occurred_at")
 _LESSONS = ("notes", "entry_kind", "entry_text", "entry_evidence")
 _CONTROLS = ("csrfmiddlewaretoken", "go", "step", "conversation_id")
+_WAS_STATUS = f"{WAS}status"
 _PROMPTS: dict[str, str] = {
     Kind.SYMPTOM: "What did you see? Exact error text is the easiest to find again.",
     Kind.RULED_OUT: "What did you check that turned out to be fine?",
@@ -47,6 +51,27 @@ class CloseoutForm:
 
     def get(self, name: str) -> str:
         return as_typed(self.data.get(name, "")).strip()
+
+    def follow(self, incident: Incident, stored: dict[str, str], *, clashes_shown: bool) -> None:
+        """Take in a colleague's edits. One that clashes is remembered until it has been shown."""
+        own = own_edits(self.data, stored)
+        for name, now in stored.items():
+            if name not in own:
+                self.data[name] = now
+            if clashes_shown or name not in own or WAS + name not in self.data:
+                self.data[WAS + name] = now
+        if clashes_shown or _WAS_STATUS not in self.data:
+            self.data[_WAS_STATUS] = incident.status
+
+    def check_unopposed(self, incident: Incident, stored: dict[str, str]) -> None:
+        """Filing ends the incident, so a colleague's reopening or other ending clashes too."""
+        clashes = clashes_in(self.data, stored, own_edits(self.data, stored))
+        was, chosen = self.data.get(_WAS_STATUS, incident.status), self.get("status")
+        stayed_open = incident.is_open and was in OPEN_STATUSES
+        if not stayed_open and incident.status not in (was, chosen or Status.RESOLVED):
+            clashes.append(Clash("status", incident.status, chosen or "resolved or closed"))
+        if clashes:
+            raise StaleEdit(clashes)
 
     def split_notes(self) -> None:
         """Move the pasted notes into rows."""
@@ -106,5 +131,7 @@ class CloseoutForm:
         }
 
 
-def _step_of(name: str) -> int:
+def _step_of(name: str) -> int | None:
+    if name.startswith(WAS):
+        return None
     return 1 if name in ABOUT else 2 if name in _LESSONS else 3

@@ -6,12 +6,12 @@ from uuid import uuid4
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import done_page, page_url, project_page
+from foundation.edits import StaleEdit, own_edits, revision_to_send
 from foundation.errors import Conflict, Invalid, NotFound
-from foundation.pages import edited_values, form_values, wants_fragment
+from foundation.pages import form_values, input_values, wants_fragment
 from foundation.schema import parse
 from incidents.closeout.actions import close_out
 from incidents.closeout.form import ABOUT, CloseoutForm
@@ -31,33 +31,44 @@ _REPAIRS = [(Action.CORRECT, "Correct it"), (Action.RETIRE, "Retire it")]
 _STEP_AFTER = {"1": 1, "2": 2, "3": 3, "known": 1, "split": 2, "row": 2, "file": 3}
 
 
-@project_page(Right.WRITE)
+def _files(request: HttpRequest) -> bool:
+    """Pasted notes are always reviewed as entries before they are stored."""
+    return request.POST.get("go") == "file" and not request.POST.get("notes", "").strip()
+
+
+@project_page(Right.WRITE, acts=_files)
 def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None) -> HttpResponse:
     """`go` names the button that was pressed: a step, or something to do."""
     incident = surviving_incident(actor, number) if number else None
     stored = form_values(request, incident, ABOUT) if incident else dict.fromkeys(ABOUT, "")
     form = CloseoutForm(request.POST)
     if request.method != "POST":
-        form.data.update({name: request.GET.get(name, stored[name]) for name in ABOUT})
+        form.data.update({name: request.GET[name] for name in ABOUT if name in request.GET})
     go = form.get("go")
     step = _STEP_AFTER.get(go or request.GET.get("step", ""), 1)
     context: dict[str, Any] = {"incident": incident, "go": go}
 
     def closeout() -> Closeout:
-        identity = {"incident": incident and incident.label}
-        identity |= {"conversation_id": form.get("conversation_id") or None}
-        return parse(Closeout, edited_values(request, stored) | form.lessons() | identity)
+        identity: dict[str, Any] = {"conversation_id": form.get("conversation_id") or None}
+        if incident:
+            revision = revision_to_send(request.POST, incident.revision)
+            identity |= {"incident": incident.label, "revision": revision}
+        about = input_values(request, own_edits(request.POST, stored))
+        return parse(Closeout, about | form.lessons() | identity)
 
     try:
+        if _files(request):
+            if incident:
+                form.check_unopposed(incident, stored)
+            return _file(request, actor, closeout())
         if form.get("notes") and go in ("split", "3", "file"):
-            # Pasted notes are always reviewed as entries before they are stored.
             step = 2
             form.split_notes()
             context["was_split"] = True
-        elif go == "file":
-            return _file(request, actor, closeout())
     except (Invalid, Conflict, NotFound) as problem:
         context["problem"] = problem
+    if incident:
+        form.follow(incident, stored, clashes_shown=isinstance(context.get("problem"), StaleEdit))
     try:
         if step == 1:
             context |= _known(actor, form, incident)
@@ -67,14 +78,16 @@ def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None)
         context["problem"] = problem
     if step == 3:
         context |= _checks(actor, form, context["known"].to_check if "known" in context else [])
-    return _show(request, actor, form, step, context)
+    response = _show(request, actor, form, step, context)
+    if _files(request):
+        response.status_code = context["problem"].status
+    return response
 
 
 def _file(request: HttpRequest, actor: Actor, closeout: Closeout) -> HttpResponse:
     done = close_out(actor, closeout)
     to = page_url(actor, "incident", done.value.incident.number)
-    response = done_page(request, actor, done, f"{done.value.incident.label} is closed out.", to)
-    return HttpResponseClientRedirect(to) if wants_fragment(request) else response
+    return done_page(request, actor, done, f"{done.value.incident.label} is closed out.", to)
 
 
 def _known(actor: Actor, form: CloseoutForm, incident: Incident | None) -> dict[str, Any]:
@@ -98,8 +111,10 @@ def _checks(actor: Actor, form: CloseoutForm, offered: list[MemoryOut]) -> dict[
     checks = []
     for fact in facts.values():
         typed = {name: form.get(f"{name}-{fact.id}") for name in ("action", "text", "reason")}
-        read = form.get(f"revision-{fact.id}") if typed["action"] else ""
-        changed = read not in ("", str(fact.revision))
+        changed = form.get(f"revision-{fact.id}") not in ("", str(fact.revision))
+        if changed and not typed["action"]:
+            # The box for a correction starts from today's wording.
+            changed, typed["text"] = False, ""
         choices = [("", "Skip"), *(_FIX_CHOICES if fact.kind == Kind.FIX else _CHOICES), *_REPAIRS]
         checks.append({"fact": fact, "changed": changed, "choices": choices, **typed})
     return {"checks": checks, "recurrences": form.data.getlist("recurrence_of")}

@@ -64,6 +64,7 @@ LEFT_OUT = {
     "accounts.ApiKey": "A credential.",
     "accounts.AccountLink": "A credential.",
     "accounts.StoredReply": "It lasts only as long as a retry might come.",
+    "accounts.FormOutcome": "It lasts only as long as a form might be sent again.",
     "memory.Access": "A log with its own retention, which exporting itself would add to.",
     "memory.Passage": "Rebuilt from facts and their revisions.",
     "memory.Embedding": "Rebuilt under the new server's model.",

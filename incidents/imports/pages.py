@@ -1,4 +1,4 @@
-from typing import Any, get_args
+from typing import get_args
 from uuid import UUID
 
 from django.conf import settings
@@ -10,16 +10,18 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
-from foundation.errors import Invalid, TooLarge
+from foundation.edits import own_edits
+from foundation.errors import Conflict, Invalid, TooLarge
+from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.pagination import Paging, paginate
 from foundation.schema import parse, parse_form
-from incidents.imports import actions, drafts
+from incidents.imports import actions, drafts, forms
 from incidents.imports.jobs import advance_in_request
 from incidents.imports.queries import find_import, find_item, imports_of, items_of
 from incidents.imports.readers.tables.columns import Field
-from incidents.imports.replies import ItemOut, present_import, present_items, present_summaries
-from incidents.imports.schemas import FileCorrection, ImportOptions, ItemCorrection, ItemQuery
+from incidents.imports.replies import present_import, present_items, present_summaries
+from incidents.imports.schemas import FileCorrection, ImportOptions, ItemQuery
 from incidents.imports.uploads import start_import
 from incidents.models import Import
 from incidents.record.replies import present_incidents
@@ -89,13 +91,11 @@ def correct_file(
     request: HttpRequest, actor: Actor, import_id: UUID, file_id: UUID
 ) -> HttpResponse:
     form = request.POST
-    mapping = dict(zip(form.getlist("column"), form.getlist("field"), strict=False))
-    more: dict[str, Any] = {
-        "mapping": mapping,
-        "skip": "skip" in form,
-        "service": form.get("service"),
-    }
-    correction = parse_form(FileCorrection, form, **(more if mapping else {}))
+    if "column" in form:
+        file = find(find_import(actor, import_id).files.all(), file_id, "file")
+        correction = forms.file_correction(form, file)
+    else:
+        correction = parse_form(FileCorrection, form)
     return _to_import(actor, actions.correct_file(actor, import_id, file_id, correction))
 
 
@@ -106,47 +106,19 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
         return HttpResponseRedirect(page_url(actor, "import", batch.pk))
     stored = find_item(batch, item_id)
     [item] = present_items([stored])
+    values = forms.item_values(item, skip=bool(stored.corrections.get("skip")))
     context = {"batch": batch, "item": item, "kinds": Kind.choices, "entries": item.entries}
-    context["values"] = {
-        "title": item.title,
-        "service": item.service,
-        "day": _day(item),
-        **stored.corrections,
-    }
+    context |= {"values": values, "stored": values}
     if request.method != "POST":
         return render(request, "imports/item.html", context)
-    form = request.POST
-    typed = zip(*(form.getlist(name) for name in ("kind", "text", "evidence")), strict=False)
-    entries = [
-        {"kind": kind, "text": text.replace("\r\n", "\n"), "evidence": evidence}
-        for kind, text, evidence in typed
-        if text.strip()
-    ]
     try:
-        correction = parse(ItemCorrection, _changes(item, form, entries))
+        correction = forms.item_correction(request.POST, values)
         return _to_import(actor, actions.correct_item(actor, import_id, item_id, correction))
-    except Invalid as problem:
-        return refused(
-            request, problem, "imports/item.html", context | {"values": form, "entries": entries}
-        )
-
-
-def _day(item: ItemOut) -> str:
-    return item.occurred_at.date().isoformat() if item.occurred_at else ""
-
-
-def _changes(item: ItemOut, form: Any, entries: list[dict[str, str]]) -> dict[str, object]:
-    """Only what differs, so that the rest still follows the file's mapping and keeps its time."""
-    read = [entry.model_dump(include={"kind", "text", "evidence"}) for entry in item.entries]
-    pairs = {
-        "title": (form.get("title", item.title), item.title),
-        "service": (form.get("service", item.service), item.service),
-        "occurred_at": (form.get("day") or _day(item), _day(item)),
-        "entries": (entries, read),
-    }
-    return {"skip": "skip" in form} | {
-        name: new for name, (new, old) in pairs.items() if new != old
-    }
+    except (Invalid, Conflict) as problem:
+        own = own_edits(forms.typed_item(request.POST), values)
+        if "entries" in own:
+            context["entries"] = forms.typed_entries(request.POST)
+        return refused(request, problem, "imports/item.html", context | {"values": values | own})
 
 
 @project_page(Right.WRITE)

@@ -9,7 +9,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
+from foundation.edits import edited_choices
 from foundation.errors import Invalid
+from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.schema import parse_form
 from incidents.models import Channel, Delivery, Notice
@@ -52,7 +54,8 @@ def destination_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page(Right.ADMIN)
 @require_POST
 def edit(request: HttpRequest, actor: Actor, destination_id: UUID) -> HttpResponse:
-    chosen = request.POST.getlist("notices")
+    stored = find(destinations.destinations_of(actor), destination_id, "destination").notices
+    chosen = edited_choices(request.POST, "notices", stored)
     change = parse_form(destinations.DestinationEdit, request.POST, notices=chosen)
     destinations.edit_destination(actor, destination_id, change)
     return _done(request, actor, "Saved.")

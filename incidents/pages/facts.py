@@ -10,9 +10,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import done_page, page_url, project_page
-from foundation.errors import Conflict, Invalid
+from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import (
     date_filters,
+    edit_notes,
     edited_values,
     form_values,
     refused,
@@ -26,6 +27,7 @@ from incidents.record.replies import present_memories, present_memory
 from incidents.record.schemas import NewFacts
 from incidents.services.queries import filter_choices
 from memory.facts import queries
+from memory.facts.forms import check_wording_read
 from memory.facts.schemas import FactEdit, Reason
 from memory.models import Kind, State
 from memory.store import lifecycle, trust
@@ -96,13 +98,15 @@ def new_fact(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @project_page(Right.WRITE)
 def edit(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    fact, template = queries.find_fact(actor, memory_id), "facts/edit.html"
+    fact, template = queries.find_fact(actor, memory_id, include_deleted=True), "facts/edit.html"
+    if fact.state == State.DELETED:
+        raise NotFound("This fact has been deleted. Restore it before editing it.")
     shown = form_values(request, fact, _EDITED)
     context = {"fact": fact, "form": shown, "revision": fact.revision, **filter_choices(actor)}
     if request.method != "POST":
         return render(request, template, context)
     try:
-        notes = {"revision": request.POST.get("revision"), "reason": request.POST.get("reason", "")}
+        notes = edit_notes(request, fact.revision)
         wanted = parse(FactEdit, {"kind": fact.kind} | edited_values(request, shown) | notes)
         done = edit_fact(actor, memory_id, wanted)
     except (Invalid, Conflict) as problem:
@@ -114,6 +118,7 @@ def edit(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def verify(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    check_wording_read(request, actor, memory_id)
     done = trust.verify_fact(actor, memory_id)
     return done_page(
         request, actor, done, trust.verification_notice(actor), page_url(actor, "fact", memory_id)

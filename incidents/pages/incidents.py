@@ -14,9 +14,9 @@ from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import (
     date_filters,
+    edit_notes,
     edited_values,
     form_values,
-    refused,
     refused_edit,
     saved,
 )
@@ -34,7 +34,7 @@ from incidents.services.queries import filter_choices
 from memory.access_log import log_read
 from memory.facts.replies import FactOut
 from memory.facts.schemas import Reason
-from memory.models import Kind, Origin
+from memory.models import Kind, Origin, State
 
 _EDITED = (
     *("title", "service", "environment", "system", "severity", "status", "topics", "source_url"),
@@ -63,7 +63,7 @@ def _timeline(entries: list[FactOut]) -> list[list[FactOut]]:
     return [list(facts) for _, facts in steps]
 
 
-def incident_context(actor: Actor, number: int) -> dict[str, Any]:
+def _context(actor: Actor, number: int) -> dict[str, Any]:
     record, _ = get_incident(actor, number, include_deleted=True)
     incident = present_incident(record)
     return {
@@ -81,7 +81,7 @@ def incident_context(actor: Actor, number: int) -> dict[str, Any]:
 
 @project_page()
 def incident_page(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    return render(request, "incidents/incident.html", incident_context(actor, number))
+    return render(request, "incidents/incident.html", _context(actor, number))
 
 
 @project_page(Right.WRITE)
@@ -90,11 +90,8 @@ def add(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     typed = {name: as_typed(request.POST.get(name, "")) for name in ("kind", "text", "evidence")}
     if typed["kind"] != Kind.RULED_OUT:
         del typed["evidence"]
-    try:
-        lessons = parse(Lessons, {"entries": [typed]} if typed["kind"] else {"text": typed["text"]})
-        done = add_entries(actor, number, lessons)
-    except Invalid as problem:
-        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
+    lessons = parse(Lessons, {"entries": [typed]} if typed["kind"] else {"text": typed["text"]})
+    done = add_entries(actor, number, lessons)
     kinds = dict.fromkeys(Kind(each.fact.kind).label.lower() for each in done.value.added)
     text = f"Added: {', '.join(kinds)}."
     to = page_url(actor, "incident", done.value.incident.number)
@@ -105,14 +102,16 @@ def add(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 
 @project_page(Right.WRITE)
 def edit(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    incident, template = find_incident(actor, number), "incidents/edit.html"
+    incident, template = find_incident(actor, number, include_deleted=True), "incidents/edit.html"
+    if incident.state == State.DELETED:
+        raise NotFound(f"{incident.label} has been deleted. Restore it before editing it.")
     shown = form_values(request, incident, _EDITED)
     context = {"incident": incident, "statuses": Status.values, **filter_choices(actor)}
     context |= {"form": shown, "revision": incident.revision}
     if request.method != "POST":
         return render(request, template, context)
     try:
-        values = edited_values(request, shown) | {"revision": request.POST.get("revision")}
+        values = edited_values(request, shown) | edit_notes(request, incident.revision)
         done = actions.edit_incident(actor, number, parse(IncidentEdit, values))
     except (Invalid, Conflict) as problem:
         return refused_edit(request, problem, template, context)
@@ -149,15 +148,12 @@ def restore(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 @require_POST
 def link(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     find_incident(actor, number)
-    try:
-        asked = parse_form(_LinkForm, request.POST)
-        done: Done[object] = (
-            actions.unrelate(actor, number, asked.other)
-            if asked.remove
-            else actions.relate(actor, number, asked.other)
-        )
-    except (Invalid, NotFound) as problem:
-        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
+    asked = parse_form(_LinkForm, request.POST)
+    done: Done[object] = (
+        actions.unrelate(actor, number, asked.other)
+        if asked.remove
+        else actions.relate(actor, number, asked.other)
+    )
     text = "Link removed." if asked.remove else "Linked."
     return done_page(request, actor, done, text, page_url(actor, "incident", number))
 

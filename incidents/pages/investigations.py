@@ -1,6 +1,5 @@
 """Opening an investigation, and the forms and panels on a live incident's page."""
 
-from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -12,13 +11,14 @@ from django.views.decorators.http import require_POST
 from accounts.actor import Actor, Right
 from accounts.gate.pages import done_page, page_url, project_page
 from foundation.done import Done
-from foundation.errors import Conflict, Invalid, NotFound
+from foundation.edits import check_unmoved, check_unopposed, revision_to_send
+from foundation.errors import Conflict, Invalid
 from foundation.pages import redaction_note, refused, saved
-from foundation.schema import Input, Label, Name, as_typed, parse_form
+from foundation.schema import Input, Label, Name, as_typed, parse, parse_form
+from incidents.investigations.handover import investigation_of
 from incidents.investigations.precedents import precedents_for
 from incidents.investigations.vocabulary import ATTEMPT_DETAILS, SUGGESTIONS
-from incidents.models import Status
-from incidents.pages.incidents import incident_context
+from incidents.models import Incident, Status
 from incidents.record import actions
 from incidents.record.actions.file import file_incident
 from incidents.record.entries import entries_of
@@ -26,6 +26,8 @@ from incidents.record.queries import open_on_service, surviving_incident
 from incidents.record.schemas import Closing, NewAttempt, NewIncident, Pause, Resume
 from incidents.record.sections import sections_of
 from incidents.services.queries import filter_choices
+from memory.facts.forms import check_wording_read
+from memory.facts.queries import find_fact
 from memory.facts.schemas import FactEdit, Reason
 from memory.facts.services import find_service
 from memory.models import Kind
@@ -68,70 +70,68 @@ def precedents(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     return render(request, "investigations/precedents.html", context)
 
 
-def _act(
-    request: HttpRequest, actor: Actor, number: int, act: Callable[[], Done[str]]
+def _back(
+    request: HttpRequest, actor: Actor, number: int, done: Done[object], text: str
 ) -> HttpResponse:
-    """Runs one of the incident page's forms; `act` returns what to tell the person."""
-    try:
-        done = act()
-    except (Invalid, Conflict, NotFound) as problem:
-        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
     to = page_url(actor, "incident", surviving_incident(actor, number).number)
-    return done_page(request, actor, done, done.value, to)
+    return done_page(request, actor, done, text, to)
+
+
+def _revision_as_shown(request: HttpRequest, incident: Incident, number: int, *names: str) -> Any:
+    """Refuses if one of these fields is no longer as the page showed it. Other edits are no bar."""
+    stands = f"{incident.label} is {incident.status}"
+    if incident.is_open and incident.assignee:
+        stands += f" and with {incident.assignee}"
+    shown = {name: getattr(incident, name) for name in names}
+    if incident.number != number:
+        stands, shown = f"INC-{number} is merged into {incident.label}", {"status": "merged"}
+    refusal = f"Nothing was saved: this changed after you opened the page, and {stands} now."
+    check_unmoved(request.POST, refusal, **shown)
+    return revision_to_send(request.POST, incident.revision)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def pause(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> Done[str]:
-        done = actions.pause_incident(actor, number, parse_form(Pause, request.POST))
-        return done.map(
-            lambda _: "Paused. The next person sees where you left off, here and in the recap."
-        )
-
-    return _act(request, actor, number, act)
+    incident = surviving_incident(actor, number)
+    if incident.is_open and incident.number == number:
+        live = investigation_of(actor, incident)
+        standing = {"hypothesis": live.hypothesis, "next_step": live.next_step}
+        # An empty box keeps what is there.
+        told = {name: f.memory for name, f in standing.items() if f and request.POST.get(name)}
+        check_unopposed(request.POST, **told, assignee=incident.assignee)
+    revision = _revision_as_shown(request, incident, number, "status")
+    done = actions.pause_incident(actor, number, parse_form(Pause, request.POST, revision=revision))
+    text = "Paused. The next person sees where you left off, here and in the recap."
+    return _back(request, actor, number, done, text)
 
 
 @project_page(Right.WRITE)
 @require_POST
 def resume(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> Done[str]:
-        done = actions.resume_incident(actor, number, parse_form(Resume, request.POST))
-        return done.map(lambda incident: f"{incident.label} is with you now.")
-
-    return _act(request, actor, number, act)
+    incident = surviving_incident(actor, number)
+    revision = _revision_as_shown(request, incident, number, "status", "assignee")
+    done = actions.resume_incident(actor, number, parse(Resume, {"revision": revision}))
+    return _back(request, actor, number, done, f"{done.value.label} is with you now.")
 
 
 @project_page(Right.WRITE)
 @require_POST
 def close(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    def act() -> Done[str]:
-        done = actions.close_incident(actor, number, parse_form(Closing, request.POST))
-        return done.map(lambda incident: f"{incident.label} is {incident.status}.")
-
-    return _act(request, actor, number, act)
+    revision = _revision_as_shown(request, surviving_incident(actor, number), number, "status")
+    closing = parse_form(Closing, request.POST, revision=revision)
+    done = actions.close_incident(actor, number, closing)
+    return _back(request, actor, number, done, f"{done.value.label} is {done.value.status}.")
 
 
 @project_page(Right.WRITE)
 @require_POST
 def rule_out(request: HttpRequest, actor: Actor, number: int, memory_id: UUID) -> HttpResponse:
-    def act() -> Done[str]:
-        edit = parse_form(FactEdit, request.POST, kind=Kind.RULED_OUT)
-        return edit_fact(actor, memory_id, edit).map(lambda _: "Ruled out.")
-
-    return _act(request, actor, number, act)
-
-
-@project_page(Right.WRITE)
-@require_POST
-def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    try:
-        incident = actions.unmerge_incident(actor, number).value
-    except Conflict as problem:
-        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
-    return saved(
-        request, f"{incident.label} stands by itself again.", page_url(actor, "incident", number)
-    )
+    check_wording_read(request, actor, memory_id)
+    kind = find_fact(actor, memory_id).kind
+    check_unmoved(request.POST, "Someone has settled this hypothesis already.", kind=kind)
+    done = edit_fact(actor, memory_id, parse_form(FactEdit, request.POST, kind=Kind.RULED_OUT))
+    return _back(request, actor, number, done, "Ruled out.")
 
 
 @project_page(Right.WRITE)
@@ -139,29 +139,26 @@ def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
 def review_attempt(
     request: HttpRequest, actor: Actor, number: int, attempt_id: UUID
 ) -> HttpResponse:
-    def act() -> Done[str]:
-        if "verify" in request.POST:
-            return actions.verify_attempt(actor, attempt_id).map(lambda _: "Verified.")
-        done = actions.archive_attempt(actor, attempt_id, parse_form(Reason, request.POST).reason)
-        return done.map(lambda _: "The attempt is archived, and out of recall.")
-
-    return _act(request, actor, number, act)
+    if "verify" in request.POST:
+        return _back(request, actor, number, actions.verify_attempt(actor, attempt_id), "Verified.")
+    done = actions.archive_attempt(actor, attempt_id, parse_form(Reason, request.POST).reason)
+    return _back(request, actor, number, done, "The attempt is archived, and out of recall.")
 
 
 @project_page(Right.WRITE)
 @require_POST
 def merge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    try:
-        target = actions.merge_incidents(
-            actor, number, parse_form(_Target, request.POST).into
-        ).value
-    except (Invalid, Conflict, NotFound) as problem:
-        return refused(request, problem, "incidents/incident.html", incident_context(actor, number))
-    text, undo = (
-        f"INC-{number} was merged into this one.",
-        page_url(actor, "incident-unmerge", number),
-    )
-    return saved(request, text, page_url(actor, "incident", target.number), undo=undo)
+    target = actions.merge_incidents(actor, number, parse_form(_Target, request.POST).into).value
+    to = page_url(actor, "incident", target.number)
+    undo = page_url(actor, "incident-unmerge", number)
+    return saved(request, f"INC-{number} was merged into this one.", to, undo=undo)
+
+
+@project_page(Right.WRITE)
+@require_POST
+def unmerge(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    text = f"{actions.unmerge_incident(actor, number).value.label} stands by itself again."
+    return saved(request, text, page_url(actor, "incident", number))
 
 
 @project_page(Right.WRITE)

@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from accounts.actor import Actor
-from accounts.gate.pages import project_page
+from accounts.gate.pages import only_reads, project_page
 from foundation.errors import Invalid, NotFound
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, parse
@@ -13,7 +13,7 @@ from incidents.recall.misses import MissQuestion, diagnose
 from memory.trace.queries import accesses_of
 
 
-@project_page()
+@project_page(acts=only_reads)
 def why_missed(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = request.POST if request.method == "POST" else request.GET
     context: dict[str, Any] = {"form": form}

@@ -10,7 +10,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, projects_of
-from accounts.gate.pages import project_page
+from accounts.gate.pages import only_reads, project_page
 from accounts.projects.pages import remember_project
 from foundation.errors import Invalid, NotFound
 from foundation.lookup import find
@@ -37,7 +37,7 @@ TIMELINE_ROWS = 50
 LATEST_ROWS = 5
 
 
-@project_page()
+@project_page(acts=only_reads)
 def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     """Typing posts, so that a paste of any size works and no secret in it reaches an address."""
     form = (request.POST if request.method == "POST" else request.GET).copy()

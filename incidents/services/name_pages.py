@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
+from foundation.edits import check_unopposed
+from foundation.lookup import find
 from foundation.pages import saved
 from foundation.schema import parse_form
 from memory.store import service_names
@@ -21,6 +23,8 @@ def name(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
     if "alias" in request.POST:
         service_names.add_alias(actor, service_id, wanted)
         return saved(request, "It answers to that name too.", to)
+    service = find(actor.project.services.all(), service_id, "service")
+    check_unopposed(request.POST, name=service.name)
     service_names.rename_service(actor, service_id, wanted)
     return saved(request, "Renamed. The old name still leads here.", to)
 

@@ -30,7 +30,9 @@ class BulkChange(Input):
 
     @model_validator(mode="after")
     def _fits_action(self) -> Self:
-        if (self.action == "retag") != bool(self.add_topics or self.remove_topics):
+        if self.action == "retag" and not (self.add_topics or self.remove_topics):
+            raise ValueError("name at least one topic to add or remove")
+        if self.action != "retag" and (self.add_topics or self.remove_topics):
             raise ValueError("topics to add or remove go with the action retag, and only with it")
         return self
 

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right, display_name
 from accounts.gate.pages import page_url, project_page
-from foundation.errors import Conflict, Invalid
+from foundation.edits import check_unopposed
 from foundation.lookup import find
-from foundation.pages import refused, saved
+from foundation.pages import saved
 from foundation.schema import parse_form
 from memory.audit import actions, bulk, cycle, queries
 from memory.audit.assignments import assignable
@@ -43,6 +43,10 @@ def _context(actor: Actor, audit: Audit | None) -> dict[str, Any]:
         "members": [(user.email, display_name(user)) for user in assignable(actor)],
         "others": queries.present_audits(actor, others),
     }
+
+
+def _item(actor: Actor, item_id: UUID) -> AuditItem:
+    return find(queries.items_of(actor), item_id, "audit item")
 
 
 def _back(actor: Actor, item: AuditItem) -> str:
@@ -77,12 +81,8 @@ def close(request: HttpRequest, actor: Actor, audit_id: UUID) -> HttpResponse:
 @project_page(Right.WRITE)
 @require_POST
 def answer(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
-    try:
-        given = parse_form(actions.AuditAnswer, request.POST)
-        item = actions.answer_item(actor, item_id, given).value
-    except (Invalid, Conflict) as problem:
-        audit = find(queries.items_of(actor), item_id, "audit item").audit
-        return refused(request, problem, TEMPLATE, _context(actor, audit))
+    check_unopposed(request.POST, text=_item(actor, item_id).memory.text)
+    item = actions.answer_item(actor, item_id, parse_form(actions.AuditAnswer, request.POST)).value
     undo = page_url(actor, "audit-undo", item_id)
     return saved(request, f"{Outcome(item.outcome).label}.", _back(actor, item), undo)
 
@@ -96,6 +96,8 @@ def undo(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
 @project_page(Right.LEAD)
 @require_POST
 def assign(request: HttpRequest, actor: Actor, item_id: UUID) -> HttpResponse:
+    assignee = _item(actor, item_id).assignee
+    check_unopposed(request.POST, assignee=assignee.email if assignee else "")
     item = actions.assign_item(actor, item_id, parse_form(actions.Assignment, request.POST))
     name = display_name(item.assignee) if item.assignee else "nobody"
     return saved(request, f"Assigned to {name}.", _back(actor, item))

@@ -15,6 +15,7 @@ from foundation.pages import redaction_note, refused, saved
 from foundation.pagination import Paging, paginate
 from foundation.schema import parse_form
 from memory.facts.filters import FactFilter
+from memory.facts.forms import check_wording_read
 from memory.facts.queries import matching
 from memory.facts.replies import present_facts
 from memory.models import Decision, Kind, Memory
@@ -165,6 +166,7 @@ def requests(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page(Right.LEAD)
 @require_POST
 def answer_request(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    check_wording_read(request, actor, memory_id)
     granted = "verify" in request.POST
     (trust.verify_fact if granted else trust.decline_verification)(actor, memory_id)
     return saved(

@@ -6,7 +6,8 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from accounts.actor import Actor, Right
-from accounts.gate.pages import page_url, project_page
+from accounts.gate.pages import done_page, page_url, project_page
+from foundation.edits import check_unmoved
 from foundation.errors import Invalid
 from foundation.pages import date_filters, saved
 from foundation.pagination import Paging
@@ -63,8 +64,14 @@ def history(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse
 @project_page(Right.WRITE)
 @require_POST
 def restore(request: HttpRequest, actor: Actor, memory_id: UUID, number: int) -> HttpResponse:
-    restore_revision(actor, memory_id, number)
-    return saved(request, f"Back to revision {number}.", page_url(actor, "fact-history", memory_id))
+    check_unmoved(
+        request.POST,
+        "This fact changed after you opened its history, so nothing was restored.",
+        revision=str(find_fact(actor, memory_id, include_deleted=True).revision),
+    )
+    done = restore_revision(actor, memory_id, number)
+    to = page_url(actor, "fact-history", memory_id)
+    return done_page(request, actor, done, f"Back to revision {number}.", to)
 
 
 @project_page(Right.ADMIN)

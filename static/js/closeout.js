@@ -21,9 +21,13 @@ function showStep(fields, step) {
 document.addEventListener("input", keep);
 document.addEventListener("htmx:afterSwap", () => localStorage.getItem(key) && keep());
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
-  if (!detail.xhr.getResponseHeader("HX-Push-Url")) return;
+  if (detail.xhr.status < 400 && !detail.xhr.getResponseHeader("HX-Push-Url")) return;
   form().querySelector("[aria-current=step]").focus();
   scrollTo(0, 0);
+});
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  // A refused filing comes back as the form, with the reason in it.
+  if (detail.isError && detail.serverResponse.includes('<form id="closeout"')) Object.assign(detail, { shouldSwap: true, isError: false });
 });
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.getResponseHeader("HX-Redirect")) localStorage.removeItem(key);
@@ -38,6 +42,8 @@ notice.querySelector("button").addEventListener("click", () => {
 const draft = localStorage.getItem(key);
 if (draft) {
   const fields = new URLSearchParams(draft);
+  // A draft that does not say what it was typed over must not pass for an edit of today's values.
+  for (const { name } of form().querySelectorAll("[name^='was.']:not([name='was.status'])")) if (!fields.has(name)) fields.set(name, "");
   const cameBack = performance.getEntriesByType("navigation")[0].type !== "navigate";
   notice.hidden = cameBack;
   showStep(fields, address.get("step") ?? (cameBack ? "1" : fields.get("step")));

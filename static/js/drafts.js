@@ -9,20 +9,50 @@ const nameOf = (field) => (isChoice(field) ? `${field.name}=${field.value}` : fi
 const propertyOf = (field) => (isChoice(field) ? "checked" : "value");
 const draftForm = (element) => element.closest?.("form[data-draft]");
 
-function offerToDiscard(form) {
+// What a field was shown with, by which the server tells an edit from a stale value.
+const shownWith = (field) => field.form.elements[`was.${field.name}`];
+
+function offerToDiscard(form, undo) {
   const notice = document.getElementById("draft-notice").content.firstElementChild.cloneNode(true);
   notice.querySelector("button").addEventListener("click", () => {
     localStorage.removeItem(keyOf(form));
-    form.reset();
+    for (const [field, property, value] of undo) field[property] = value;
     notice.remove();
   });
   form.prepend(notice);
   form.closest("details")?.setAttribute("open", "");
 }
 
+// Of an edit, only the fields that were changed are kept, with the version that they were typed over.
 function keep(form) {
-  const values = [...form.querySelectorAll(TYPED)].map((field) => [nameOf(field), field[propertyOf(field)]]);
-  localStorage.setItem(keyOf(form), JSON.stringify(Object.fromEntries(values)));
+  const draft = {};
+  for (const field of form.querySelectorAll(TYPED)) {
+    const was = shownWith(field);
+    if (was?.value === field.value) continue;
+    draft[nameOf(field)] = field[propertyOf(field)];
+    if (was) draft[was.name] = was.value;
+  }
+  for (const read of form.querySelectorAll("[data-read]")) draft[`read.${read.dataset.read}`] = read.value;
+  localStorage.setItem(keyOf(form), JSON.stringify(draft));
+}
+
+function fillFrom(draft, form) {
+  const undo = [];
+  const set = (field, property, value) => {
+    undo.push([field, property, field[property]]);
+    field[property] = value;
+  };
+  for (const field of form.querySelectorAll(TYPED)) {
+    const typed = draft[nameOf(field)];
+    if (typed === undefined || typed === field[propertyOf(field)]) continue;
+    set(field, propertyOf(field), typed);
+    const was = shownWith(field);
+    // A draft that does not say what it was typed over must not pass for an edit of today's value.
+    if (was) set(was, "value", draft[was.name] ?? "");
+  }
+  if (!undo.length) return;
+  for (const read of form.querySelectorAll("[data-read]")) set(read, "value", draft[`read.${read.dataset.read}`] ?? read.value);
+  offerToDiscard(form, undo);
 }
 
 const restored = new WeakSet();
@@ -30,12 +60,7 @@ function restore() {
   for (const form of document.querySelectorAll("form[data-draft]")) {
     if (restored.has(form)) continue;
     restored.add(form);
-    const draft = JSON.parse(localStorage.getItem(keyOf(form)) ?? "{}");
-    const changed = [...form.querySelectorAll(TYPED)].filter(
-      (field) => nameOf(field) in draft && draft[nameOf(field)] !== field[propertyOf(field)],
-    );
-    for (const field of changed) field[propertyOf(field)] = draft[nameOf(field)];
-    if (changed.length) offerToDiscard(form);
+    fillFrom(JSON.parse(localStorage.getItem(keyOf(form)) ?? "{}"), form);
   }
 }
 

@@ -114,9 +114,14 @@ def forms_of(world):
 
 
 def filled_in(world, browser, route):
-    form, address = forms_of(world)[route.name], world.path(route)
+    form = forms_of(world)[route.name]
     if form.shown_on == ELSEWHERE:
         return form.typed
+    return preset(shown_form(world, browser, route)) | form.typed
+
+
+def shown_form(world, browser, route):
+    form, address = forms_of(world)[route.name], world.path(route)
     page = address
     if form.shown_on != ITSELF:
         host = next(each for each in (*PAGES, *OTHERS) if each.name == form.shown_on)
@@ -124,8 +129,13 @@ def filled_in(world, browser, route):
     shown = BeautifulSoup(browser.get(page).content, "lxml").select("form[method=post]")
     candidates = [each for each in shown if address in _targets(each, page)]
     assert candidates, f"{page} shows no form that posts to {address}"
-    best = max(candidates, key=lambda each: len(form.typed.keys() & _names(each)))
-    return _preset(best) | form.typed
+    return max(candidates, key=lambda each: len(form.typed.keys() & _names(each)))
+
+
+def form_in(page, address):
+    """What the first form on a page that posts to `address` sends if nothing in it is touched."""
+    shown = BeautifulSoup(page.content, "lxml").select("form[method=post]")
+    return preset(next(each for each in shown if address in _targets(each, page.wsgi_request.path)))
 
 
 def _targets(form, page):
@@ -137,7 +147,7 @@ def _names(form):
     return {control["name"] for control in form.select("[name]")}
 
 
-def _preset(form):
+def preset(form):
     """What the form sends if nothing in it is touched."""
     data = {}
     for control in form.select("input[name], textarea[name], select[name]"):

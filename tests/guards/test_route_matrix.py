@@ -20,9 +20,11 @@ READERS_TRACES = {
     "memory_memory",
     "memory_feedback",
     "accounts_apikey",
+    "accounts_formoutcome",
     "django_session",
 }
-LOGS = {"memory_access", "django_session", "accounts_apikey"}  # a key notes its last use
+# A key notes its last use.
+LOGS = {"memory_access", "django_session", "accounts_apikey", "accounts_formoutcome"}
 OPEN_TO_ALL = {
     *("healthz", "api-docs", "api-schema", "account_login", "account_inactive"),
     "socialaccount_login_cancelled",
@@ -98,7 +100,8 @@ def test_page(world, route):
                 assert visit(world.people[right], method).status_code == 403
         as_viewer(lambda method=method: visit(world.people[Right.READ], method))
 
-        # Our ids under the outsider's own project.
+        # Our ids under the outsider's own project. A refusal gives back what was sent.
+        sent[method] = {k: v for k, v in sent[method].items() if CANARY not in str(v).lower()}
         swapped = visit(world.outsider, method, world.path(route, project="theirs"))
         assert swapped.status_code < 500 and CANARY not in text_of(swapped).lower()
         assert not route.parameters or swapped.status_code >= 400

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.callers import Caller
+from tests.guards.forms import form_in
 
 MARKUP = '<img src=x onerror="alert(1)">'
 
@@ -14,23 +15,7 @@ def undo(web, page):
 
 
 def edit_form(web, path):
-    context = web.get(path).context
-    return context["form"] | {"revision": context["revision"]}
-
-
-def test_a_stale_edit_is_refused_and_keeps_the_typed_text(api, web):
-    fact = api.add("Backoff is 30 s")
-    path = f"/p/shop/facts/{fact['id']}/edit/"
-    form = edit_form(web, path) | {"text": "Backoff is 45 s"}
-    api.put("/update", {"memory_id": fact["id"], "text": "Backoff is 60 s"})
-
-    refusal = web.post(path, form)
-
-    assert refusal.status_code == 409
-    assert "Backoff is 45 s</textarea>" in refusal.text and "<del>60</del>" in refusal.text
-    assert api.get(f"/api/v1/memories/{fact['id']}/")["memory"] == "Backoff is 60 s"
-    web.post(path, form | {"revision": refusal.context["revision"]})
-    assert api.get(f"/api/v1/memories/{fact['id']}/")["memory"] == "Backoff is 45 s"
+    return form_in(web.get(path), path)
 
 
 def test_an_edit_changes_only_what_was_touched(api, web):
