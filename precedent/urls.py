@@ -45,6 +45,7 @@ PROJECT_PAGE_MODULES: list[str] = [
     "incidents.services.name_pages",
     "memory.trace.pages",
     "incidents.pages.incidents",
+    "incidents.pages.history",
     "incidents.pages.facts",
     "incidents.pages.undo",
     "incidents.services.pages",

@@ -7,7 +7,7 @@ from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.done import Done
-from foundation.pagination import Page, paginate
+from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Name, Reply
 from foundation.work.health import degraded_parts
 from incidents.api.facts import DeletedOut, When
@@ -15,6 +15,7 @@ from incidents.models import Incident
 from incidents.record import actions
 from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
+from incidents.record.history import IncidentChange, incident_history
 from incidents.record.queries import IncidentQuery, filter_incidents, get_incident, open_alongside
 from incidents.record.replies import (
     IncidentBrief,
@@ -84,6 +85,12 @@ def get(actor: Actor, query: When, incident_id: str) -> IncidentOut:
     return present_incident(get_incident(actor, incident_id, **query.given())[0], query.as_of)
 
 
+@endpoint(Right.READ)
+def history(actor: Actor, query: Paging, incident_id: str) -> Page[IncidentChange]:
+    """Each change to an incident's fields, entries and links, oldest first."""
+    return paginate(incident_history(actor, incident_id), query, list)
+
+
 @endpoint(Right.WRITE)
 def edit(actor: Actor, body: IncidentEdit, incident_id: str) -> SavedIncident:
     """Edit an incident. Entries follow the service, environment, time and topics they inherited."""
@@ -130,6 +137,7 @@ def unrelate(actor: Actor, incident_id: str, other_id: str) -> Unlinked:
 urlpatterns = [
     path("incidents/", resource(get=list_incidents, post=file)),
     path("incidents/<str:incident_id>/", resource(get=get, patch=edit, delete=delete)),
+    path("incidents/<str:incident_id>/history/", resource(get=history)),
     path("incidents/<str:incident_id>/entries/", resource(post=extend)),
     path("incidents/<str:incident_id>/archive/", resource(post=archive)),
     path("incidents/<str:incident_id>/restore/", resource(post=restore)),
