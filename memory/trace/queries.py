@@ -141,8 +141,11 @@ def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
         for access in accesses
     }
     pairs = {pair for each in served.values() for pair in each}
+    # A search of all one's projects also served facts that this log's readers may not see.
     rows = Revision.objects.filter(
-        memory__in={fact for fact, _ in pairs}, number__in={number for _, number in pairs}
+        project__in={access.project_id for access in accesses},
+        memory__in={fact for fact, _ in pairs},
+        number__in={number for _, number in pairs},
     )
     revisions = {(row.memory_id, row.number): row for row in rows.select_related("thread")}
     feedback = list(Feedback.objects.filter(recall_id__in=served).order_by("at"))
@@ -150,7 +153,11 @@ def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
         AccessDetail(
             **dict(AccessOut.model_validate(access)),
             delivered_text=access.delivered_text,
-            facts=[_served(access, revisions[pair], feedback) for pair in served[access.pk]],
+            facts=[
+                _served(access, revisions[pair], feedback)
+                for pair in served[access.pk]
+                if pair in revisions
+            ],
         )
         for access in accesses
     ]

@@ -126,3 +126,15 @@ def test_a_purge_reaches_a_title_and_names_other_facts_with_the_same_words(api, 
     assert admin.post(f"/api/v1/memories/{fact['id']}/purge/")["also_in"] == [other["id"]]
     admin.post(f"/api/v1/memories/{other['id']}/purge/")
     assert "zanzibar" not in everything_stored().lower()
+
+
+def test_the_log_of_a_search_across_projects_quotes_only_its_own(lead, outsider):
+    outsider.add("The ledger password rota is kept by the bittern team")
+    lead.add("The ledger stalls at noon")
+    lead.user.memberships.create(project=outsider.project, role="viewer")
+    page = lead.browser.get("/p/shop/", {"q": "ledger", "scope": "all"})
+    assert "bittern" in page.text
+
+    logged = lead.get(f"/api/v1/accesses/{page.context['reply'].recall_id}/")
+
+    assert [fact["memory"] for fact in logged["facts"]] == ["The ledger stalls at noon"]
