@@ -69,6 +69,12 @@ class FactFields(models.Model):
 FACT_COLUMNS = [field.attname for field in FactFields._meta.fields]
 
 
+def _by_successor(name: str) -> models.Index:
+    """Without it, deleting a project would scan the table once for each of its facts."""
+    superseded = models.Q(superseded_by__isnull=False)
+    return models.Index(fields=["superseded_by"], condition=superseded, name=name)
+
+
 class Memory(PublicModel, FactFields):
     """One fact. Write it only through `memory.store.changes`, which keeps history and search."""
 
@@ -89,6 +95,7 @@ class Memory(PublicModel, FactFields):
                 condition=models.Q(worked_count__gt=1) | models.Q(failed_count__gt=0),
                 name="reused_fixes",
             ),
+            _by_successor("memory_by_successor"),
         ]
 
     def __str__(self) -> str:
@@ -102,7 +109,10 @@ class Revision(FactFields, Authorship):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["memory", "number"], name="one_revision")]
-        indexes = [models.Index(fields=["project", "at"], name="revision_by_time")]
+        indexes = [
+            models.Index(fields=["project", "at"], name="revision_by_time"),
+            _by_successor("revision_by_successor"),
+        ]
 
     def as_fact(self) -> Memory:
         """The fact as it stood then; for reading, not for saving."""

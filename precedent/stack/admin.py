@@ -34,6 +34,14 @@ def reset_password(folder: DataFolder, args: Namespace) -> None:
     print(_link(folder, path))
 
 
+def delete_project(folder: DataFolder, args: Namespace) -> None:
+    _require_installation(folder)
+    with application(folder):
+        from precedent.deletion.command import delete_by_slug
+
+        delete_by_slug(args.project, args.confirm, args.export)
+
+
 def setup_link(folder: DataFolder, args: Namespace) -> None:
     with application(folder):
         from accounts.setup import setup_path

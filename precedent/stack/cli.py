@@ -40,6 +40,10 @@ def build_parser() -> ArgumentParser:
     _add(tasks, "setup-link", admin.setup_link, "Print the link that creates the first account.")
     command = _add(tasks, "reset-password", admin.reset_password, "Print a password-reset link.")
     command.add_argument("email", help="the account's e-mail address")
+    command = _add(tasks, "delete-project", admin.delete_project, "Delete a project for good.")
+    command.add_argument("project", help="as in its address: shop for /p/shop/")
+    command.add_argument("--export", type=Path, metavar="FILE", help="write its export there first")
+    command.add_argument("--confirm", metavar="NAME", help="its name; otherwise you are asked")
 
     command = _add(tasks, "backup", admin.backup, "Write the database and secret key to one file.")
     command.add_argument(

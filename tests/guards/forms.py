@@ -97,6 +97,7 @@ def forms_of(world):
         "delivery-retry": Form("destinations"),
         "status-retry": Form("status"),
         "settings": Form(ITSELF, {"name": "Renamed"}, Right.ADMIN),
+        "project-delete": Form(ITSELF, {"confirm": world.project.name}),
         "member-invite": Form("members", {"email": "new@example.com"}),
         "member-uninvite": Form("members"),
         "member-role": Form("members", {"role": "engineer"}),

@@ -213,6 +213,7 @@ class World:
             "DateAnswer": {"date_order": "day_first"},
             "DraftChoice": {"ids": [self.draft]},
             "NewProject": {"name": "third", "organisation": "Guarded"},
+            "ProjectDeletion": {"confirm": self.project.name},
             "RoleChange": {"role": "engineer"},
             "NewInvitation": {"email": "new@example.com"},
             "NewKey": {"name": "robot"},
