@@ -17,25 +17,17 @@ from django.template.defaultfilters import pluralize
 from pydantic import TypeAdapter
 
 from accounts.actor import Actor
-from foundation.errors import Conflict, Invalid
+from foundation.errors import Invalid
 from foundation.lookup import as_uuid
 from foundation.work.queue import Priority, enqueue
 from incidents.export.catalogue import EXPORTED, Table
+from incidents.export.leftovers import clear_leftovers, require_empty
 from incidents.export.project_file import END
 from incidents.models import Attempt, Incident
 from incidents.upgrade.jobs import CORRECT_RECORDS
 from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
-from memory.models import (
-    FactFields,
-    Link,
-    Memory,
-    Reuse,
-    RowRevision,
-    Service,
-    Thread,
-    ThreadRevision,
-)
+from memory.models import FactFields, Link, Reuse, RowRevision, Thread, ThreadRevision
 from memory.search.rebuild import index_project
 from memory.store.changes import begin_change, snapshot
 
@@ -52,14 +44,10 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
     """All or nothing. `read` gives the export's lines, afresh each time. Returns what it held."""
     project = actor.project
     with begin_change(actor, "restore project", bulk=True):
-        if any(
-            model.objects.filter(project=project).exists() for model in (Memory, Thread, Service)
-        ):
-            raise Conflict("An export can be imported only into an empty project. Make a new one.")
+        require_empty(project)
         loader = _Loader(actor)
         counts = loader.survey(read())
-        for table in reversed(EXPORTED):
-            table.rows(project).delete()  # such as the month's audit of nothing
+        clear_leftovers(project)
         try:
             loader.load(read())
         except (IntegrityError, DataError) as error:

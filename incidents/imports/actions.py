@@ -1,9 +1,11 @@
 """Correct, confirm, answer, discard or undo an import."""
 
+from collections.abc import Mapping
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.actor import Actor
 from foundation.errors import Conflict
@@ -12,6 +14,7 @@ from foundation.scrubbing import scrub
 from incidents.imports import tables
 from incidents.imports.jobs import act_as, forget_text, set_going
 from incidents.imports.queries import find_item, lock_import
+from incidents.imports.readers.dates import DateOrder
 from incidents.imports.schemas import DateAnswer, FileCorrection, ItemCorrection
 from incidents.models import Import, ImportFile, ImportItem
 
@@ -34,16 +37,21 @@ def correct_file(
     correction, _ = scrub(correction)
     if not file.items.exists() or file.status == ImportFile.Status.FAILED:
         raise Conflict("Nothing could be read from this file, so there is nothing to correct.")
-    file.date_order = correction.date_order or file.date_order
-    file.service = file.service if correction.service is None else correction.service
-    if correction.skip is not None or correction.mapping:
-        file.status = ImportFile.Status.SKIPPED if correction.skip else ImportFile.Status.READ
-        file.message = ""
     tables.check_columns(correction.mapping, [file])
-    tables.map_columns(file, correction.mapping)
+    tables.apply_choices(file, correction)
     file.save()
     _again(batch, batch.files.filter(pk=file.pk), Status.CHECKING)
     return batch
+
+
+@transaction.atomic
+def correct_files(
+    actor: Actor, import_id: UUID | str, corrections: Mapping[UUID, FileCorrection]
+) -> Import:
+    """All of them, or none."""
+    for file_id, correction in corrections.items():
+        correct_file(actor, import_id, file_id, correction)
+    return lock_import(actor, import_id)
 
 
 @transaction.atomic
@@ -53,6 +61,8 @@ def correct_item(
     batch = lock_import(actor, import_id)
     item = find_item(batch, item_id)
     _require_preview(batch)
+    if correction.forget:
+        item.corrections = {}
     item.corrections |= scrub(correction)[0].model_dump(mode="json", exclude_none=True)
     item.outcome, item.external_id, item.incident = Outcome.PENDING, "", None
     item.save()
@@ -69,12 +79,15 @@ def answer_dates(actor: Actor, import_id: UUID | str, answer: DateAnswer) -> Imp
     return _answer(actor, batch, batch.files.all(), answer.date_order)
 
 
-def _answer(actor: Actor, batch: Import, files: QuerySet[ImportFile], order: str) -> Import:
+def _answer(actor: Actor, batch: Import, files: QuerySet[ImportFile], order: DateOrder) -> Import:
     asking = list(files.exclude(unsure_date="").values_list("pk", flat=True))
     if not asking:
         raise Conflict("This import has no open question about dates.")
     files = batch.files.filter(pk__in=asking)
-    files.update(date_order=order, unsure_date="")
+    for file in files:
+        tables.apply_choices(file, FileCorrection(date_order=order))
+        file.unsure_date = ""
+        file.save()
     if batch.is_preview:
         _again(batch, files, Status.CHECKING)
         return batch
@@ -86,9 +99,13 @@ def _answer(actor: Actor, batch: Import, files: QuerySet[ImportFile], order: str
 
 
 @transaction.atomic
-def confirm_import(actor: Actor, import_id: UUID | str) -> Import:
-    batch = lock_import(actor, import_id)
+def confirm_import(
+    actor: Actor, import_id: UUID | str, corrections: Mapping[UUID, FileCorrection] | None = None
+) -> Import:
+    """`corrections` are last changes to its files."""
+    batch = correct_files(actor, import_id, corrections or {})
     _require_preview(batch)
+    batch.confirmed_at = timezone.now()
     act_as(batch, actor)
     _again(batch, batch.files.all(), Status.RUNNING)
     return batch
@@ -122,7 +139,9 @@ def undo_import(actor: Actor, import_id: UUID | str) -> Import:
 
 def _require_preview(batch: Import) -> None:
     if not batch.is_preview:
-        raise Conflict("This import has been confirmed already. Undo it and import again instead.")
+        raise Conflict(
+            "This import has been confirmed already. To change it, import the file again."
+        )
 
 
 def _again(batch: Import, files: QuerySet[ImportFile], status: str) -> None:

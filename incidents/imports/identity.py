@@ -2,9 +2,9 @@
 
 A file's name proves little: two teams both have a postmortem.md, and one file gets renamed. So
 a record without an id of its own is matched on title, day, name and wording together.
+Earlier imports tell how an incident was read, which people may since have retitled or redated.
 """
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -12,6 +12,8 @@ from pathlib import PurePosixPath
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
+from incidents.imports.item_history import ItemHistory
+from incidents.imports.marks import mark
 from incidents.imports.readers.records import Record
 from incidents.models import ImportItem, Incident
 from incidents.record.queries import incidents_of
@@ -22,32 +24,66 @@ _ALIKE, _NEARLY_THE_SAME = 0.5, 0.8
 _TICKET = re.compile(r".*[^\W\d].*\d.*|.{8,}")
 
 
-def match(actor: Actor, item: ImportItem, record: Record) -> tuple[str, Incident | None]:
-    """The external id to file the record under, and the incident that it would update."""
-    incidents = incidents_of(actor).defer("filed_text").order_by("number")
+Match = tuple[str, Incident | None]
+
+
+def match(actor: Actor, history: ItemHistory, read: Record, typed: Record) -> Match:
+    """The external id to file an item under, and the incident that it would update.
+
+    `read` is what the file says, and `typed` the same with this preview's corrections.
+    """
+    item, incidents = history.item, incidents_of(actor).defer("filed_text").order_by("number")
+    known = next((c.external_id for c in history.copies if c.incident_id and c.external_id), "")
     if item.incident_id and item.external_id:
-        return item.external_id, incidents.filter(pk=item.incident_id).first()
+        known = item.external_id
+    if known and (holder := incidents.filter(external_id=known).first()):
+        return known, holder
+    if typed != read and not is_waiting(item, read):
+        external_id, holder = _search(incidents, history, read)
+        if holder and not claims(item, {external_id}).exists():
+            return external_id, holder
+    return ("", None) if is_waiting(item, typed) else _search(incidents, history, typed)
+
+
+def is_waiting(item: ImportItem, record: Record) -> bool:
+    """A document is worth having undated, but a table's rows are told apart by their dates."""
+    return item.row is not None and record.unsure_date is not None
+
+
+def claims(item: ImportItem, external_ids: set[str]) -> QuerySet[ImportItem]:
+    """The other rows and files of the import that are filed under these."""
+    others = item.batch.items.filter(external_id__in=external_ids - {""}).exclude(pk=item.pk)
+    return others.exclude(choices__has_key="skip")
+
+
+def _search(incidents: QuerySet[Incident], history: ItemHistory, record: Record) -> Match:
+    item = history.item
+    title, name, content = _marks(item, record)
+    new_id = f"import:{title}:{name}:{content}"
+    # The incidents that were filed under this heading, whatever they are called now.
+    headed = {version.external_id for version in history.versions if version.incident_id} - {""}
     if record.external_id:
         holder = incidents.filter(external_id=record.external_id).first()
-        if holder is None or (
-            _is_same_ticket(record, holder) and not _reused(item, record, holder)
-        ):
+        if holder is None and not headed:
+            return record.external_id, None
+        is_same = holder and (holder.external_id in headed or _is_same_ticket(record, holder))
+        if holder and is_same and not _reused(item, record, holder):
             return record.external_id, holder
-    title, name, content = _marks(item, record)
-    own_id = f"import:{title}:{name}:{content}"
-    if holder := incidents.filter(external_id=own_id).first():
-        return own_id, holder
+        new_id = new_id if holder else record.external_id
+    if holder := incidents.filter(external_id=new_id).first():
+        return new_id, holder
     candidates = _candidates(incidents, item, record, title, name)
-    # What another row or file of this import has matched is not this one.
-    others = item.batch.items.filter(external_id__in={c.external_id for c in candidates} - {""})
-    claimed = set(others.exclude(pk=item.pk).values_list("external_id", flat=True))
+    candidates.update(incidents.filter(external_id__in=headed))
+    # What another row or file of this import has matched, or will, is not this one.
+    ids = {candidate.external_id for candidate in candidates} - {""}
+    taken = history.spoken_for(ids).union(claims(item, ids).values_list("external_id", flat=True))
     scored = [
-        (_likeness(record, candidate, name, title), candidate)
+        (_likeness(record, candidate, name, title, candidate.external_id in headed), candidate)
         for candidate in candidates
-        if candidate.external_id not in claimed
+        if candidate.external_id not in taken
     ]
     likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return (best.external_id, best) if best and likeness else (own_id, None)
+    return (best.external_id, best) if best and likeness else (new_id, None)
 
 
 def _candidates(
@@ -70,11 +106,7 @@ def _marks(item: ImportItem, record: Record) -> tuple[str, str, str]:
     content = record.model_dump_json(
         include={"occurred_at", "service", "entries", "attempts", "details"}
     )
-    return _mark(record.title.casefold(), 8), _mark(name, 6), _mark(content, 10)
-
-
-def _mark(text: str, length: int) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:length]
+    return mark(record.title.casefold(), 8), mark(name, 6), mark(content, 10)
 
 
 def _day(incident: Incident) -> object:
@@ -99,18 +131,19 @@ def _reused(item: ImportItem, record: Record, holder: Incident) -> bool:
     return record.title != holder.title and twins.exclude(pk=item.pk).exists()
 
 
-def _likeness(record: Record, candidate: Incident, name: str, title: str) -> float:
+def _likeness(record: Record, candidate: Incident, name: str, title: str, headed: bool) -> float:
     """Zero for another incident; among those that may be the same, higher is likelier."""
     day = record.occurred_at and record.occurred_at.date()
     same_name = f":{name}:" in candidate.external_id
     same_title = candidate.title == record.title or f"import:{title}:" in candidate.external_id
-    same_day = day == _day(candidate)
+    same_title, same_day = same_title or headed, headed or day == _day(candidate)
     runs = (record.details.get("test_run_id"), candidate.details.get("test_run_id"))
     if record.attempts and not record.vouched and runs[0] != runs[1]:
         return 0
     of_both, of_shorter = _overlap(record, candidate)
     if same_title and (same_day or (same_name and not (day and _day(candidate)))):
-        is_same = bool(same_name and day and same_day) or of_shorter >= _ALIKE
+        same_source = same_name or (headed and record.external_id)
+        is_same = bool(same_source and day and same_day) or of_shorter >= _ALIKE
     else:
         is_same = same_name and of_both >= _NEARLY_THE_SAME
     return is_same * (1 + of_both + same_name)

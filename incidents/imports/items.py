@@ -1,152 +1,120 @@
 """Files one staged item as an incident, or works out what filing it would do."""
 
-from dataclasses import asdict
-from itertools import pairwise
-from typing import Any, cast
-
 from django.db import transaction
 
-from foundation.schema import parse
-from incidents.imports.identity import match
-from incidents.imports.readers.dates import DateOrder
-from incidents.imports.readers.limits import Unreadable
-from incidents.imports.readers.records import Record, RecordEntry
-from incidents.imports.readers.tables.rows import read_row
-from incidents.imports.tables import mapping_of
-from incidents.models import ImportItem, Incident
+from accounts.actor import Actor
+from incidents.imports.corrections import FIELDS, corrected, note_filed, settle_date, take_over
+from incidents.imports.edits import edited_by_people
+from incidents.imports.filings import filing_of
+from incidents.imports.identity import claims, is_waiting, match
+from incidents.imports.item_history import ItemHistory
+from incidents.imports.readers.records import Record
+from incidents.models import ImportFile, ImportItem, Incident
+from incidents.record.actions.edit import store_fields
 from incidents.record.actions.file import file_incident
-from incidents.record.schemas import NewIncident
+from incidents.record.queries import merge_chain
+from incidents.record.schemas import IncidentFields, NewIncident
 from memory.facts.queries import facts_of
 from memory.models import Origin, State
 from memory.store.changes import Change
 from memory.store.trust import mark_verified
 from memory.store.undo import UNDONE
-from memory.text.references import MOST_REFERENCES, find_references
 
 Outcome = ImportItem.Outcome
-OPERATION = "import"
-_CORRECTABLE = ("title", "service_id", "environment", "severity", "status", "topics", "occurred_at")
 
 
-def record_of(item: ImportItem) -> Record:
-    """What the item says under its file's mapping and date order, and any corrections."""
-    file, content = item.file, item.content
-    order = cast(DateOrder | None, file.date_order or None)
-    if content.get("problem"):
-        raise Unreadable(content["problem"])
-    if "cells" in content:
-        record = read_row(content["cells"], mapping_of(file), order)
-    else:
-        record = Record.model_validate(content["record"])
-    if record.unsure_date and order:
-        record.occurred_at, record.unsure_date = getattr(record.unsure_date, order), None
-    record.service = record.service or file.service
-    record.source_url = record.source_url or file.source_url
-    corrections = {name: value for name, value in item.corrections.items() if name != "skip"}
-    if "occurred_at" in corrections:
-        corrections["unsure_date"] = None
-    return Record.model_validate(dict(record) | corrections) if corrections else record
-
-
-def file_item(change: Change, item: ImportItem, *, commit: bool) -> None:
+def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -> None:
     """Sets the item's outcome. The caller saves it."""
-    if item.corrections.get("skip") or item.file.status != item.file.Status.READ:
+    if item.row is not None and item.file.status != ImportFile.Status.READ:
         item.outcome, item.message = Outcome.SKIPPED, "Left out."
+        item.choices, item.remembered = {}, []
         return
-    record = record_of(item)
-    record.draft |= item.batch.as_drafts
-    item.message = " ".join(record.warnings)
-    if record.unsure_date:
-        if not item.file.unsure_date:
-            item.file.unsure_date = record.unsure_date.text
-            item.file.save(update_fields=["unsure_date"])
-        item.message = f"Which is the day and which the month in {record.unsure_date.text}?"
-        # A document is worth having meanwhile, but a table's rows are told apart by their dates.
-        if item.row is not None:
-            item.outcome = Outcome.WAITING
-            return
-    elif not record.occurred_at and not record.warnings:
-        item.message = "It names no date, so it takes that of the import."
+    read.draft |= item.batch.as_drafts
+    # A document that was filed undated comes by again when the question has been answered.
     answered = item.incident_id is not None and commit
-    item.external_id, earlier = match(change.actor, item, record)
-    if reason := _reason_to_leave(item, record, earlier):
+    history = ItemHistory(item)
+    item.external_id, earlier = match(change.actor, history, read, corrected(read, item, None))
+    edited = edited_by_people(earlier) - item.corrections.keys() if earlier else set()
+    predecessor = history.predecessor(earlier)
+    take_over(item, predecessor.choices if predecessor else {}, edited)
+    if predecessor and item.row is None:
+        _take_over_date_order(item.file, predecessor.file, read)
+    record = corrected(read, item, earlier)
+    if reason := _reason_to_leave(change.actor, item, record, earlier):
         item.outcome, item.message, item.incident = Outcome.SKIPPED, reason, earlier
         return
-    filing = _filing(item, record, earlier)
-    if not commit and (earlier is None or earlier.state == State.DELETED):
+    item.message = " ".join(_remarks_on_dates(item, record))
+    if is_waiting(item, record):
+        item.outcome, item.external_id = Outcome.WAITING, ""
+        return
+    filing = filing_of(item, record, earlier, edited)
+    _drop_early_end(item, filing, earlier)
+    note_filed(item, read, record)
+    is_new = earlier is None or earlier.state == State.DELETED
+    if is_new and not commit:
         item.outcome = Outcome.CREATED
         return
     with transaction.atomic():
-        filed = file_incident(change.actor, filing, whole=True)
+        item.incident = incident = file_incident(change.actor, filing, whole=True).value.incident
+        typed = {name: getattr(record, name) for name in FIELDS if name in item.corrections}
+        # A filing never puts back a value that a person replaced, but a person may.
+        if typed and incident == earlier:
+            store_fields(change, incident, IncidentFields(**typed))
+        changed = change.done(incident).changed
         if record.vouched and change.actor.is_person:
-            _verify(change, filed.value.incident)
+            _verify(change, incident)
         transaction.set_rollback(not commit)
-    item.incident = filed.value.incident
-    is_new = earlier is None or earlier.state == State.DELETED or answered
     item.outcome = (
-        Outcome.CREATED if is_new else Outcome.UPDATED if filed.changed else Outcome.UNCHANGED
+        Outcome.CREATED if is_new or answered else Outcome.UPDATED if changed else Outcome.UNCHANGED
     )
 
 
-def _reason_to_leave(item: ImportItem, record: Record, earlier: Incident | None) -> str:
+def _take_over_date_order(file: ImportFile, earlier: ImportFile, read: Record) -> None:
+    if read.unsure_date and not file.fresh and (order := earlier.choices.get("date_order")):
+        file.date_order = file.choices["date_order"] = order
+        file.remembered = ["date_order"]
+        file.save(update_fields=["date_order", "choices", "remembered"])
+        settle_date(read, order)
+
+
+def _reason_to_leave(
+    actor: Actor, item: ImportItem, record: Record, earlier: Incident | None
+) -> str:
+    if "skip" in item.choices:
+        return "Left out, as in an earlier import." if "skip" in item.remembered else "Left out."
+    survivor = merge_chain(actor, earlier)[-1] if earlier else None
+    if survivor and survivor.state == State.DELETED and survivor.state_reason != UNDONE:
+        if record.draft:
+            return "This draft was discarded before."
+        return f"{survivor.label} was deleted, and stays so. Restore it to have it updated."
     if earlier and not earlier.external_id:
         return f"It is here already, as {earlier.label}."
-    if (
-        record.draft
-        and earlier
-        and earlier.state == State.DELETED
-        and earlier.state_reason != UNDONE
-    ):
-        return "This draft was discarded before."
-    twins = item.batch.items.filter(external_id=item.external_id).exclude(pk=item.pk)
-    if not record.external_id and (twin := twins.select_related("file").first()):
+    twins = claims(item, {item.external_id}).select_related("file")
+    if not record.external_id and (twin := twins.first()):
         return f"It repeats {f'row {twin.row}' if twin.row else twin.file.name}."
     return ""
 
 
-def _filing(item: ImportItem, record: Record, earlier: Incident | None) -> NewIncident:
-    given = {"title", "service", "environment", "severity", "status", "outcome", "topics"}
-    given |= {"source_url", "occurred_at", "ended_at"}
-    fields = {name: value for name, value in record if name in given and value}
-    for name in _corrected_by_people(earlier) if earlier else ():
-        fields.pop(name.removesuffix("_id"), None)
-    # A table's other columns are the user's own keys; a document's details are ones we know.
-    extra = "details" if item.row is None else "metadata"
-    kept: dict[str, Any] = {"details": {"imported_from": item.file.name}, "metadata": {}}
-    if earlier:
-        kept = {"details": earlier.details, "metadata": earlier.metadata}
-    kept[extra] = kept[extra] | record.details
-    return parse(
-        NewIncident,
-        {
-            **fields,
-            **kept,
-            "external_id": item.external_id,
-            "draft": record.draft,
-            "entries": [_entry(entry) for entry in record.entries if entry.kind != "note"],
-            "prose": [entry.text for entry in record.entries if entry.kind == "note"],
-            "attempts": [attempt.model_dump() for attempt in record.attempts],
-        },
-    )
+def _remarks_on_dates(item: ImportItem, record: Record) -> list[str]:
+    """Also puts the file's question, and gives a record that names only an end its start."""
+    if record.unsure_date:
+        if not item.file.unsure_date:
+            item.file.unsure_date = record.unsure_date.text
+            item.file.save(update_fields=["unsure_date"])
+        return [f"Which is the day and which the month in {record.unsure_date.text}?"]
+    if record.ended_at and not record.occurred_at:
+        record.occurred_at = record.ended_at
+        return [*record.warnings, "It names no start, so its end stands for one."]
+    if record.occurred_at or record.warnings:
+        return record.warnings
+    return ["It names no date, so it takes that of the import."]
 
 
-def _entry(entry: RecordEntry) -> dict[str, Any]:
-    references = find_references(" ".join(entry.links))[:MOST_REFERENCES]
-    return {
-        **entry.model_dump(exclude={"links"}),
-        "references": [asdict(r) for r in references if len(r.value) <= 2000],
-    }
-
-
-def _corrected_by_people(incident: Incident) -> set[str]:
-    history = incident.revisions.order_by("number").values_list("operation", "snapshot")
-    return {
-        name
-        for (_, before), (operation, after) in pairwise(history)
-        if not operation.startswith(OPERATION) and operation != "file"
-        for name in _CORRECTABLE
-        if before.get(name) != after.get(name)
-    }
+def _drop_early_end(item: ImportItem, filing: NewIncident, earlier: Incident | None) -> None:
+    start, end = filing.occurred_at or (earlier and earlier.occurred_at), filing.ended_at
+    if start and end and end < start:
+        warning = f"Its end, {end:%Y-%m-%d %H:%M}, is before its start and was left out."
+        item.message, filing.ended_at = f"{item.message} {warning}".strip(), None
 
 
 def _verify(change: Change, incident: Incident) -> None:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -12,11 +13,13 @@ from accounts.actor import Actor, Right
 from foundation.errors import Problem
 from foundation.work.queue import Priority, enqueue
 from incidents.export.restore import restore_project
-from incidents.imports.items import OPERATION, file_item
+from incidents.imports.corrections import OPERATION, read_content
+from incidents.imports.items import file_item
 from incidents.imports.readers.limits import Unreadable
+from incidents.imports.readers.records import Record
+from incidents.imports.undo import undo_slice
 from incidents.models import Import, ImportFile, ImportItem
-from memory.store.changes import Change, begin_change
-from memory.store.undo import revert
+from memory.store.changes import begin_change
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +30,15 @@ SLICE_SECONDS = 0.1
 TURN_SECONDS = 0.5
 _MOST_IN_A_SLICE = 50
 _MOST_EXPORT_PARTS_IN_A_REQUEST = 2
+_WORKED_OUT = (
+    "outcome",
+    "message",
+    "external_id",
+    "incident",
+    "heading_mark",
+    "choices",
+    "remembered",
+)
 
 
 def act_as(batch: Import, actor: Actor) -> None:
@@ -80,7 +92,7 @@ def _slice(import_id: UUID | str) -> bool:
         batch.session_id,
     )
     if batch.status == Status.UNDOING:
-        _undo_slice(actor, batch)
+        undo_slice(actor, batch)
     else:
         _file_slice(actor, batch)
     batch.save()
@@ -96,12 +108,14 @@ def _file_slice(actor: Actor, batch: Import) -> None:
     if not (items := list(pending[:_MOST_IN_A_SLICE])):
         _finish(batch)
         return
-    files = batch.files.in_bulk({item.file_id for item in items})
+    records = _read_some(batch, items)
     with begin_change(actor, OPERATION, bulk=True) as change:
         deadline = time.monotonic() + SLICE_SECONDS
-        for item in items:
-            item.file = files[item.file_id]
-            _attempt(change, item, commit=commit)
+        for item, record in records:
+            reason = f"Imported from {item.file.name}"
+            with _failing_alone(item), begin_change(actor, OPERATION, reason) as own:
+                file_item(own, item, record, commit=commit)
+                item.save(update_fields=_WORKED_OUT)
             if time.monotonic() > deadline:
                 break
         if not commit:
@@ -112,10 +126,24 @@ def _file_slice(actor: Actor, batch: Import) -> None:
             batch.change_ids.append(str(change.id))
 
 
-def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
+def _read_some(batch: Import, items: list[ImportItem]) -> list[tuple[ImportItem, Record]]:
+    """Text becomes entries before the lock is taken, and about as many as one slice can file."""
+    files = batch.files.in_bulk({item.file_id for item in items})
+    records, deadline = [], time.monotonic() + SLICE_SECONDS / 10
+    for item in items:
+        item.file = files[item.file_id]
+        with _failing_alone(item):
+            record, item.heading_mark = read_content(item.content, item.file)
+            records.append((item, record))
+        if time.monotonic() > deadline:
+            break
+    return records
+
+
+@contextmanager
+def _failing_alone(item: ImportItem) -> Iterator[None]:
     try:
-        with begin_change(change.actor, OPERATION, f"Imported from {item.file.name}") as own:
-            file_item(own, item, commit=commit)
+        yield
     except (Unreadable, Problem) as refusal:
         _fail(item, str(refusal))
     except (OperationalError, InterfaceError):
@@ -123,12 +151,13 @@ def _attempt(change: Change, item: ImportItem, *, commit: bool) -> None:
     except Exception as error:
         logger.exception("An item of an import failed")
         _fail(item, f"It could not be filed ({type(error).__name__}).")
-    item.save(update_fields=["outcome", "message", "external_id", "incident"])
 
 
 def _fail(item: ImportItem, message: str) -> None:
     """Its filing was rolled back, so it claims no id and points to no incident."""
     item.outcome, item.message, item.external_id, item.incident = Outcome.FAILED, message, "", None
+    item.choices, item.remembered = {}, []
+    item.save(update_fields=_WORKED_OUT)
 
 
 def _restore(actor: Actor, file: ImportFile, *, commit: bool) -> None:
@@ -164,11 +193,3 @@ def forget_text(batch: Import, but_for: list[UUID]) -> None:
     for file in batch.files.exclude(columns=[]):
         file.columns = [{**column, "example": ""} for column in file.columns]
         file.save(update_fields=["columns"])
-
-
-def _undo_slice(actor: Actor, batch: Import) -> None:
-    if batch.change_ids:
-        with begin_change(actor, f"{OPERATION} undone", bulk=True) as change:
-            batch.kept += revert(change, UUID(batch.change_ids.pop()), skip_changed=True).skipped
-    if not batch.change_ids:
-        batch.status = Status.UNDONE

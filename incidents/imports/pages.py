@@ -12,7 +12,6 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.edits import own_edits
 from foundation.errors import Conflict, Invalid, TooLarge
-from foundation.lookup import find
 from foundation.pages import refused, saved
 from foundation.pagination import Paging, paginate
 from foundation.schema import parse, parse_form
@@ -76,7 +75,7 @@ def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
         "query": query,
         "questions": [file for file in shown.files if file.question],
         "remarks": [file for file in shown.files if file.message],
-        "tables": [file for file in shown.files if file.columns],
+        "tables": forms.table_forms(shown.files, request.POST),
         "is_export": any(file.format == "export" and file.status == "read" for file in shown.files),
         "has_drafts": batch.items.filter(incident__state="draft").exists(),
         "fields": FIELDS,
@@ -85,18 +84,23 @@ def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
     return render(request, "imports/report.html", context)
 
 
+def _changed_on_screen(
+    request: HttpRequest, actor: Actor, import_id: UUID
+) -> dict[UUID, FileCorrection]:
+    tables = forms.table_forms(present_import(find_import(actor, import_id)).files, request.POST)
+    return {table.file.id: table.correction() for table in tables if table.edits}
+
+
 @project_page(Right.WRITE)
 @require_POST
 def correct_file(
     request: HttpRequest, actor: Actor, import_id: UUID, file_id: UUID
 ) -> HttpResponse:
-    form = request.POST
-    if "column" in form:
-        file = find(find_import(actor, import_id).files.all(), file_id, "file")
-        correction = forms.file_correction(form, file)
-    else:
-        correction = parse_form(FileCorrection, form)
-    return _to_import(actor, actions.correct_file(actor, import_id, file_id, correction))
+    corrections = _changed_on_screen(request, actor, import_id)
+    if "answer" in request.POST:
+        given = corrections.get(file_id, FileCorrection()).model_dump(exclude_unset=True)
+        corrections[file_id] = parse(FileCorrection, given | {"date_order": request.POST["answer"]})
+    return _to_import(actor, actions.correct_files(actor, import_id, corrections))
 
 
 @project_page(Right.WRITE)
@@ -106,9 +110,9 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
         return HttpResponseRedirect(page_url(actor, "import", batch.pk))
     stored = find_item(batch, item_id)
     [item] = present_items([stored])
-    values = forms.item_values(item, skip=bool(stored.corrections.get("skip")))
+    values = forms.item_values(item, skip=stored.corrections.get("skip", "skip" in stored.choices))
     context = {"batch": batch, "item": item, "kinds": Kind.choices, "entries": item.entries}
-    context |= {"values": values, "stored": values}
+    context |= {"values": values, "stored": values, "is_corrected": any(stored.choices.values())}
     if request.method != "POST":
         return render(request, "imports/item.html", context)
     try:
@@ -124,7 +128,8 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
 @project_page(Right.WRITE)
 @require_POST
 def confirm(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponse:
-    return _to_import(actor, actions.confirm_import(actor, import_id))
+    corrections = _changed_on_screen(request, actor, import_id)
+    return _to_import(actor, actions.confirm_import(actor, import_id, corrections))
 
 
 @project_page(Right.WRITE)

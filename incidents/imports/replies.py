@@ -10,10 +10,12 @@ from django.db.models import Count, QuerySet
 from django.urls import reverse
 
 from foundation.schema import Reply
-from incidents.imports.items import record_of
+from incidents.imports.corrections import corrected, read_content
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import RecordAttempt, RecordEntry
 from incidents.models import Import, ImportFile, ImportItem
+
+_CORRECTIONS = {"title": "title", "occurred_at": "day", "service": "service", "entries": "entries"}
 
 
 class Counts(Reply):
@@ -49,6 +51,8 @@ class FileOut(Reply):
     date_order: str
     service: str
     columns: list[Column]
+    # Which of mapping, date_order, service and skip are as chosen in an earlier import.
+    remembered: list[str]
     redacted: list[str]
     counts: Counts
 
@@ -62,7 +66,7 @@ class ImportSummary(Reply):
     # A file that gave nothing counts as one item, failed or skipped.
     counts: Counts
     progress: float
-    # Facts and incidents that undoing left alone, since people had changed them.
+    # The incidents that undoing left, since they had been changed.
     kept: int
 
 
@@ -84,6 +88,10 @@ class ItemOut(Reply):
     service: str = ""
     incident_id: UUID | None
     incident_number: int | None = None
+    # Which of title, occurred_at, service, entries and skip stay as a person had them.
+    remembered: list[str] = []
+    # Undoing the import left its incident.
+    kept: bool = False
     # What would be filed; empty once it has been.
     entries: list[RecordEntry] = []
     attempts: list[RecordAttempt] = []
@@ -132,10 +140,29 @@ def _file(file: ImportFile, counts: Counts) -> FileOut:
     question = (
         f"In {file.unsure_date}, does the day or the month come first?" if file.unsure_date else ""
     )
-    stored = FileOut.model_fields.keys() - {"question", "counts"}
+    stored = FileOut.model_fields.keys() - {"question", "counts", "message"}
     return FileOut(
-        **{name: getattr(file, name) for name in stored}, question=question, counts=counts
+        **{name: getattr(file, name) for name in stored},
+        message=_noting(file.message, "As chosen in an earlier import", _remembered_of(file)),
+        question=question,
+        counts=counts,
     )
+
+
+def _remembered_of(file: ImportFile) -> list[str]:
+    chosen = file.choices.get("mapping", {})
+    columns = [column for column in file.columns if column["name"].casefold() in chosen]
+    words = {
+        "mapping": ", ".join(f"“{c['name']}” is {c['field'].replace('_', ' ')}" for c in columns),
+        "date_order": file.date_order.replace("_", " "),
+        "service": f"service {file.service}",
+        "skip": "left out",
+    }
+    return [words[name] for name in file.remembered if words[name]]
+
+
+def _noting(message: str, opening: str, remembered: list[str]) -> str:
+    return f"{message} {opening}: {', '.join(remembered)}.".strip() if remembered else message
 
 
 def present_items(items: Sequence[ImportItem]) -> list[ItemOut]:
@@ -143,13 +170,16 @@ def present_items(items: Sequence[ImportItem]) -> list[ItemOut]:
 
 
 def _item(item: ImportItem) -> ItemOut:
+    corrections = [word for name, word in _CORRECTIONS.items() if name in item.remembered]
     shown = ItemOut(
         id=item.pk,
         file=item.file.name,
         row=item.row,
         outcome=ImportItem.Outcome(item.outcome),
-        message=item.message,
+        message=_noting(item.message, "Kept as corrected before", corrections),
         incident_id=item.incident_id,
+        remembered=item.remembered,
+        kept=str(item.incident_id) in item.batch.kept_ids,
     )
     if incident := item.incident:
         shown.title, shown.occurred_at = incident.title, incident.occurred_at
@@ -158,7 +188,7 @@ def _item(item: ImportItem) -> ItemOut:
     if item.content is None:
         return shown
     try:
-        record = record_of(item)
+        record = corrected(read_content(item.content, item.file)[0], item, item.incident)
     except Unreadable:
         return shown
     fields = ("title", "occurred_at", "service", "entries", "attempts")

@@ -37,6 +37,7 @@ class FileOptions(Input):
     mapping: Annotated[Mapping, BeforeValidator(_from_json)] = Field(
         {}, description="Column names and their fields, as JSON. Other columns are guessed."
     )
+    fresh: bool = Field(False, description="Forget what was chosen in earlier imports of these.")
 
 
 class PreviewFlag(Input):
@@ -78,6 +79,9 @@ class ItemCorrection(Input):
     service: Label | None = None
     entries: Annotated[list[CorrectedEntry], Field(max_length=MOST_ENTRIES)] | None = None
     skip: bool | None = None
+    forget: bool | None = Field(
+        None, description="First drop its corrections, of this preview and of earlier imports."
+    )
 
 
 class ItemQuery(Paging):

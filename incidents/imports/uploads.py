@@ -17,11 +17,13 @@ from foundation.errors import Conflict, Invalid, TooLarge
 from foundation.scrubbing import scrub
 from incidents.imports import tables
 from incidents.imports.jobs import act_as, set_going
+from incidents.imports.marks import content_mark
 from incidents.imports.queries import imports_of, lock_import
 from incidents.imports.readers.limits import Limits
 from incidents.imports.readers.records import Event
 from incidents.imports.readers.sandbox import read_in_sandbox
-from incidents.imports.schemas import FileOptions, ImportOptions
+from incidents.imports.schemas import FileCorrection, FileOptions, ImportOptions
+from incidents.imports.table_history import take_over_choices
 from incidents.models import Import, ImportFile, ImportItem
 
 PREVIEW_LIFE = timedelta(days=7)
@@ -34,6 +36,7 @@ def start_import(actor: Actor, uploads: Sequence[UploadedFile], options: ImportO
     options, _ = scrub(options)
     status = Import.Status.CHECKING if options.preview else Import.Status.RUNNING
     batch = Import(project=actor.project, status=status, author=actor.name, as_drafts=options.draft)
+    batch.confirmed_at = None if options.preview else timezone.now()
     with transaction.atomic():
         old = imports_of(actor).filter(created_at__lt=timezone.now() - PREVIEW_LIFE)
         old.filter(status=Import.Status.PREVIEW).delete()
@@ -119,7 +122,7 @@ class _Stager:
     def refuse_if_nothing(self) -> None:
         """A lone file that cannot be read is the request's fault; among others it is reported."""
         file, *others = self.files
-        can_be_corrected = self.batch.is_preview and file.columns
+        can_be_corrected = (self.batch.is_preview and file.columns) or file.choices.get("skip")
         if not others and file.status != ImportFile.Status.READ and not can_be_corrected:
             reason = f"{file.name}: {file.message}"
             raise TooLarge(reason) if self.too_large else Invalid(reason, code="unreadable")
@@ -135,8 +138,7 @@ class _Stager:
             name=name,
             format=format_name,
             source_url=url,
-            service=self.options.service,
-            date_order=self.options.date_order or "",
+            fresh=self.options.fresh,
         )
         self.files.append(file)
 
@@ -147,9 +149,9 @@ class _Stager:
         if len(self.items) >= _BATCH:
             self._flush()
         row = content.pop("row", None)
-        self.items.append(
-            ImportItem(batch=self.batch, file=self.files[-1], row=row, content=content)
-        )
+        item = ImportItem(batch=self.batch, file=self.files[-1], row=row, content=content)
+        item.content_mark = content_mark(content)
+        self.items.append(item)
         self.count += 1
 
     def _add_line(self, line: dict[str, Any]) -> None:
@@ -174,6 +176,20 @@ class _Stager:
         else:
             self._flush()
             file.redacted = end["redacted"]
-            if self.samples:
-                tables.guess_columns(file, self.samples, self.options.mapping)
+            self._choose(file)
         file.save()
+
+    def _choose(self, file: ImportFile) -> None:
+        """Guesses give way to what was chosen before, and that to what the upload says."""
+        options = self.options
+        given = FileCorrection(date_order=options.date_order, service=options.service or None)
+        if self.samples:
+            tables.guess_columns(file, self.samples)
+            take_over_choices(file)
+            names = {name.casefold() for name in self.samples}
+            given.mapping = {
+                name: field
+                for name, field in options.mapping.items()
+                if name.strip().casefold() in names
+            }
+        tables.apply_choices(file, given)

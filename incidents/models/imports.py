@@ -1,6 +1,7 @@
 """An import while it is under way, and its report afterwards.
 
 The upload itself is never stored. What was read from it is, redacted, until it has been filed.
+After that only hashes and the names of what people chose remain, for the next import of it.
 """
 
 from typing import Any
@@ -24,6 +25,9 @@ class Import(PublicModel):
         UNDOING = "undoing"
         UNDONE = "undone"
 
+    # Confirmed and not taken back: what people chose in these holds for later imports.
+    STANDING = (Status.RUNNING, Status.NEEDS_ANSWER, Status.DONE)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.TextField(default="")
     status = models.TextField(choices=Status)
@@ -36,10 +40,12 @@ class Import(PublicModel):
     session_id = models.TextField(default="")
     author = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
+    confirmed_at = models.DateTimeField(null=True)
     # One for each slice of work that has been filed and not undone, oldest first.
     change_ids = models.JSONField(default=list)
-    # Facts and incidents that undoing left alone, since people had changed them.
+    # The incidents that undoing left, since they had been changed: how many, and which.
     kept = models.IntegerField(default=0)
+    kept_ids = models.JSONField(default=list)
 
     @property
     def is_preview(self) -> bool:
@@ -71,6 +77,12 @@ class ImportFile(PublicModel):
     date_order = models.TextField(default="")
     # A date whose day and month cannot be told apart, while `date_order` is blank.
     unsure_date = models.TextField(default="")
+    # What people chose, as against what was guessed: "mapping", "date_order", "service", "skip".
+    choices = models.JSONField(default=dict)
+    # The names of the choices that came from an earlier import.
+    remembered = models.JSONField(default=list)
+    # It takes nothing over from earlier imports.
+    fresh = models.BooleanField(default=False)
 
 
 class ImportItem(models.Model):
@@ -91,7 +103,15 @@ class ImportItem(models.Model):
     row = models.IntegerField(null=True)
     # {"record": …}, {"cells": …, "problem": …} or {"lines": …}; null once it has been filed.
     content: Any = models.JSONField(null=True)
+    # What was typed in this preview; empty once it has been filed.
     corrections = models.JSONField(default=dict)
+    # What outlasts filing; see incidents.imports.corrections.
+    choices = models.JSONField(default=dict)
+    # The names of the corrections that came from an earlier import, or from the incident.
+    remembered = models.JSONField(default=list)
+    # See incidents.imports.marks.
+    content_mark = models.TextField(default="")
+    heading_mark = models.TextField(default="")
     # In a preview, what confirming would do.
     outcome = models.TextField(choices=Outcome, default=Outcome.PENDING)
     message = models.TextField(default="")
@@ -102,4 +122,6 @@ class ImportItem(models.Model):
         indexes = [
             models.Index(fields=["batch", "outcome", "id"], name="import_item_by_outcome"),
             models.Index(fields=["batch", "external_id"], name="import_item_by_external_id"),
+            models.Index(fields=["content_mark"], name="import_item_by_content"),
+            models.Index(fields=["heading_mark"], name="import_item_by_heading"),
         ]

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
+from accounts.models import Project
 from foundation.rows import Reader, fetch, id_array, insert_rows
 from foundation.work.queue import Priority, enqueue
 from memory.models import Embedding, Memory, Passage, Thread
@@ -49,6 +50,13 @@ def erase_passages(fact: Memory) -> None:
 def erase_titles(thread: Thread) -> None:
     """Remove every title that a thread has had; `index_thread` then adds the present one."""
     _erase(Passage.objects.filter(thread_id=thread.pk, memory=None))
+
+
+def erase_project_passages(project: Project) -> None:
+    """Before its facts and threads are deleted. Empty rows outlive them, to tell the mirrors."""
+    passages = Passage.objects.filter(project=project)
+    _erase(passages)
+    passages.update(memory=None, thread=None)
 
 
 def fact_passages(fact: Memory) -> list[Passage]:

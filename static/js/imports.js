@@ -1,4 +1,4 @@
-// Dropping files on the import form, and choosing every draft at once.
+// Dropping files on the import form, sending a preview's tables, and choosing every draft at once.
 const form = document.querySelector("[data-upload]");
 
 function describe(input) {
@@ -41,4 +41,18 @@ if (form) {
 
 document.querySelector("[data-choose-all]")?.addEventListener("change", ({ target }) => {
   for (const box of target.form.querySelectorAll("[name=ids]")) box.checked = target.checked;
+});
+
+// A server takes only so many fields, so a table that nobody touched is not sent.
+const isChanged = (field) =>
+  field.type === "checkbox"
+    ? field.checked !== field.defaultChecked
+    : field.value !== (field.options ? (field.querySelector("[selected]") ?? field.options[0]).value : field.defaultValue);
+
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.getAttribute("id") !== "choices") return;
+  for (const table of document.querySelectorAll("[data-table]")) {
+    const fields = [...table.querySelectorAll("[name]")];
+    if (!fields.some(isChanged)) for (const field of fields) formData.delete(field.name);
+  }
 });

@@ -31,6 +31,8 @@ RIVALS = {
 }
 # Their fields come filled in, but with a suggestion and not with a value that they would replace.
 SUGGESTED = {"attempt-new", "destinations", "member-invite", "finding-decide", "drafts"}
+# Other buttons of the form that "import-file" sends.
+BESIDE_THE_COLUMNS = {"import-confirm", "import-discard"}
 
 
 def forms(world, names=None):
@@ -101,7 +103,7 @@ def test_a_form_that_shows_a_stored_value_says_what_it_showed(world, subtests):
             if route.name == "import-item":
                 filled = filled - {"kind", "text", "evidence"} | {"entries"}  # compared as one
             assert {f"was.{name}" for name in filled} <= sent.keys()
-            assert not filled or route.name in {*RIVALS, "destination-edit"}
+            assert not filled or route.name in {*RIVALS, "destination-edit", *BESIDE_THE_COLUMNS}
 
 
 def test_two_edits_of_one_field_are_shown_side_by_side_and_neither_is_lost(world, subtests):

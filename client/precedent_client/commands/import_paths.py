@@ -48,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN=FIELD",
         help="correct a column's field",
     )
+    add("--fresh", action="store_true", help="forget the choices of earlier imports of these files")
     add("--undo", metavar="ID", help="take a whole import back")
     options.set_up(parser, run)
 
@@ -56,7 +57,9 @@ def run(args: argparse.Namespace) -> int:
     server = connect(_PATIENCE)
     if args.undo:
         undone = _finished(server, server.post(f"{IMPORTS}{quote(args.undo, safe='')}/undo/"))
-        kept = f" {undone['kept']} things that people had changed were kept." * bool(undone["kept"])
+        count = undone["kept"]
+        stay = f"{count} incidents stay" if count > 1 else "1 incident stays"
+        kept = f" {stay}, with what was changed since: {undone['url']}" * bool(count)
         options.show(args, undone, lambda _: terminal.say(f"Undone.{kept}"))
         return 0
     if not args.paths and not args.transcripts:
@@ -92,6 +95,7 @@ def _send(
         raise UsageError("--map takes COLUMN=FIELD, such as --map 'What broke=title'.")
     fields = {
         "service": args.service,
+        "fresh": "true" * args.fresh,
         "date_order": (args.date_order or "").replace("-", "_"),
         "mapping": json.dumps(dict(pair.rsplit("=", 1) for pair in args.map)),
     }

@@ -32,7 +32,7 @@ def test_an_empty_retag_leads_back_to_the_filtered_list(admin, web):
 def test_a_column_mapped_twice_leads_back_to_the_preview(admin, web):
     batch = samples.upload(admin, {"a.csv": "Title,Name\nDown,Slow\n"}, preview=True)
     report = f"/p/shop/imports/{batch['id']}/"
-    form = {"column": ["Title", "Name"], "field": ["title", "title"], "service": "mailer"}
+    form = {"column-0": "title", "column-1": "title", "service": "mailer"}
 
     page = web.post(f"{report}files/{batch['files'][0]['id']}/", form)
 

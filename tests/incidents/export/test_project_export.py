@@ -10,6 +10,7 @@ from accounts.provision import ensure_project
 from incidents.export.catalogue import EXPORTED, LEFT_OUT
 from tests.callers import Caller
 from tests.incidents.export.history import make_history
+from tests.incidents.imports import samples
 from tests.incidents.imports.samples import imported, incidents, upload
 
 
@@ -118,3 +119,27 @@ def test_only_an_empty_project_takes_an_export_and_a_preview_leaves_it_empty(api
     assert "empty project" in imported(api, {"a.jsonl": text})["files"][0]["message"]
     [file] = imported(newcomer, {"a.jsonl": text}, preview="true")["files"]
     assert (file["message"][:16], incidents(newcomer)) == ("Holds 1 incident", [])
+
+
+def test_a_project_whose_imports_were_undone_takes_an_export(api, newcomer):
+    api.file("Ledger pool exhausted", service="ledger")
+    text = export(api)
+    files = {"pm.md": samples.MARKDOWN, "debug_manifest.md": samples.MANIFEST}
+    first = imported(newcomer, files, service="ledger")
+    second = imported(newcomer, {"pm.md": samples.MARKDOWN.replace("pool", "queue")})
+    assert newcomer.recall("quokka dashboard")["incidents"]
+    newcomer.delete("/api/v1/incidents/INC-2/")
+    samples.act(newcomer, second, "undo")
+    samples.act(newcomer, first, "undo")
+    assert imported(newcomer, {"a.jsonl": text})["files"][0]["message"].startswith("Restored 1")
+    assert [(i["label"], i["service"]) for i in incidents(newcomer)] == [("INC-1", "ledger")]
+    assert not newcomer.recall("quokka dashboard")["incidents"]
+    assert newcomer.recall("ledger pool exhausted")["incidents"]
+
+
+def test_an_export_never_erases_what_a_person_deleted_and_may_restore(api):
+    api.file("Ledger pool exhausted")
+    text = export(api)
+    api.delete("/api/v1/incidents/INC-1/")
+    assert "can still be restored" in imported(api, {"a.jsonl": text})["files"][0]["message"]
+    api.post("/api/v1/incidents/INC-1/restore/")

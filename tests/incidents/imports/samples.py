@@ -5,6 +5,7 @@ import zipfile
 
 import docx
 import openpyxl
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from incidents.imports.readers.limits import Limits
@@ -241,3 +242,16 @@ def incidents(caller, **filters):
 
 def said(incident, kind):
     return [entry["memory"] for entry in incident["entries"] if entry["kind"] == kind]
+
+
+def act(caller, batch, action, body=None, **options):
+    return settled(caller, caller.post(f"/api/v1/imports/{batch['id']}/{action}/", body, **options))
+
+
+def items(caller, batch):
+    return caller.get(f"/api/v1/imports/{batch['id']}/items/")["results"]
+
+
+def stored_text(*labels):
+    models = [apps.get_model(label) for label in labels] or apps.get_models()
+    return " ".join(str(row) for model in models for row in model._base_manager.values())

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from django.apps import apps
 
 from foundation.models import Job
 from foundation.work.queue import Priority
@@ -12,32 +11,22 @@ from tests.incidents.imports.samples import (
     PARTS,
     SHEET,
     TITLE,
+    act,
     as_csv,
     as_zip,
     imported,
     incidents,
+    items,
     outcomes,
     said,
     settled,
+    stored_text,
     upload,
 )
 
 OTHER = "# Thumbnails are blank\n\nDate: 2024-05-06\n\n## Cause\nThe codec was removed.\n"
 EDITED = MARKDOWN.replace(PARTS["Resolution"], "We moved the report to a replica.")
 AMBIGUOUS = "Date,Title,Fix\n03/04/2024,Queue stuck,Restarted it\n05/05/2024,Disk full,Pruned\n"
-
-
-def act(caller, batch, action, body=None, **options):
-    return settled(caller, caller.post(f"/api/v1/imports/{batch['id']}/{action}/", body, **options))
-
-
-def items(caller, batch):
-    return caller.get(f"/api/v1/imports/{batch['id']}/items/")["results"]
-
-
-def stored_text(*labels):
-    models = [apps.get_model(label) for label in labels] or apps.get_models()
-    return " ".join(str(row) for model in models for row in model._base_manager.values())
 
 
 def test_a_zip_is_filed_with_dates_and_sources_and_a_bad_file_stops_nothing(api):

@@ -54,6 +54,11 @@ def test_a_folder_is_tried_imported_exported_and_undone(laptop, live_project):
     )
     assert checkout["source_url"] == "https://wiki.example/pm/check%20out.md"
 
+    again = laptop.run("import", "pm/log.csv").stdout
+    assert all(words in again for words in ("“Cure” is fix, day first", "1 unchanged"))
+    fresh = laptop.run("import", "pm/log.csv", "--fresh", "--dry-run", expect=2).stdout
+    assert "--date-order" in fresh
+
     assert "- Restarted it" in laptop.run("export", queue["label"]).stdout
     laptop.run("export", "--output", "all.jsonl")
     assert json.loads(laptop.read("all.jsonl").splitlines()[-1])["counts"]["incident"] == 2

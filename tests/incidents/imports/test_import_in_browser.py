@@ -16,16 +16,20 @@ def test_import_a_zip_correct_it_and_recall_from_it(open_page, live, live_projec
     page.get_by_role("button", name="Preview").click()
 
     expect(page.get_by_text("Run it through OCR")).to_be_visible(timeout=30_000)
+    page.get_by_label("Cure").select_option("gotcha")
     page.get_by_role("button", name="Day first").click()
-    page.get_by_label("Cure").select_option("fix")
-    page.get_by_role("button", name="Update preview").click()
     expect(page.get_by_role("row", name="Mail queue stuck")).to_contain_text("3 Apr 2024")
+    expect(page.get_by_label("Cure")).to_have_value("gotcha")
+    page.get_by_label("Service, for rows").fill("mailer")
+    page.get_by_label("Service, for rows").press("Enter")
+    expect(page.get_by_role("row", name="Mail queue stuck")).to_contain_text("mailer")
     assert_accessible(page)
     page.get_by_role("link", name=samples.TITLE).click()
     page.get_by_label("Title").fill("Ledger pool exhausted")
     assert_accessible(page)
     page.get_by_role("button", name="Save to the preview").click()
     assert not live_project.api.get("/api/v1/incidents/").json()["count"]
+    page.get_by_label("Cure").select_option("fix")
     page.get_by_role("button", name="Confirm import").click()
     expect(page.get_by_role("button", name="Undo import")).to_be_visible(timeout=30_000)
     report = page.url
@@ -40,6 +44,13 @@ def test_import_a_zip_correct_it_and_recall_from_it(open_page, live, live_projec
     with page.expect_download() as download:
         page.get_by_role("link", name="Facts CSV").click()
     assert '"fix","Rotated the spool"' in download.value.path().read_text("utf-8-sig")
+
+    page.goto(f"{home}imports/")
+    page.set_input_files("[name=file]", archive)
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("link", name="2 unchanged")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("As chosen in an earlier import")).to_contain_text("“Cure” is fix")
+    expect(page.get_by_role("row", name="Ledger pool exhausted")).to_contain_text("Kept as")
 
     page.goto(report)
     page.get_by_role("button", name="Undo import").click()

@@ -1,0 +1,39 @@
+"""Hashes by which a later import knows a row, a document or an entry again. They hold no text."""
+
+import hashlib
+import json
+from pathlib import PurePosixPath
+from typing import Any
+
+from incidents.imports.readers.records import Record
+
+
+def mark(text: str, length: int = 24) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def content_mark(content: dict[str, Any]) -> str:
+    """The same for the same cells or document, under any mapping. Blank if nothing was read."""
+    read = content.get("cells") or content.get("record")
+    return mark(json.dumps(read, sort_keys=True)) if read else ""
+
+
+def heading_mark(record: Record, file_name: str) -> str:
+    """Survives edits to the text: an id or else the title, with the day or what stands for one."""
+    title = record.title.casefold()
+    if record.unsure_date:
+        day = record.unsure_date.text
+    elif record.occurred_at:
+        day = record.occurred_at.date().isoformat()
+    else:
+        day = title if record.external_id else PurePosixPath(file_name).name
+    return mark(f"{record.external_id or title}\0{day}")
+
+
+def entry_mark(kind: str, text: str, evidence: str) -> str:
+    return mark("\0".join([kind, *text.split(), "", *evidence.split()]))
+
+
+def fact_mark(kind: str, text: str, evidence: str) -> str:
+    """As `entry_mark`, but the same for the spellings that the store folds into one fact."""
+    return entry_mark(kind, *(words.casefold().removesuffix(".") for words in (text, evidence)))
