@@ -6,7 +6,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib import messages
-from django.contrib.messages.storage.base import Message
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control, patch_vary_headers
@@ -158,14 +157,11 @@ class Saved(HttpResponse):
         redirect = go_to(request, to)
         super().__init__(status=redirect.status_code, headers=dict(redirect.headers))
         self.message, self.url, self.undo = message, to, undo
-        waiting = messages.get_messages(request)
-        # The browser may have kept the first reply's message without following its redirect.
-        if Message(messages.SUCCESS, message) not in waiting:
-            messages.success(request, message, extra_tags=undo)
 
 
 def saved(request: HttpRequest, text: str, to: str, undo: str = "") -> HttpResponse:
     """Ends a form that worked. `undo` is the path that an Undo button beside the text posts to."""
+    messages.success(request, text, extra_tags=undo)
     return Saved(request, text, to, undo)
 
 

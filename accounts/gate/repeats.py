@@ -9,6 +9,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
@@ -89,6 +90,7 @@ def _replay(request: HttpRequest, first: FormOutcome, reply: _Reply) -> HttpResp
     later = FormOutcome.objects.filter(sent_at__gt=first.sent_at)
     if not is_recent or (first.user_id and later.filter(user_id=first.user_id).exists()):
         messages.info(request, SENT_BEFORE)
-    elif reply.text:
-        return Saved(request, reply.text, reply.to, reply.undo)
+    # The browser may have kept the first reply's message without following its redirect.
+    elif reply.text and Message(messages.SUCCESS, reply.text) not in messages.get_messages(request):
+        messages.success(request, reply.text, extra_tags=reply.undo)
     return go_to(request, reply.to)

@@ -49,6 +49,20 @@ def test_a_repeat_is_told_once_what_the_first_was_told(admin, web, first_reply_a
     assert again.text.count("Saved.") == 1 and "/undo/" in again.text
 
 
+def test_two_things_saved_in_the_same_words_each_keep_their_undo(web):
+    for text in ("No deploys on Friday", "Backoff is 30 s"):
+        web.post("/p/shop/facts/new/", {"text": text})
+    assert len(set(re.findall(r'action="([^"]+/undo/)"', web.get("/p/shop/").text))) == 2
+
+
+def test_htmx_is_sent_to_the_same_place_again(admin, web):
+    form = rendered(web, "/p/shop/closeout/") | {"title": "Slow", "go": "file"}
+    for _ in range(2):
+        reply = web.post("/p/shop/closeout/", form, headers={"HX-Request": "true"})
+        assert (reply.status_code, reply["HX-Redirect"]) == (200, "/p/shop/incidents/1/")
+    assert titles(admin) == ["Slow"]
+
+
 def test_another_submission_from_the_same_page_acts(admin, web):
     page = rendered(web, NEW)
     for title in ("Slow", "Slow", "Down"):
