@@ -78,8 +78,8 @@ def test_a_form_sent_twice_acts_once_and_gets_the_same_outcome(world, subtests):
 
 def test_a_form_that_someone_has_sent_since_is_no_dead_end(world, subtests):
     for route, form, browser in forms(world):
-        if not (form.right or route.right):
-            continue  # A one-time link that has been used has no page to lead back to.
+        if not (form.right or route.right) or route.name == "project-delete":
+            continue  # A used link or a deleted project has no page to lead back to.
         with subtests.test(route.name):
             stale = opened(world, browser, route)
             send(browser, world.path(route), opened(world, browser, route))
