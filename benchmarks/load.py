@@ -112,7 +112,7 @@ def main():
         bench = Bench(server, args.corpus, args.vectors or args.data_dir / "benchmark-vectors")
         project = bench.load(args.facts, args.project)
         server.settle(timeout=3600)
-        keys = [bench.inside("loading.new_key", project) for _ in range(args.clients)]
+        keys = [bench.inside("bulk_load.new_key", project) for _ in range(args.clients)]
         clients = [server.client(key) for key in keys]
         web_server = server.pid_of("web server")
         deadline = time.monotonic() + args.seconds

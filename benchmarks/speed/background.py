@@ -21,7 +21,7 @@ WARM_UP = ["warming up before the timed run", "connection refused by the databas
 
 def embedding_rate(bench: Bench, size: int, stories: Sequence[Story]) -> Iterator[Figure]:
     """From the commit to an empty queue, in the project with the costliest index to keep up."""
-    texts = bench.inside("loading.queue_for_embedding", project_name(size), stories)
+    texts = bench.inside("bulk_load.queue_for_embedding", project_name(size), stories)
     start = time.perf_counter()
     while bench.inside("inside.jobs_owed"):
         time.sleep(POLL_SECONDS)

@@ -21,12 +21,12 @@ class Bench:
     def load(self, size: int, name: str = "") -> str:
         """The name of a project with `size` facts, which is filled unless it has been."""
         name = name or project_name(size)
-        self.inside("loading.load_project", name, size, self.corpus, self.cache)
+        self.inside("bulk_load.load_project", name, size, self.corpus, self.cache)
         return name
 
     def caller(self, name: str) -> Caller:
         if name not in self._callers:
-            self._callers[name] = Caller(self.server.port, self.inside("loading.new_key", name))
+            self._callers[name] = Caller(self.server.port, self.inside("bulk_load.new_key", name))
         return self._callers[name]
 
 

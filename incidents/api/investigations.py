@@ -57,9 +57,9 @@ def pause(actor: Actor, body: Pause, incident_id: str) -> Investigation:
 
 
 @endpoint(Right.WRITE)
-def resume(actor: Actor, body: Resume, incident_id: str) -> Investigation:
+def resume(actor: Actor, query: Resume, incident_id: str) -> Investigation:
     """Take over a paused investigation, or reopen one."""
-    return get_investigation(actor, actions.resume_incident(actor, incident_id, body).value.pk)
+    return get_investigation(actor, actions.resume_incident(actor, incident_id, query).value.pk)
 
 
 @endpoint(Right.WRITE)

@@ -1,5 +1,6 @@
 """Callers say what became of a result."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
@@ -49,3 +50,9 @@ def give_feedback(actor: Actor, new: NewFeedback) -> Feedback:
         actor_name=actor.name,
         session_id=actor.session_id,
     )
+
+
+@transaction.atomic
+def give_feedback_on_all(actor: Actor, each: Iterable[NewFeedback]) -> None:
+    for new in each:
+        give_feedback(actor, new)

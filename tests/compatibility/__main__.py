@@ -1,7 +1,8 @@
-"""Renews stored/ from this checkout. Do it at a release, or to accept a break on purpose."""
+"""`python -m tests.compatibility NAME` stores this checkout's fixtures in stored/NAME."""
 
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from precedent.stack import admin
 from precedent.stack.folder import DataFolder
 
 
-def write_stored(folder):
+def write_stored(folder, name):
     from accounts.provision import ensure_project
     from precedent.maintenance.backup import write_backup
     from tests.callers import Caller, drain
@@ -18,6 +19,8 @@ def write_stored(folder):
     from tests.incidents.export.history import make_history
     from tests.incidents.export.test_project_export import export
 
+    target = STORED / name
+    target.mkdir()  # A release's fixtures are never replaced.
     lead = Caller.person(ensure_project("Invented", "shop"), "lead")
     make_history(lead)
     drain()
@@ -27,11 +30,9 @@ def write_stored(folder):
         "export.jsonl": export(lead).rstrip(),
         "known.json": "[" + ",\n".join(map(json.dumps, what_is_known(lead))) + "]",
     }
-    STORED.mkdir(exist_ok=True)
-    for name, text in files.items():
-        (STORED / name).write_text(text + "\n", encoding="utf-8")
-    (STORED / "backup.zip").unlink(missing_ok=True)
-    write_backup(folder, STORED / "backup.zip")
+    for file, text in files.items():
+        (target / file).write_text(text + "\n", encoding="utf-8")
+    write_backup(folder, target / "backup.zip")
 
 
 if __name__ == "__main__":
@@ -39,4 +40,4 @@ if __name__ == "__main__":
         os.environ.pop(name, None)
     os.environ.update(PRECEDENT_SECRET_KEY="only for tests", PRECEDENT_ALLOWED_HOSTS="testserver")
     with tempfile.TemporaryDirectory() as path, admin.application(folder := DataFolder(Path(path))):
-        write_stored(folder)
+        write_stored(folder, sys.argv[1])

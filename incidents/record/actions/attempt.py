@@ -36,7 +36,10 @@ def record_attempt(
         earlier = find_attempt(actor, repeats).fix if repeats else None
         if earlier and earlier.kind == Kind.FIX:
             new = new.model_copy(update={"reused_fix": earlier.pk})
-        return change.done(_store(change, surviving_incident(actor, incident_id), new), redacted)
+        attempt = _store(change, surviving_incident(actor, incident_id), new)
+    if attempt.reused_fix:
+        attempt.reused_fix.refresh_from_db()  # It was counted again as the change ended.
+    return change.done(attempt, redacted)
 
 
 def _facts(new: NewAttempt) -> dict[str, Memory]:

@@ -1,7 +1,6 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import transaction
 from pydantic import Field
 
 from accounts.actor import Actor
@@ -21,7 +20,7 @@ from memory.facts.topics import Topics
 from memory.models import Kind, Verdict
 from memory.store.edit import edit_fact
 from memory.store.lifecycle import archive_fact
-from memory.trace.feedback import NewFeedback, give_feedback
+from memory.trace.feedback import NewFeedback, give_feedback_on_all
 from precedent.gateways.mcp.quotes import Sheet
 from precedent.gateways.mcp.tools import Answer
 
@@ -161,10 +160,9 @@ def correct(actor: Actor, arguments: CorrectArguments) -> Answer:
     return _receipt("Corrected.", [present_memory(done.value)], done.redacted)
 
 
-@transaction.atomic
 def feedback(actor: Actor, arguments: FeedbackArguments) -> Answer:
     """Say that recalled facts were used, helpful or wrong. A person reviews a wrong one."""
     opinion = arguments.model_dump(exclude={"memory_ids"})
-    for memory_id in dict.fromkeys(arguments.memory_ids):
-        give_feedback(actor, NewFeedback(memory_id=memory_id, **opinion))
+    each = (NewFeedback(memory_id=pk, **opinion) for pk in dict.fromkeys(arguments.memory_ids))
+    give_feedback_on_all(actor, each)
     return Answer(f"Recorded as {arguments.verdict}.")
