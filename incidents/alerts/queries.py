@@ -118,14 +118,13 @@ def _standing(presenter: Presenter, incident_id: UUID | None) -> Incident | None
 def _precedent(presenter: Presenter, incident: Incident, score: float) -> AlertPrecedent:
     entries = presenter.in_force(incident.pk)
     advice = (fact for fact in entries if fact.kind in (Kind.ROOT_CAUSE, Kind.FIX))
+    dead_ends = {f.text: f.evidence for f in entries if f.kind == Kind.RULED_OUT}
+    for fix in presenter.failed_fixes(incident.pk):
+        dead_ends.setdefault(fix.text, "it was tried and failed")
     return AlertPrecedent(
         **vars(presenter.brief(incident)),
         score=score,
-        ruled_out=[
-            f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
-            for fact in entries
-            if fact.kind == Kind.RULED_OUT
-        ],
+        ruled_out=[f"{text} ({why})" if why else text for text, why in dead_ends.items()],
         disputed=any(fact.pk in presenter.disputes for fact in advice),
     )
 
@@ -136,16 +135,21 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
     for found in alert.precedents:
         if (incident := _standing(presenter, UUID(found["id"]))) and incident != own:
             precedents.setdefault(incident.pk, _precedent(presenter, incident, found["score"]))
-    sound = (presenter.in_force(pk) for pk, each in precedents.items() if not each.disputed)
-    fixes = (fact for entries in sound for fact in entries if fact.kind == Kind.FIX)
+    undisputed = (presenter.lessons(pk) for pk, each in precedents.items() if not each.disputed)
+    fixes = (fact for lessons in undisputed for fact in lessons if presenter.is_sound_fix(fact))
     known_fix = next((fact.text for fact in fixes if fact.pk == alert.known_fix_id), None)
     recommendation = Recommendation.REVIEW_SUGGESTIONS if precedents else Recommendation.NO_MATCH
     if known_fix:
         recommendation = Recommendation.APPLY_KNOWN_FIX
     brief = presenter.brief(own) if own else None
-    stored = ("id", "title", "service", "environment", "severity", "is_storm", "started_at")
     return AlertOut(
-        **{name: getattr(alert, name) for name in stored},
+        id=alert.id,
+        title=alert.title,
+        service=alert.service,
+        environment=alert.environment,
+        severity=alert.severity,
+        is_storm=alert.is_storm,
+        started_at=alert.started_at,
         status="resolved" if alert.resolved_at else "firing",
         resolved_at=alert.resolved_at,
         place=alert.place,

@@ -64,7 +64,11 @@ def judge(matches: Matches) -> Conclusion:
         return Conclusion(Recommendation.APPLY_KNOWN_FIX, best)
     for hit in matches.facts:
         loose = not (hit.fact.thread and hit.fact.thread.label)
-        if loose and hit.score >= settings.STRONG_MATCH and _is_sound_fix(hit.fact, matches):
+        if (
+            loose
+            and hit.score >= settings.STRONG_MATCH
+            and matches.presenter.is_sound_fix(hit.fact)
+        ):
             return Conclusion(Recommendation.APPLY_KNOWN_FIX, hit.fact)
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
     nothing = is_weak(max(scores, default=0))
@@ -77,16 +81,6 @@ def _competes(rival: Memory, best: Memory) -> bool:
         return False
     ours, theirs = set(tokenise(best.text)), set(tokenise(rival.text))
     return len(ours & theirs) < _LEAST_SHARED * min(len(ours), len(theirs))
-
-
-def _is_sound_fix(fact: Memory, matches: Matches) -> bool:
-    if (
-        fact.kind != Kind.FIX
-        or fact.state != State.CURRENT
-        or fact.failed_count > fact.worked_count
-    ):
-        return False
-    return matches.presenter.has_worked(fact) and fact.pk not in matches.presenter.disputes
 
 
 def _is_dead_end(hit: FactHit, matches: Matches) -> bool:
@@ -112,5 +106,5 @@ def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
             fixes = [fix for fix in fixes if attempt.fix and fix == survivor_of(attempt.fix)]
     # A copy is as sound as the fix that it repeats, which has the track record.
     originals = (next((each for each in reused if is_copy(fix, each)), fix) for fix in fixes)
-    sound = [fix for fix in originals if _is_sound_fix(fix, matches)]
+    sound = [fix for fix in originals if matches.presenter.is_sound_fix(fix)]
     return max(sound, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)

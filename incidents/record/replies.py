@@ -142,7 +142,8 @@ class Presenter:
         return [fix for fix in self._tried if incident_id in fix.failed_in]
 
     def lessons(self, incident_id: UUID) -> list[Memory]:
-        return [*self.entries[incident_id], *self.reused_fixes(incident_id)]
+        """The entries in force, and the fixes that worked again."""
+        return [*self.in_force(incident_id), *self.reused_fixes(incident_id)]
 
     def has_worked(self, fix: Memory) -> bool:
         """Whether a fix worked: in an attempt, in a resolved closeout, or on reuse."""
@@ -151,6 +152,13 @@ class Presenter:
         if fix.thread_id in self.incidents:
             return self.incidents[fix.thread_id].status == Status.RESOLVED
         return fix.thread_id in self._resolved_elsewhere
+
+    def is_sound_fix(self, fact: Memory) -> bool:
+        """Whether it may be recommended as a known fix."""
+        stands = (
+            fact.kind == Kind.FIX and fact.state == State.CURRENT and fact.pk not in self.disputes
+        )
+        return stands and fact.failed_count <= fact.worked_count and self.has_worked(fact)
 
     def fact(self, fact: Memory) -> FactOut:
         return present_fact(fact, self.disputes)

@@ -151,7 +151,7 @@ def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
     feedback = list(Feedback.objects.filter(recall_id__in=served).order_by("at"))
     return [
         AccessDetail(
-            **dict(AccessOut.model_validate(access)),
+            **vars(AccessOut.model_validate(access)),
             delivered_text=access.delivered_text,
             facts=[
                 _served(access, revisions[pair], feedback)
