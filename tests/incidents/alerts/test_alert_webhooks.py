@@ -61,6 +61,17 @@ def test_a_firing_alert_is_answered_at_once_and_then_gets_its_precedents(admin, 
     assert {(e["recommendation"], e["known_fix"]) for e in alerts(api)} == {("no_match", None)}
 
 
+def test_an_alert_stops_offering_a_fix_that_keeps_failing(admin, api):
+    (fix,) = api.file(f"HighErrorRate: {SUMMARY}", service="checkout", fix="Roll back")["entries"]
+    Source(admin).send(alert())
+    work()
+    assert alerts(api)[0]["known_fix"] == "Roll back"
+    for title in ("Mail bounces", "Disk full"):
+        failed = {"memory_id": fix["id"], "action": "failed"}
+        api.post("/api/v1/closeouts/", {"title": title, "touched": [failed]})
+    assert alerts(api)[0]["recommendation"] == "review_suggestions"
+
+
 @pytest.mark.parametrize("kind", ["alertmanager", "grafana"])
 def test_bearer_and_basic_credentials(admin, kind):
     source, body = Source(admin, kind), {"alerts": [alert()]}
