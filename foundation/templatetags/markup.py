@@ -54,3 +54,19 @@ def diff(old: str, new: str, side: str = "both") -> SafeString:
             if words and side != hidden_on:
                 pieces.append((words.removesuffix(words.lstrip()), tag, words.lstrip()))
     return format_html_join("", "{0}<{1}>{2}</{1}>", pieces)
+
+
+@register.filter
+def path_in_words(steps: Iterable[str]) -> str:
+    """A way through the graph, whose steps the API names as SIMILAR_TO or ErrorPattern(…)."""
+
+    def in_words(step: str) -> str:
+        for name, words in (
+            ("ErrorPattern(", "same error ("),
+            ("FixPattern(", "same kind of fix ("),
+        ):
+            if step.startswith(name):
+                return words + step.removeprefix(name).replace("/*)", ")")
+        return step.replace("_", " ").lower() if re.fullmatch("[A-Z_]+", step) else step
+
+    return " → ".join(map(in_words, steps))

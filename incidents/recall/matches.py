@@ -96,13 +96,13 @@ def cut_to_facts(found: Candidates, limit: int) -> Candidates:
 def load(found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches:
     """With `in_full` the matching incidents get all their entries; any other only its lessons."""
     matched = {match.incident.pk for match in found.incidents}
-    shown = matched | {hit.fact.thread_id for hit in found.facts[: request.limit]}
-    incidents = [incident for pk, incident in found.known_incidents.items() if pk in shown]
+    of_facts = {hit.fact.thread_id for hit in found.facts[: request.limit]} - matched
     presenter = Presenter.load(
         [hit.fact for hit in found.facts],
-        incidents,
+        [match.incident for match in found.incidents],
+        [incident for pk, incident in found.known_incidents.items() if pk in of_facts],
         request.as_of,
-        lessons_only={incident.pk for incident in incidents} - (matched if in_full else set()),
+        lessons_only=not in_full,
     )
     attempts = _attempts_by_fact(presenter, matched)
     return Matches(found.facts, found.incidents, presenter, attempts, found.degraded)

@@ -89,6 +89,8 @@ class Presenter:
 
     incidents: dict[UUID, Incident]
     entries: dict[UUID, list[Memory]]
+    # The fixes from elsewhere that were tried in the incidents.
+    tried: list[Memory]
     disputes: Disputes
     as_of: datetime | None
     now: datetime
@@ -103,26 +105,24 @@ class Presenter:
         """For these incidents in full, and these facts with a brief of their incidents."""
         missing = {f.thread_id for f in facts if f.thread_id} - {i.pk for i in incidents}
         others = load_incidents({fact.project_id for fact in facts}, missing, as_of)
-        return cls.load(facts, [*incidents, *others.values()], as_of, lessons_only=others.keys())
+        return cls.load(facts, incidents, others.values(), as_of)
 
     @classmethod
     def load(
         cls,
         facts: Sequence[Memory],
         incidents: Sequence[Incident],
+        for_briefs: Collection[Incident],
         as_of: datetime | None,
-        lessons_only: Collection[UUID],
+        *,
+        lessons_only: bool = False,
     ) -> "Presenter":
-        entries = entries_of(incidents, as_of, lessons_only)
-        disputes = disputes_of([*facts, *(fact for each in entries.values() for fact in each)])
-        return cls({i.pk: i for i in incidents}, entries, disputes, as_of, as_of or timezone.now())
-
-    @cached_property
-    def _tried(self) -> list[Memory]:
-        fixes = in_force(fixes_tried_in(self.incidents.values(), self.as_of), self.now)
-        if fixes:
-            self.disputes |= disputes_of(fixes)
-        return fixes
+        """With `lessons_only`, the incidents can be judged but not shown with all their entries."""
+        every, now = [*incidents, *for_briefs], as_of or timezone.now()
+        entries = entries_of(every, as_of, [i.pk for i in (every if lessons_only else for_briefs)])
+        tried = in_force(fixes_tried_in(incidents, as_of), now)
+        disputes = disputes_of([*facts, *tried, *(f for each in entries.values() for f in each)])
+        return cls({i.pk: i for i in every}, entries, tried, disputes, as_of, now)
 
     @cached_property
     def _resolved_elsewhere(self) -> set[UUID]:
@@ -136,10 +136,10 @@ class Presenter:
         return in_force(self.entries[incident_id], self.now)
 
     def reused_fixes(self, incident_id: UUID) -> list[Memory]:
-        return [fix for fix in self._tried if incident_id in fix.worked_in]
+        return [fix for fix in self.tried if incident_id in fix.worked_in]
 
     def failed_fixes(self, incident_id: UUID) -> list[Memory]:
-        return [fix for fix in self._tried if incident_id in fix.failed_in]
+        return [fix for fix in self.tried if incident_id in fix.failed_in]
 
     def lessons(self, incident_id: UUID) -> list[Memory]:
         """The entries in force, and the fixes that worked again."""
@@ -241,5 +241,5 @@ def present_incident(incident: Incident, as_of: datetime | None = None) -> Incid
 
 
 def present_briefs(incidents: Sequence[Incident]) -> list[IncidentBrief]:
-    presenter = Presenter.load([], incidents, None, lessons_only=[i.pk for i in incidents])
+    presenter = Presenter.load([], [], incidents, None)
     return [presenter.brief(incident) for incident in incidents]
