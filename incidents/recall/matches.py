@@ -150,7 +150,9 @@ def _attempts_by_fact(presenter: Presenter, incident_ids: set[UUID]) -> dict[UUI
         return {}
     return {
         fact: attempt
-        for attempt in Attempt.objects.filter(symptom__thread__in=tried).select_related("fix")
+        for attempt in Attempt.objects.filter(symptom__thread__in=tried).select_related(
+            "fix", "reused_fix"
+        )
         for fact in (attempt.symptom_id, attempt.diagnosis_id, attempt.fix_id)
         if fact
     }

@@ -96,15 +96,29 @@ def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
     if any(f.kind in doubted and f.pk in matches.presenter.disputes for f in entries):
         return None
     reused = matches.presenter.reused_fixes(incident.pk)
-    fixes = [*(fact for fact in entries if fact.kind == Kind.FIX), *reused]
+    fixes = [fact for fact in entries if fact.kind == Kind.FIX] or reused
     if hits := [hit for hit in matches.facts if hit.fact.thread_id == incident.pk]:
         close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD]
         best = next((hit.fact for hit in close if not _is_dead_end(hit, matches)), None)
         if best is None or best.pk in matches.presenter.disputes:
             return None
         if attempt := matches.attempts.get(best.pk):
-            fixes = [fix for fix in fixes if attempt.fix and fix == survivor_of(attempt.fix)]
-    # A copy is as sound as the fix that it repeats, which has the track record.
-    originals = (next((each for each in reused if is_copy(fix, each)), fix) for fix in fixes)
+            its_own = (attempt.fix, survivor_of(attempt.fix)) if attempt.fix else ()
+            fixes = [fix for fix in fixes if fix in its_own]
+    # The track record is kept on the fix that was reused, not on its copies.
+    originals = (
+        next((each for each in reused if is_copy(fix, each)), fix)
+        for fix in fixes
+        if not _repeats_an_unsound_fix(fix, reused, matches)
+    )
     sound = [fix for fix in originals if matches.presenter.is_sound_fix(fix)]
     return max(sound, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)
+
+
+def _repeats_an_unsound_fix(fix: Memory, reused: list[Memory], matches: Matches) -> bool:
+    """In whatever words. Only if the earlier fix was deleted does the attempt's stand alone."""
+    attempt = matches.attempts.get(fix.pk)
+    earlier = attempt and attempt.reused_fix
+    if not earlier or earlier.state == State.DELETED or earlier.thread_id == fix.thread_id:
+        return False
+    return not any(each == earlier and matches.presenter.is_sound_fix(each) for each in reused)

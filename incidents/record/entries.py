@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
@@ -10,7 +12,7 @@ from django.db.models import Q
 from foundation.rows import Reader, id_array
 from incidents.models import Incident
 from memory.facts.queries import FACTS, as_facts, fact_rows, load_facts
-from memory.models import Kind, Memory, State
+from memory.models import Kind, Memory, Revision, State
 
 _ENTRIES = Reader(Memory, related=["service"])
 _CURRENT_ENTRIES = """
@@ -21,7 +23,8 @@ _CURRENT_ENTRIES = """
 # The counts repeat what the arrays say, so that the index of reused fixes serves.
 _TRIED_IN = """
     memory_memory.project_id = ANY(%s) AND (worked_count > 1 OR failed_count > 0)
-    AND (worked_in || failed_in) && %s AND kind = 'fix' AND memory_memory.state = 'current'
+    AND (worked_in || failed_in) && %s AND kind = 'fix'
+    AND (memory_memory.state = 'current' OR memory_memory.superseded_by_id IS NOT NULL)
     ORDER BY memory_memory.recorded_at, position
 """
 
@@ -82,13 +85,53 @@ def in_force(entries: Iterable[Memory], now: datetime) -> list[Memory]:
     return [f for f in entries if not f.lapsed and not (f.expires_at and f.expires_at <= now)]
 
 
-def fixes_tried_in(incidents: Collection[Incident], as_of: datetime | None = None) -> list[Memory]:
-    """The current fixes that worked again, or failed, in any of these incidents."""
+@dataclass
+class Tried:
+    """For each incident, the fixes from elsewhere that worked in it and those that failed."""
+
+    worked: dict[UUID, list[Memory]] = field(default_factory=lambda: defaultdict(list))
+    failed: dict[UUID, list[Memory]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def fixes(self) -> list[Memory]:
+        return [fix for each in (*self.worked.values(), *self.failed.values()) for fix in each]
+
+
+def fixes_tried_in(incidents: Collection[Incident], as_of: datetime | None, now: datetime) -> Tried:
+    """One that worked shows as what has replaced it; one that failed, in the words that failed."""
+    ids, tried = {incident.pk for incident in incidents}, Tried()
+    fixes = _with_track_record(incidents, as_of) if incidents else []
+    known = _with_successors(fixes, as_of)
+    wordings = _wordings_that_failed([fix for fix in fixes if fix.failed_in])
+    for fix in fixes:
+        last = _last_successor(fix, known)
+        for standing in in_force([last] if last and last.kind == Kind.FIX else [], now):
+            for incident in ids.intersection(fix.worked_in) - {standing.thread_id}:
+                tried.worked[incident] += [] if standing in tried.worked[incident] else [standing]
+        for incident in ids.intersection(fix.failed_in):
+            as_tried = copy(fix)
+            as_tried.text = wordings.get((fix.pk, incident), fix.text)
+            tried.failed[incident].append(as_tried)
+    return tried
+
+
+def _wordings_that_failed(fixes: list[Memory]) -> dict[tuple[UUID, UUID], str]:
+    """For each fix and incident, the fix's text when it was first said to have failed there."""
+    if not fixes:
+        return {}
+    history = Revision.objects.filter(memory__in=fixes, failed_count__gt=0).order_by("-number")
+    return {
+        (fix_id, incident): text
+        for fix_id, failed_in, text in history.values_list("memory", "failed_in", "text")
+        for incident in failed_in
+    }
+
+
+def _with_track_record(incidents: Collection[Incident], as_of: datetime | None) -> list[Memory]:
     ids, projects = [i.pk for i in incidents], {i.project_id for i in incidents}
-    if not ids:
-        return []
     if not as_of:
         return FACTS.where(_TRIED_IN, id_array(projects), id_array(ids))
     tried = Q(worked_in__overlap=ids) | Q(failed_in__overlap=ids)
-    rows = fact_rows(as_of).filter(tried, project__in=projects, kind=Kind.FIX, state=State.CURRENT)
+    standing = Q(state=State.CURRENT) | Q(superseded_by__isnull=False)
+    rows = fact_rows(as_of).filter(tried, standing, project__in=projects, kind=Kind.FIX)
     return as_facts(rows.order_by("recorded_at", "position"))

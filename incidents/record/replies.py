@@ -12,7 +12,7 @@ from pydantic import Field
 
 from foundation.schema import Reply
 from incidents.models import Incident, Status
-from incidents.record.entries import entries_of, fixes_tried_in, in_force
+from incidents.record.entries import Tried, entries_of, fixes_tried_in, in_force
 from incidents.record.queries import load_incidents
 from incidents.record.status import OPEN_STATUSES
 from memory.facts.replies import Disputes, FactOut, disputes_of, present_fact
@@ -89,8 +89,7 @@ class Presenter:
 
     incidents: dict[UUID, Incident]
     entries: dict[UUID, list[Memory]]
-    # The fixes from elsewhere that were tried in the incidents.
-    tried: list[Memory]
+    tried: Tried
     disputes: Disputes
     as_of: datetime | None
     now: datetime
@@ -120,14 +119,16 @@ class Presenter:
         """With `lessons_only`, the incidents can be judged but not shown with all their entries."""
         every, now = [*incidents, *for_briefs], as_of or timezone.now()
         entries = entries_of(every, as_of, [i.pk for i in (every if lessons_only else for_briefs)])
-        tried = in_force(fixes_tried_in(incidents, as_of), now)
-        disputes = disputes_of([*facts, *tried, *(f for each in entries.values() for f in each)])
+        tried = fixes_tried_in(incidents, as_of, now)
+        disputes = disputes_of(
+            [*facts, *tried.fixes, *(f for each in entries.values() for f in each)]
+        )
         return cls({i.pk: i for i in every}, entries, tried, disputes, as_of, now)
 
     @cached_property
     def _resolved_elsewhere(self) -> set[UUID]:
         """Of the incidents whose facts stand in for these incidents' own."""
-        facts = [fact for each in self.entries.values() for fact in each]
+        facts = [*self.tried.fixes, *(fact for each in self.entries.values() for fact in each)]
         homes = {fact.thread_id for fact in facts if fact.thread_id} - self.incidents.keys()
         found = load_incidents({fact.project_id for fact in facts}, homes, self.as_of)
         return {pk for pk, incident in found.items() if incident.status == Status.RESOLVED}
@@ -136,10 +137,10 @@ class Presenter:
         return in_force(self.entries[incident_id], self.now)
 
     def reused_fixes(self, incident_id: UUID) -> list[Memory]:
-        return [fix for fix in self.tried if incident_id in fix.worked_in]
+        return self.tried.worked[incident_id]
 
     def failed_fixes(self, incident_id: UUID) -> list[Memory]:
-        return [fix for fix in self.tried if incident_id in fix.failed_in]
+        return self.tried.failed[incident_id]
 
     def lessons(self, incident_id: UUID) -> list[Memory]:
         """The entries in force, and the fixes that worked again."""

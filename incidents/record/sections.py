@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from incidents.record.replies import IncidentOut
 from memory.facts.replies import FactOut
 from memory.models import Kind
-from memory.text.normalise import normalise
+from memory.text.normalise import exact_form
 
 FAILED_FIX = "failed"
 _SECTIONS: dict[str, tuple[str, str]] = {
@@ -32,12 +32,11 @@ class Section:
 
 def sections_of(incident: IncidentOut, kinds: Iterable[str] = _SECTIONS) -> list[Section]:
     """A fix from elsewhere takes the place of its copy here, since it has the track record."""
-    tried = {normalise(fix.memory) for fix in (*incident.reused_fixes, *incident.failed_fixes)}
+    tried = {(Kind.FIX, exact_form(fix.memory)) for fix in incident.reused_fixes}
+    tried |= {(Kind.RULED_OUT, exact_form(fix.memory)) for fix in incident.failed_fixes}
     by_kind: dict[str, list[FactOut]] = defaultdict(list)
     for fact in incident.entries:
-        is_copy = fact.kind in (Kind.FIX, Kind.RULED_OUT) and normalise(fact.memory) in tried
-        # An incident's own fix may have been marked as failed there, and is still its fix.
-        if not is_copy or fact in incident.failed_fixes:
+        if (fact.kind, exact_form(fact.memory)) not in tried:
             by_kind[fact.kind].append(fact)
     by_kind[Kind.FIX] += incident.reused_fixes
     by_kind[FAILED_FIX] = incident.failed_fixes

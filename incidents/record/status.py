@@ -52,10 +52,13 @@ def on_filing(report: Report, now: datetime) -> Status:
     return ending(report.outcome, has_fix=report.has_fix)
 
 
-def on_refiling(incident: Incident, report: Report) -> Status | None:
-    """Filing again may end an incident, or tell how it ended, but never reopens it."""
+def on_refiling(incident: Incident, report: Report, *, is_old_news: bool) -> Status | None:
+    """Filing again may end an incident, or tell how it ended, but never reopens it.
+
+    `is_old_news` says that someone has reopened it, and the filing has no new fix or end.
+    """
     if incident.is_open:
-        is_news = report.says_it_ended
+        is_news = report.says_it_ended and not is_old_news
     else:
         # Whoever closed it with a fix or an outcome on record has judged it already.
         fixes = Memory.objects.filter(thread=incident, kind=Kind.FIX)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from accounts.actor import system_actor
 from accounts.models import Project
 from incidents.models import Attempt
+from incidents.record.actions.refile_attempts import BLAMED_FOR_ITS_REMEDY
 from memory.facts.queries import facts_of
 from memory.models import Kind, Memory, Reuse
 from memory.store.changes import Change, begin_change
@@ -13,7 +14,6 @@ from memory.store.undo import UPGRADE
 from memory.text.normalise import fingerprint
 
 CORRECT_RECORDS = "correct_records"
-_BLAMED_FOR_ITS_REMEDY = "the attempt based on it failed"
 
 
 def correct_records(project_ids: Sequence[str]) -> None:
@@ -30,12 +30,12 @@ def _clear_diagnoses(change: Change) -> None:
     failed = Attempt.objects.filter(project=change.actor.project, outcome=Attempt.FAILED)
     diagnoses = facts_of(change.actor).filter(pk__in=failed.values("diagnosis"), purged=False)
     cleared = []
-    for fact in diagnoses.filter(revisions__number=1, revisions__evidence=_BLAMED_FOR_ITS_REMEDY):
+    for fact in diagnoses.filter(revisions__number=1, revisions__evidence=BLAMED_FOR_ITS_REMEDY):
         # So that filing the attempt again finds it unchanged.
         first = fingerprint(Kind.HYPOTHESIS, fact.revisions.get(number=1).text)
         Memory.objects.filter(pk=fact.pk).update(first_fingerprint=first)
         # Evidence of a person's own rules it out for good.
-        if (fact.kind, fact.evidence) == (Kind.RULED_OUT, _BLAMED_FOR_ITS_REMEDY):
+        if (fact.kind, fact.evidence) == (Kind.RULED_OUT, BLAMED_FOR_ITS_REMEDY):
             fact.kind, fact.evidence = Kind.HYPOTHESIS, ""
             cleared.append(fact)
     change.save(*cleared)

@@ -121,3 +121,9 @@ def merged_threads(project_id: UUID) -> dict[UUID, UUID]:
         return thread
 
     return {thread: survivor(thread) for thread in successors}
+
+
+def whole_thread(thread_id: UUID) -> Thread:
+    """With the fields of its subclass, if it has one."""
+    kinds = (*Thread.__subclasses__(), Thread)
+    return next(found for kind in kinds if (found := kind.objects.filter(pk=thread_id).first()))

@@ -68,7 +68,7 @@ def _inherit_standing(survivor: Memory, twin: Memory) -> None:
 
 def _inherit_reuses(change: Change, survivor: Memory, twins: Sequence[Memory]) -> None:
     """A twin's own thread counts too; writing a fix down twice outside any does not."""
-    said = [(twin.thread_id, None, True) for twin in twins if twin.thread_id]
+    said = [(twin.thread_id, twin.pk, True) for twin in twins if twin.thread_id]
     inherited = Reuse.objects.filter(fix__in=twins).values_list("thread", "entry", "worked")
     for thread, entry, worked in (*inherited, *said):
         key = {"fix_id": survivor.pk, "thread_id": thread, "entry_id": entry}

@@ -24,6 +24,7 @@ from foundation.locks import lock_until_commit
 from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue_all
 from memory.access_log import log_write
+from memory.facts.queries import whole_thread
 from memory.models import (
     Journal,
     Link,
@@ -126,10 +127,12 @@ class Change:
         thread.revision += 1
         thread.active_at = self.at
         thread.save()
+        # A revision is the whole state, even if an incident was saved as a plain thread.
+        whole = whole_thread(thread.pk) if type(thread) is Thread and thread.label else thread
         ThreadRevision.objects.create(
             thread_id=thread.pk,
-            model=thread._meta.label,
-            snapshot=snapshot(thread),
+            model=whole._meta.label,
+            snapshot=snapshot(whole),
             **self._authorship(thread.revision),
         )
         index_thread(thread, self.at, bulk=self.bulk)

@@ -5,22 +5,33 @@ from django.db.models import Q
 from memory.facts.queries import facts_of, survivor_of
 from memory.models import Kind, Memory, Reuse, State
 from memory.store.changes import Change
-from memory.text.normalise import normalise
+from memory.text.normalise import exact_form
 
 
 def copies_of(change: Change, wordings: dict[Memory, str]) -> list[Memory]:
-    """The facts, in any state, that repeat these wordings of fixes where they were tried."""
+    """The fixes, in any state, that repeat these wordings of others where those were tried.
+
+    A failed attempt has no copy: its dead end is the wording that failed.
+    """
     fixes = {fix.pk: fix for fix in wordings if fix.revision and fix.kind == Kind.FIX}
-    copies = {}
-    for reuse in Reuse.objects.filter(fix__in=fixes) if fixes else ():
-        fix = fixes[reuse.fix_id]
-        there = Q(pk=reuse.entry_id) | Q(
-            thread__in=[reuse.thread_id, *fix.worked_in], kind=Kind.FIX
-        )
-        for fact in facts_of(change.actor).filter(there, purged=False):
-            if fact not in wordings and normalise(fact.text) == normalise(wordings[fix]):
-                copies[fact.pk] = fact
-    return list(copies.values())
+    reuses = list(Reuse.objects.filter(fix__in=fixes)) if fixes else []
+    if not reuses:
+        return []
+    # An entry or a thread, and a wording that would be a copy there.
+    places = {(place, r.fix_id) for r in reuses for place in (r.entry_id, r.thread_id) if place}
+    places |= {(thread, fix.pk) for fix in fixes.values() for thread in fix.worked_in}
+    forms = {pk: exact_form(wordings[fixes[pk]]) for pk in {pk for _, pk in places}}
+    wanted = {(place, forms[pk]) for place, pk in places}
+    ids = {place for place, _ in wanted}
+    near = facts_of(change.actor).filter(
+        Q(pk__in=ids) | Q(thread__in=ids), kind=Kind.FIX, purged=False
+    )
+    return [
+        fact
+        for fact in near
+        if fact not in wordings
+        and any((place, exact_form(fact.text)) in wanted for place in (fact.pk, fact.thread_id))
+    ]
 
 
 def original_of(fix: Memory) -> Memory:
@@ -32,4 +43,4 @@ def original_of(fix: Memory) -> Memory:
 
 def is_copy(fix: Memory, original: Memory) -> bool:
     stands = original.kind == Kind.FIX and original.state == State.CURRENT
-    return stands and normalise(fix.text) == normalise(original.text)
+    return stands and exact_form(fix.text) == exact_form(original.text)

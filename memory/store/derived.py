@@ -62,6 +62,14 @@ def recount(actor: Actor, fix_ids: Collection[UUID]) -> Iterator[tuple[Memory, s
         yield fix, reason
 
 
+def _stands(reuse: Reuse) -> bool:
+    """An entry that was replaced still counts only if it went the way of the fix."""
+    entry = reuse.entry
+    if entry is None or entry.state == State.CURRENT:
+        return True
+    return entry.superseded_by_id is not None and survivor_of(entry) == survivor_of(reuse.fix)
+
+
 def _live_reuses(
     actor: Actor, fix_ids: Collection[UUID]
 ) -> dict[tuple[UUID, bool | None], set[UUID]]:
@@ -69,8 +77,8 @@ def _live_reuses(
     merged = merged_threads(actor.project.pk)
     reuses = [
         (reuse, merged.get(reuse.thread_id, reuse.thread_id))
-        for reuse in Reuse.objects.filter(fix__in=fix_ids).select_related("entry")
-        if reuse.entry is None or survivor_of(reuse.entry).state == State.CURRENT
+        for reuse in Reuse.objects.filter(fix__in=fix_ids).select_related("entry", "fix")
+        if _stands(reuse)
     ]
     threads = Thread.objects.filter(pk__in={thread for _, thread in reuses}, state=State.CURRENT)
     current = set(threads.values_list("pk", flat=True))

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, find_fact, matching, survivor_of, threads_of
-from memory.models import Kind, Memory, Revision, State, Thread
+from memory.models import Finding, Memory, Revision, State, Thread
 from memory.store.changes import Change, begin_change
 from memory.store.copies import copies_of
 from memory.store.edit import refuse_if_replaced
@@ -23,6 +23,12 @@ def set_state(
     """Move facts to a state, with the change's reason. Returns how many were not in it already."""
     moved = [fact for fact in facts if fact.state != state]
     moved += [copy for copy in _following(change, moved, state, successor) if copy != successor]
+    return _move(change, moved, state, successor)
+
+
+def _move(
+    change: Change, moved: list[Memory], state: State, successor: Memory | None = None
+) -> int:
     for fact in moved:
         fact.state, fact.superseded_by = state, successor
         fact.state_reason = "" if state == State.CURRENT else change.reason
@@ -43,8 +49,7 @@ def _following(
     return [
         copy
         for copy in copies_of(change, {fact: fact.text for fact in facts})
-        if copy.kind == Kind.FIX
-        and copy.state not in (State.DELETED, State.DRAFT)
+        if copy.state not in (State.DELETED, State.DRAFT)
         and (copy.state, copy.state_reason, copy.superseded_by_id) in standings
         and copy.thread
         and copy.thread.state == State.CURRENT
@@ -72,7 +77,17 @@ def set_thread_state(change: Change, thread: Thread, state: State) -> int:
     thread.state = state
     thread.state_reason = "" if state == State.CURRENT else change.reason
     change.save_thread(thread)
-    return set_state(change, facts, state)
+    if state in (State.ARCHIVED, State.DELETED):
+        _move(change, _duplicates_elsewhere(change, thread, facts), State.CURRENT)
+    return _move(change, facts, state)
+
+
+def _duplicates_elsewhere(change: Change, thread: Thread, going: list[Memory]) -> list[Memory]:
+    """Those that review merged into these facts. What they say must not go with another thread."""
+    agreed = Finding.objects.filter(type=Finding.Type.DUPLICATE, status=Finding.Status.RESOLVED)
+    paired = agreed.filter(Q(first=OuterRef("pk")) | Q(second=OuterRef("pk")))
+    replaced = facts_of(change.actor).filter(Exists(paired), superseded_by__in=going)
+    return list(replaced.filter(thread__state=State.CURRENT).exclude(thread=thread))
 
 
 def archive_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Memory]:

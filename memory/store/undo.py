@@ -12,7 +12,7 @@ from django.apps import apps
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
-from memory.facts.queries import facts_of
+from memory.facts.queries import facts_of, whole_thread
 from memory.models import FactFields, Memory, Revision, RowRevision, State, Thread, ThreadRevision
 from memory.models.facts import FACT_COLUMNS
 from memory.store.changes import Change, Row, begin_change, snapshot
@@ -113,6 +113,10 @@ def _columns(fact: FactFields) -> dict[str, Any]:
     return {column: getattr(fact, column) for column in _OWN_COLUMNS}
 
 
+def _tried_in(fact: FactFields) -> set[UUID]:
+    return {*fact.worked_in, *fact.failed_in}
+
+
 def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str], int]:
     """The facts as they were, unsaved, each with its present text; and how many are stale."""
     touched = Revision.objects.filter(project=change.actor.project, change_id=change_id)
@@ -124,7 +128,9 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str],
         fact, wanted = now[after.memory_id], _columns(before[-1]) if before else _UNMADE
         if wanted == _columns(after):
             continue  # Only its counts moved, and they follow by themselves.
-        if _columns(fact) != _columns(after) or fact.purged:
+        # A fix that others have since tried is no longer its maker's alone to take back.
+        is_tried = not before and _tried_in(fact) - _tried_in(after)
+        if _columns(fact) != _columns(after) or fact.purged or is_tried:
             stale += 1
             continue
         reverted[fact] = fact.text
@@ -155,10 +161,10 @@ def _reverted_threads(
     }
     reverted, stale = [], 0
     for before, after in _spans(history.iterator(), "thread_id", change_id):
-        thread = apps.get_model(after.model).objects.get(pk=after.thread_id)
+        thread = whole_thread(after.thread_id)
         # A revision saved as a plain thread lacks the fields of its subclass.
         stood = {name: value for each in before for name, value in each.snapshot.items()} or _UNMADE
-        if snapshot(thread) != after.snapshot:
+        if not after.snapshot.items() <= snapshot(thread).items():
             stale += 1
         # A thread is not taken away from under facts that were added since.
         elif stood["state"] == thread.state or (thread.pk, thread.state) not in in_use:

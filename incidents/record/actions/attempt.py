@@ -1,6 +1,5 @@
 """Records, verifies and archives the tries made in an incident."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from django.db.models import Max, QuerySet
@@ -12,7 +11,6 @@ from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from incidents.record.actions.entries import place_in
-from incidents.record.actions.refile import FILED_AGAIN, respell
 from incidents.record.queries import IncidentName, attempts_in, find_attempt, surviving_incident
 from incidents.record.schemas import NewAttempt
 from memory.facts.queries import facts_of
@@ -21,9 +19,8 @@ from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change
 from memory.store.lifecycle import set_state
 from memory.store.trust import reusable_fix, verify_fact
-from memory.text.normalise import fingerprint
 
-_COLUMNS = (*DESCRIPTIVE_COLUMNS, "details")
+ATTEMPT_COLUMNS = (*DESCRIPTIVE_COLUMNS, "details")
 _WORKED = {Attempt.RESOLVED: True, Attempt.FAILED: False}
 
 
@@ -36,13 +33,13 @@ def record_attempt(
         earlier = find_attempt(actor, repeats).fix if repeats else None
         if earlier and earlier.kind == Kind.FIX:
             new = new.model_copy(update={"reused_fix": earlier.pk})
-        attempt = _store(change, surviving_incident(actor, incident_id), new)
+        attempt = store_attempt(change, surviving_incident(actor, incident_id), new)
     if attempt.reused_fix:
         attempt.reused_fix.refresh_from_db()  # It was counted again as the change ended.
     return change.done(attempt, redacted)
 
 
-def _facts(new: NewAttempt) -> dict[str, Memory]:
+def attempt_facts(new: NewAttempt) -> dict[str, Memory]:
     """A remedy that failed says nothing against the diagnosis, which may yet prove right."""
     outcome = new.outcome.lower()
     told = {"symptom": (new.symptom, Kind.SYMPTOM, "")}
@@ -60,7 +57,7 @@ def _facts(new: NewAttempt) -> dict[str, Memory]:
     }
 
 
-def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
+def store_attempt(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
     outcome, project = new.outcome.lower(), change.actor.project
     reused = reusable_fix(change.actor, new.reused_fix) if new.reused_fix else None
     if reused and not new.fix:
@@ -68,7 +65,7 @@ def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
     iteration = new.iteration
     if iteration is None:
         iteration = (attempts_in([incident.pk]).aggregate(last=Max("iteration"))["last"] or 0) + 1
-    facts = _facts(new)
+    facts = attempt_facts(new)
     place_in(incident, list(facts.values()), new.occurred_at)
     add_facts(change, list(facts.values()), first_position=iteration * 3)
     if reused:
@@ -89,57 +86,18 @@ def _store(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
         reused_fix=reused,
         created_at=new.occurred_at or change.at,
         **facts,
-        **{column: getattr(new, column) for column in _COLUMNS},
+        **{column: getattr(new, column) for column in ATTEMPT_COLUMNS},
     )
 
 
-def add_missing_attempts(change: Change, incident: Incident, filed: Sequence[NewAttempt]) -> None:
-    stored = list(attempts_in([incident.pk])) if filed else []
-    for new in filed:
-        if not any(_says_the_same(attempt, new) for attempt in stored):
-            _store(change, incident, new.model_copy(update={"iteration": None}))
-
-
-def refile_attempts(change: Change, incident: Incident, filed: Sequence[NewAttempt]) -> None:
-    """Store a filing's attempts; each replaces a differing one of the same iteration."""
-    if not filed:
-        return
-    made_here = attempts_in([incident.pk]).filter(incident=incident)
-    stored = {attempt.iteration: attempt for attempt in made_here}
-    for place, new in enumerate(filed, start=1):
-        iteration = place if new.iteration is None else new.iteration
-        if earlier := stored.pop(iteration, None):
-            if _says_the_same(earlier, new):
-                for role, told in _facts(new).items():
-                    respell(change, getattr(earlier, role), told)
-                continue
-            set_state(change.because(FILED_AGAIN), _parts(change, earlier), State.SUPERSEDED)
-        when = new.occurred_at or incident.occurred_at
-        _store(
-            change, incident, new.model_copy(update={"iteration": iteration, "occurred_at": when})
-        )
-
-
-def _says_the_same(attempt: Attempt, new: NewAttempt) -> bool:
-    """As first filed, whatever people have made of it since."""
-    words = {fingerprint(fact.kind, fact.text, fact.evidence) for fact in _facts(new).values()}
-    if new.reused_fix and not new.fix and attempt.reused_fix_id and attempt.fix:
-        words.add(attempt.fix.first_fingerprint)
-    return (
-        words == {fact.first_fingerprint for fact in attempt.facts}
-        and attempt.outcome == new.outcome.lower()
-        and all(getattr(attempt, column) == getattr(new, column) for column in _COLUMNS)
-    )
-
-
-def _parts(change: Change, attempt: Attempt) -> QuerySet[Memory]:
+def live_parts(change: Change, attempt: Attempt) -> QuerySet[Memory]:
     parts = facts_of(change.actor).filter(pk__in=[fact.pk for fact in attempt.facts])
     return parts.filter(state__in=[State.CURRENT, State.DRAFT])
 
 
 def archive_attempt(actor: Actor, attempt_id: UUID | str, reason: str = "") -> Done[Attempt]:
     with begin_change(actor, "archive", reason) as change:
-        set_state(change, _parts(change, find_attempt(actor, attempt_id)), State.ARCHIVED)
+        set_state(change, live_parts(change, find_attempt(actor, attempt_id)), State.ARCHIVED)
         return change.done(find_attempt(actor, attempt_id))
 
 
@@ -150,7 +108,7 @@ def mark_resolving(change: Change, attempt: Attempt) -> None:
     if not change.save_row(Attempt, {"id": attempt.pk}, {"outcome": Attempt.RESOLVED}):
         return
     promoted = []
-    for fact in _parts(change, attempt):
+    for fact in live_parts(change, attempt):
         # A diagnosis that a person has ruled out stays so.
         if fact.pk == attempt.fix_id or fact.kind == Kind.HYPOTHESIS:
             fact.kind = Kind.FIX if fact.pk == attempt.fix_id else Kind.ROOT_CAUSE
@@ -166,6 +124,6 @@ def verify_attempt(actor: Actor, attempt_id: UUID | str) -> Done[Attempt]:
     """As `verify_fact`, for each of the attempt's facts."""
     with begin_change(actor, "verify") as change:
         attempt = find_attempt(actor, attempt_id)
-        for fact in _parts(change, attempt) or [attempt.symptom]:
+        for fact in live_parts(change, attempt) or [attempt.symptom]:
             verify_fact(actor, fact.pk)
         return change.done(find_attempt(actor, attempt_id))

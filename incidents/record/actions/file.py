@@ -9,17 +9,19 @@ from foundation.scrubbing import scrub
 from incidents.extract.text import read_write_up
 from incidents.models import Attempt, Incident, Status
 from incidents.record import status
-from incidents.record.actions.attempt import add_missing_attempts, refile_attempts
 from incidents.record.actions.conversation import FRESH
 from incidents.record.actions.edit import apply_fields
 from incidents.record.actions.entries import extracted_facts, store_entries, typed_facts
 from incidents.record.actions.link import relate
 from incidents.record.actions.numbers import new_incident
 from incidents.record.actions.refile import (
+    brings_new_fix,
     leave_out_purged,
     reconcile,
+    values_edited_away,
     without_edited_away,
 )
+from incidents.record.actions.refile_attempts import add_missing_attempts, refile_attempts
 from incidents.record.queries import incidents_of, merge_chain
 from incidents.record.schemas import NewIncident
 from memory.facts.filters import thread_called
@@ -139,12 +141,19 @@ def _store_first(change: Change, filing: Filing) -> Incident:
 
 def _store_again(change: Change, incident: Incident, filing: Filing, whole: bool) -> Incident:
     before, facts = snapshot(incident), filing.facts
-    new = without_edited_away(incident, leave_out_purged(incident, filing.new, facts))
+    gone = values_edited_away(incident)
+    new = without_edited_away(incident, leave_out_purged(incident, filing.new, facts), gone)
+    if new.ended_at and not new.occurred_at and incident.occurred_at == incident.recorded_at:
+        # Nobody has said when it began, and it was no later than its end.
+        new.occurred_at = min(incident.occurred_at, new.ended_at)
     if new.occurred_at and incident.ended_at and incident.ended_at < new.occurred_at:
         incident.ended_at = None  # It was the end of what the earlier filing said.
     apply_fields(change, incident, new)
     incident.filed_text = new.text or incident.filed_text
-    if not filing.new.status and (ending := status.on_refiling(incident, filing.report)):
+    was_reopened = incident.is_open and "is_open" in gone
+    is_old_news = was_reopened and not (new.ended_at or brings_new_fix(incident, facts))
+    ending = status.on_refiling(incident, filing.report, is_old_news=is_old_news)
+    if ending and not filing.new.status:
         status.set_status(change, incident, ending)
     if snapshot(incident) != before:
         change.save_thread(incident)

@@ -113,6 +113,8 @@ def _let_go(change: Change, holder: Incident, source: Incident) -> None:
     if own_start := _start_before_merges(holder):
         still_in = incidents_of(change.actor).filter(superseded_by=holder)
         holder.occurred_at = min([own_start, *still_in.values_list("occurred_at", flat=True)])
+        if holder.ended_at and holder.ended_at < holder.occurred_at:
+            holder.ended_at = None
     if holder.resolving_attempt_id and attempts_in([source.pk]).filter(
         pk=holder.resolving_attempt_id
     ):

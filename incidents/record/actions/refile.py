@@ -1,6 +1,7 @@
 """What becomes of an incident when it is filed again. What people did to it meanwhile stays."""
 
-from itertools import pairwise
+from collections import defaultdict
+from typing import Any
 
 from django.db.models import Q
 from pydantic_core import to_jsonable_python
@@ -45,24 +46,38 @@ def leave_out_purged(incident: Incident, new: NewIncident, facts: list[Memory]) 
     return new.model_copy(update={"title": title, "text": text})
 
 
-def without_edited_away(incident: Incident, new: NewIncident) -> NewIncident:
+def values_edited_away(incident: Incident) -> dict[str, list[Any]]:
+    """For each column that someone edited last, rather than a filing, the values that it had."""
+    held: dict[str, list[Any]] = defaultdict(list)
+    edited = set()
+    for operation, snapshot in incident.revisions.order_by("number").values_list(
+        "operation", "snapshot"
+    ):
+        for column, value in snapshot.items():
+            if held[column][-1:] != [value]:
+                is_edit = bool(held[column]) and not operation.startswith((*_FILINGS, "undo"))
+                edited.add(column) if is_edit else edited.discard(column)
+                held[column].append(value)
+    return {column: held[column][:-1] for column in edited}
+
+
+def without_edited_away(
+    incident: Incident, new: NewIncident, gone: dict[str, list[Any]]
+) -> NewIncident:
     """A filing never puts back a value that someone has replaced. A value that is new is taken."""
-    history = list(incident.revisions.order_by("number").values_list("operation", "snapshot"))
     stale = []
     for name, value in new.given(*_EDITABLE).items():
-        column = "service_id" if name == "service" else name
         if name == "service" and value:
             value = getattr(find_service(incident.project, value), "pk", value)
-        said = to_jsonable_python(value)
-        moves = [
-            (operation, before[column])
-            for (_, before), (operation, after) in pairwise(history)
-            if column in before and column in after and before[column] != after[column]
-        ]
-        is_edited = moves and not moves[-1][0].startswith((*_FILINGS, "undo"))
-        if is_edited and any(old == said for _, old in moves):
+        if to_jsonable_python(value) in gone.get("service_id" if name == "service" else name, ()):
             stale.append(name)
     return new.model_copy(update=dict.fromkeys(stale))
+
+
+def brings_new_fix(incident: Incident, facts: list[Memory]) -> bool:
+    known = Memory.objects.filter(thread=incident).values_list("fingerprint", "first_fingerprint")
+    marks = {mark for pair in known for mark in pair}
+    return any(fact.kind == Kind.FIX and _fingerprint(fact) not in marks for fact in facts)
 
 
 def reconcile(
@@ -90,7 +105,7 @@ def reconcile(
             if fact.origin != Origin.WRITTEN:
                 respell(change, fact, told)
     added = [each.fact for each in store_entries(change, incident, unknown, incident.occurred_at)]
-    _drop(change.because(DROPPED), dropped, [f for f in (*back, *added) if f.kind == Kind.FIX])
+    drop(change.because(DROPPED), dropped, [*back, *added])
     return dropped
 
 
@@ -119,12 +134,12 @@ def _pair_up(
     return pairs, waiting
 
 
-def _drop(change: Change, dropped: list[Memory], new_fixes: list[Memory]) -> None:
-    """The one fix that comes in place of a reused one also replaces it where it was reused."""
-    replaced = [f for f in dropped if f.kind == Kind.FIX and f.worked_in and len(new_fixes) == 1]
-    set_state(change, [fact for fact in dropped if fact not in replaced], State.SUPERSEDED)
-    if replaced:
-        set_state(change, replaced, State.SUPERSEDED, new_fixes[0])
+def drop(change: Change, dropped: list[Memory], new: list[Memory]) -> None:
+    """Where one fix goes and one comes, it is replaced, also wherever it was reused."""
+    going, coming = ([fact for fact in each if fact.kind == Kind.FIX] for each in (dropped, new))
+    if len(going) == len(coming) == 1:
+        set_state(change, going, State.SUPERSEDED, coming[0])
+    set_state(change, dropped, State.SUPERSEDED)
 
 
 def is_reworded(fact: Memory) -> bool:

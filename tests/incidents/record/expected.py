@@ -75,7 +75,7 @@ class Expected:
     def track_record(self, fix):
         places = {True: {self.holder(self.facts[fix].home)}, False: set()}
         for (reused, incident, entry), worked in self.reuses.items():
-            is_live = entry is None or self.is_shown(self.last_successor(entry))
+            is_live = entry is None or self.is_shown(entry) or self.last_successor(entry) == fix
             if reused == fix and is_live and self.stands(incident):
                 places[worked].add(self.holder(incident))
         return len(places[True]), len(places[False])
@@ -87,8 +87,8 @@ class Expected:
         }
 
     def copies(self, fix):
-        text = self.facts[fix].text
-        return [f for f in self.facts.values() if f.copy_of == fix and f.text == text]
+        wanted = (fix, "fix", self.facts[fix].text)
+        return [f for f in self.facts.values() if (f.copy_of, f.kind, f.text) == wanted]
 
     def reword(self, pk, text):
         for fact in (self.facts[pk], *self.copies(pk)):
@@ -96,10 +96,6 @@ class Expected:
 
     def replace(self, pk, successor):
         for copy in self.copies(pk):
-            if (
-                copy.kind == "fix"
-                and not (copy.retired or copy.replaced_by)
-                and self.stands(copy.home)
-            ):
+            if not (copy.retired or copy.replaced_by) and self.stands(copy.home):
                 copy.replaced_by = successor
         self.facts[pk].replaced_by = successor

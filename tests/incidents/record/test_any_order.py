@@ -173,12 +173,13 @@ class Team(RuleBasedStateMachine):
 
     def drop_earlier_filings(self, incident, successor):
         filed = facts_of(self.actor).filter(origin="filed").values_list("pk", flat=True)
-        for pk in self.expected.shown(home=incident, kind="fix", corrected=False):
-            if pk != successor and pk in filed:
-                if self.expected.track_record(pk)[0] > 1:
-                    self.expected.replace(pk, successor)
-                else:
-                    self.expected.facts[pk].retired = True
+        as_filed = self.expected.shown(home=incident, kind="fix", corrected=False)
+        dropped = [pk for pk in as_filed if pk != successor and pk in filed]
+        for pk in dropped:
+            if len(dropped) == 1:
+                self.expected.replace(pk, successor)
+            else:
+                self.expected.facts[pk].retired = True
 
     @having(lambda expected: expected.shown(copy_of=None))
     @rule(which=CHOICE)

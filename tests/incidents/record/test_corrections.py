@@ -133,3 +133,64 @@ def test_an_end_before_the_start_is_refused_at_every_door(team):
     assert team.patch(f"{INCIDENTS}INC-1/", start | {"ended_at": None})["ended_at"] is None
     planned = team.file("Planned", occurred_at="2099-01-01T09:00Z")
     assert team.act(planned["label"], "close")["ended_at"] == planned["occurred_at"]
+
+
+def test_a_dead_end_keeps_the_words_that_failed(team, fix):
+    team.file("Uploads hang")
+    team.attempt("INC-2", "failed", reused_fix=fix["id"])
+    team.close_out(fix, "failed")
+    team.patch(f"/api/v1/memories/{fix['id']}/", {"text": "Use rsync"})
+    for label in ("INC-2", "INC-3"):
+        assert "rsync" not in json.dumps(team.incident(label))
+        assert [each["memory"] for each in team.incident(label)["failed_fixes"]] == [fix["memory"]]
+
+
+def test_corrections_keep_reaching_a_repeat_however_it_told_of_the_reuse(team, fix, repeat):
+    team.close_out(fix)
+    for text in ("Use rsync", "Use rsync -a"):
+        team.file(external_id="first", fix=text)
+        assert team.incident("INC-2")["fix"] == text
+        assert [each["memory"] for each in team.incident("INC-3")["reused_fixes"]] == [text]
+
+
+def test_a_refiled_attempts_fix_is_corrected_where_it_was_reused(team):
+    tried = {"symptom": "Uploads stall", "fix": "Copy with scp -p", "outcome": "resolved"}
+    fix = team.file("One", external_id="a", attempts=[tried])["entries"][-1]
+    team.file("Two")
+    team.attempt("INC-2", "resolved", reused_fix=fix["id"])
+    team.file("One", external_id="a", attempts=[tried | {"fix": "Use rsync"}])
+    assert team.incident("INC-2")["fix"] == "Use rsync"
+
+
+@pytest.mark.parametrize("action", ["purge", "delete", "close"])
+def test_what_a_person_did_to_an_attempt_outlasts_filing_it_again(team, admin, action):
+    tried = {"symptom": "Login fails for Acme", "fix": "Reset it", "outcome": "needs_investigation"}
+    symptom = team.file("Login", external_id="a", attempts=[tried])["entries"][0]
+    if action == "purge":
+        admin.post(f"/api/v1/memories/{symptom['id']}/purge/")
+    elif action == "delete":
+        team.delete(f"/delete/{symptom['id']}")
+    else:
+        (attempt,) = team.get(f"{INCIDENTS}INC-1/attempts/")["results"]
+        team.act("INC-1", "close", {"resolving_attempt": attempt["id"]})
+    before = team.incident("INC-1")["entries"]
+    assert team.file("Login", external_id="a", attempts=[tried])["entries"] == before
+
+
+def test_filing_an_attempt_again_with_another_reused_fix_moves_the_count(team, fix):
+    other = team.file("Other", fix="Use rsync")["entries"][0]
+    for reused in (fix, other):
+        tried = {"symptom": "Stalls", "outcome": "resolved", "reused_fix": reused["id"]}
+        team.file("Three", external_id="c", attempts=[tried])
+    assert (team.counts(fix), team.counts(other)) == ((1, 0), (2, 0))
+
+
+def test_a_reopened_incident_is_ended_by_a_new_fix_and_not_by_the_old_filing(team, fix):
+    team.act("INC-1", "resume")
+    assert team.file(external_id="first", fix=fix["memory"])["status"] == "open"
+    assert team.file(external_id="first", fix="Use rsync")["status"] == "resolved"
+
+
+def test_an_undated_incident_takes_the_end_that_a_later_filing_gives(team, fix):
+    again = team.file(external_id="first", ended_at="2024-03-02T09:00Z")
+    assert again["occurred_at"] == again["ended_at"] == "2024-03-02T09:00:00Z"

@@ -1,5 +1,7 @@
 """What failed is shown as failed, and nothing else is."""
 
+import pytest
+
 from tests.callers import drain
 
 QUERY = "Uploads stall at the gateway"
@@ -72,3 +74,23 @@ def test_a_revised_closeout_replaces_its_verdict(team, fix):
     team.close_out(fix, "failed")
     team.close_out(fix, "worked_again", incident="INC-2")
     assert team.counts(fix) == (2, 0)
+
+
+@pytest.mark.parametrize("words", ["", "Copied the files with scp -p"])
+@pytest.mark.parametrize("fate", ["expires", "fails", "is dropped", "goes with its incident"])
+def test_a_repeat_is_no_known_fix_once_the_fix_that_it_reused_is_unsound(team, fix, words, fate):
+    symptom = "Thumbnails never appear after a photo is sent"
+    team.file(symptom)
+    team.attempt("INC-2", "resolved", symptom=symptom, reused_fix=fix["id"], fix=words)
+    drain("embed")
+    assert team.recall(symptom)["known_fix"]["memory"] == (words or fix["memory"])
+    if fate == "expires":
+        team.patch(f"/api/v1/memories/{fix['id']}/", {"expires_at": "2024-01-01T00:00Z"})
+    elif fate == "fails":
+        for _ in range(3):
+            team.close_out(fix, "failed")
+    elif fate == "is dropped":
+        team.file(external_id="first", fixes=["Use rsync", "Raise the timeout"])
+    else:
+        team.act("INC-1", "archive")
+    assert team.recall(symptom)["recommendation"] == "review_suggestions"

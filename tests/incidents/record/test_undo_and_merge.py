@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory.models import Link
+from memory.models import Finding, Link
 from tests.callers import drain
 
 INCIDENTS = "/api/v1/incidents/"
@@ -131,3 +131,39 @@ def test_links_follow_a_merge(team):
     team.act("INC-1", "merge", {"into": "INC-2"})
     assert b"Outage C" in team.browser.get("/p/shop/incidents/2/").content
     assert team.delete(f"{INCIDENTS}INC-3/links/INC-2/")["removed"] == 1
+
+
+def test_undo_is_whole_when_a_correction_also_reached_the_title(team):
+    (symptom,) = team.file(symptoms="Uplods hang")["entries"]
+    corrected = {"memory_id": symptom["id"], "action": "correct", "text": "Uploads hang"}
+    closeout = {"incident": "INC-1", "severity": "high", "fix": "Use rsync", "touched": [corrected]}
+    team.undo(team.post("/api/v1/closeouts/", closeout))
+    incident = team.incident("INC-1")
+    assert (incident["title"], incident["status"], incident["severity"]) == (
+        "Uplods hang",
+        "open",
+        "",
+    )
+
+
+def test_a_fix_that_others_have_tried_is_not_unmade(team):
+    filed = team.file("Uploads stall", fix="Use rsync")
+    team.close_out(filed["entries"][0])
+    assert team.undo(filed, status=409)["code"] == "changed_since"
+
+
+def test_archiving_an_incident_leaves_its_repeats_their_entries(team, fix):
+    team.close_out(fix, fixes=fix["memory"])
+    team.act("INC-1", "archive")
+    assert team.incident("INC-2")["fix"] == fix["memory"]
+
+
+def test_a_duplicate_returns_when_the_incident_of_the_one_that_was_kept_goes(team):
+    one, other = (team.file(title, gotchas="The cache is per pod")["entries"][0] for title in "AB")
+    finding = Finding.objects.create(
+        project=team.project, type="duplicate", first_id=one["id"], second_id=other["id"]
+    )
+    keep = {"action": "keep", "finding_ids": [str(finding.pk)], "keep": other["id"]}
+    team.post("/api/v1/decisions/", keep)
+    team.delete(f"{INCIDENTS}INC-2/")
+    assert [hit["id"] for hit in team.search("cache per pod")["results"]] == [one["id"]]
