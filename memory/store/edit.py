@@ -95,8 +95,8 @@ def spread_wording(change: Change, fact: Memory, old_text: str) -> None:
 
 
 def spread_to_copies(change: Change, fact: Memory, old_text: str) -> None:
+    change = change.because("The fix that it reused was corrected")
     for copy in copies_of(change, {fact: old_text}):
-        if copy.text != fact.text:
-            revise(
-                change.because("The fix that it reused was corrected"), copy, {"text": fact.text}
-            )
+        # A copy may have copies of its own, which its turn has reached already.
+        if change.facts.get(copy.pk, 0) <= copy.revision and copy.text != fact.text:
+            revise(change, copy, {"text": fact.text, "edited_at": change.at})

@@ -82,8 +82,8 @@ def _take_back_facts(
     change: Change, source: Incident, holder: Incident, merge_id: UUID | None
 ) -> None:
     merged = merged_threads(source.project_id)
-    retired_with_holder = (
-        facts_sharing_state(change, holder) if holder.state != State.CURRENT else []
+    retired_with_holder = set(
+        facts_sharing_state(change, holder) if holder.state != State.CURRENT else ()
     )
     homes: dict[UUID, Any] = {}
     reported = None

@@ -1,5 +1,6 @@
 """What becomes of an incident's attempts when it is filed again."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from incidents.models import Attempt, Incident
@@ -23,11 +24,12 @@ BLAMED_FOR_ITS_REMEDY = "the attempt based on it failed"
 
 
 def add_missing_attempts(change: Change, incident: Incident, filed: Sequence[NewAttempt]) -> None:
-    stored = _on_record(incident) if filed else []
+    by_symptom = defaultdict(list)
+    for attempt in _on_record(incident) if filed else ():
+        by_symptom[attempt.symptom.first_fingerprint].append(attempt)
     for new in filed:
-        if not any(
-            _says_the_same(change, attempt, new) or _was_purged(attempt, new) for attempt in stored
-        ):
+        alike = by_symptom[fingerprint(Kind.SYMPTOM, new.symptom)]
+        if not any(_says_the_same(change, each, new) or _was_purged(each, new) for each in alike):
             store_attempt(change, incident, new.model_copy(update={"iteration": None}))
 
 

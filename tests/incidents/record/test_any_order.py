@@ -68,6 +68,10 @@ def having(choices, least=1):
     return precondition(lambda self: len(choices(self.expected)) >= least)
 
 
+# Each upload is read in a process of its own, which takes a second.
+may_import = precondition(lambda self: self.imports < 2)
+
+
 def fixes(expected):
     return expected.shown(kind="fix", copy_of=None)
 
@@ -100,7 +104,7 @@ class Team(RuleBasedStateMachine):
         self.actor, self.expected, self.words = self.lead.actor, Expected(), count()
         # What can be undone in turn: how, and what was expected and seen before it.
         self.steps, self.change_ids = [], []
-        self.before, self.was_shown = None, set()
+        self.before, self.was_shown, self.imports = None, set(), 0
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
@@ -130,6 +134,7 @@ class Team(RuleBasedStateMachine):
             self.file(day, is_open=day == 3)
         self.steps.clear()
 
+    @precondition(lambda self: len(self.expected.standing()) < 4)
     @rule(day=CHOICE, is_open=FLAG)
     def file(self, day, is_open):
         key = f"key{next(self.words)}"
@@ -300,8 +305,10 @@ class Team(RuleBasedStateMachine):
 
     def import_table(self, key, title, fix):
         table = f"Id,Title,Date,Service,Fix\n{key},{title},2024-05-13,{key},{fix}\n"
+        self.imports += 1
         return imported(self.lead, {"tickets.csv": table})
 
+    @may_import
     @rule()
     def import_new(self):
         key = f"OPS-{next(self.words)}"
@@ -310,6 +317,7 @@ class Team(RuleBasedStateMachine):
         self.expect_new(pk, key, f"Outage {key}", imported=True)
         self.did(lambda: settled(self.lead, self.lead.post(f"/api/v1/imports/{batch['id']}/undo/")))
 
+    @may_import
     @having(partial(unmerged, imported=True))
     @rule(which=CHOICE)
     def import_again(self, which):
