@@ -1,6 +1,7 @@
 """What becomes of an incident when it is filed again. What people did to it meanwhile stays."""
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any
 
 from django.db.models import Q
@@ -94,7 +95,7 @@ def reconcile(
         and fact.state == incident.state
         and fact.kind in kinds
         and not is_reworded(fact)
-        and fact.revisions.filter(number=1, thread=incident).exists()
+        and _is_the_filings_to_drop(fact, incident)
     ]
     back = [fact for fact in pairs if fact.state_reason in (DROPPED, UNDONE)]
     set_state(change, back, State(incident.state))
@@ -107,6 +108,15 @@ def reconcile(
     added = [each.fact for each in store_entries(change, incident, unknown, incident.occurred_at)]
     drop(change.because(DROPPED), dropped, [*back, *added])
     return dropped
+
+
+def _is_the_filings_to_drop(fact: Memory, incident: Incident) -> bool:
+    """Not if it came with a merge, or if someone brought it back after it had been dropped."""
+    history = list(
+        fact.revisions.order_by("number").values_list("thread", "state_reason", "operation")
+    )
+    was_wanted = any((was[1], now[2]) == (DROPPED, "restore") for was, now in pairwise(history))
+    return history[0][0] == incident.pk and not was_wanted
 
 
 def _pair_up(

@@ -170,21 +170,24 @@ class Team(RuleBasedStateMachine):
         if by_case:
             if is_as_filed:
                 expected.reword(incident.filed_fix_id, incident.filed_fix)
+            self.drop_earlier_filings(pk, None)
         else:
             new = facts_of(self.actor).get(text=incident.filed_fix).pk
             expected.facts[new] = Fact(pk, "fix", incident.filed_fix)
-            self.drop_earlier_filings(pk, new)
             incident.filed_fix_id = new
+            self.drop_earlier_filings(pk, new)
 
     def drop_earlier_filings(self, incident, successor):
         filed = facts_of(self.actor).filter(origin="filed").values_list("pk", flat=True)
         as_filed = self.expected.shown(home=incident, kind="fix", corrected=False)
-        dropped = [pk for pk in as_filed if pk != successor and pk in filed]
+        last_filed = self.expected.incidents[incident].filed_fix_id
+        dropped = [pk for pk in as_filed if pk != last_filed and pk in filed]
         for pk in dropped:
-            if len(dropped) == 1:
+            if successor and len(dropped) == 1:
                 self.expected.replace(pk, successor)
             else:
-                self.expected.facts[pk].retired = True
+                # If someone restores it, it is theirs, like a fact that they corrected.
+                self.expected.facts[pk].retired = self.expected.facts[pk].corrected = True
 
     @having(lambda expected: expected.shown(copy_of=None))
     @rule(which=CHOICE)

@@ -194,3 +194,10 @@ def test_a_reopened_incident_is_ended_by_a_new_fix_and_not_by_the_old_filing(tea
 def test_an_undated_incident_takes_the_end_that_a_later_filing_gives(team, fix):
     again = team.file(external_id="first", ended_at="2024-03-02T09:00Z")
     assert again["occurred_at"] == again["ended_at"] == "2024-03-02T09:00:00Z"
+
+
+def test_a_dropped_entry_that_someone_restored_is_not_dropped_again(team, fix):
+    team.file(external_id="first", fix="Use rsync")
+    team.post(f"/api/v1/memories/{fix['id']}/restore/")
+    team.file(external_id="first", fix="Use rsync")
+    assert team.texts("INC-1") == [fix["memory"], "Use rsync"]
