@@ -120,12 +120,17 @@ def present_summaries(batches: Sequence[Import]) -> list[ImportSummary]:
 
 
 def _summary(batch: Import, counts: Counts) -> ImportSummary:
-    fields = {
-        name: getattr(batch, name)
-        for name in ("id", "name", "status", "author", "created_at", "kept")
-    }
     progress = 1 - counts.pending / counts.total if counts.total else float(not batch.is_working)
-    return ImportSummary(**fields, counts=counts, progress=round(progress, 3))
+    return ImportSummary(
+        id=batch.pk,
+        name=batch.name,
+        status=Import.Status(batch.status),
+        author=batch.author,
+        created_at=batch.created_at,
+        kept=batch.kept,
+        counts=counts,
+        progress=round(progress, 3),
+    )
 
 
 def present_import(batch: Import) -> ImportOut:
@@ -140,9 +145,16 @@ def _file(file: ImportFile, counts: Counts) -> FileOut:
     question = (
         f"In {file.unsure_date}, does the day or the month come first?" if file.unsure_date else ""
     )
-    stored = FileOut.model_fields.keys() - {"question", "counts", "message"}
     return FileOut(
-        **{name: getattr(file, name) for name in stored},
+        id=file.id,
+        name=file.name,
+        format=file.format,
+        date_order=file.date_order,
+        service=file.service,
+        remembered=file.remembered,
+        redacted=file.redacted,
+        status=ImportFile.Status(file.status),
+        columns=[Column.model_validate(column) for column in file.columns],
         message=_noting(file.message, "As chosen in an earlier import", _remembered_of(file)),
         question=question,
         counts=counts,

@@ -146,4 +146,4 @@ def test_the_command_line_shows_a_bare_day_as_that_day(monkeypatch):
         time.tzset()
         shown = [local_time("2025-03-14T00:00:00Z"), local_time("2025-03-14T01:00:00Z")]
     time.tzset()
-    assert shown == ["2025-03-14", "2025-03-13 20:00"]
+    assert shown == ["2025-03-14 00:00", "2025-03-13 20:00"]

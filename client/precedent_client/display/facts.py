@@ -49,7 +49,7 @@ def timeline(facts: list[Json], *, explain: bool) -> None:
     for fact in facts:
         state = effective_state(fact)
         say(
-            (local_time(fact["occurred_at"]).ljust(16), "dim"),
+            (local_time(fact["occurred_at"]), "dim"),
             (f"  [{state.upper()}]  ", "green" if state == "current" else "yellow"),
             _first_line(fact),
         )

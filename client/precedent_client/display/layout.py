@@ -16,9 +16,7 @@ _KIND_STYLES = {"fix": "green", "root_cause": "cyan", "ruled_out": "red", "warni
 def local_time(moment: str) -> str:
     """Midnight UTC stands for a bare day, which is the same day everywhere."""
     in_utc = datetime.fromisoformat(moment).astimezone(UTC)
-    if in_utc.time() == time.min:
-        return f"{in_utc:%Y-%m-%d}"
-    return f"{in_utc.astimezone():%Y-%m-%d %H:%M}"
+    return f"{in_utc if in_utc.time() == time.min else in_utc.astimezone():%Y-%m-%d %H:%M}"
 
 
 def joined(*parts: str | None) -> str:
