@@ -13,6 +13,7 @@ from uuid import UUID
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
+from django.db.models.base import ModelState
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.errors import PipelineAborted
@@ -91,7 +92,7 @@ class Reader(Generic[M]):
                 if (pk := getattr(instance, key.attname)) is not None:
                     if (key.name, pk) not in shared:
                         shared[key.name, pk] = part.build(row)
-                    setattr(instance, key.name, shared[key.name, pk])
+                    attach(instance, **{key.name: shared[key.name, pk]})
             found.append(instance)
         return found
 
@@ -125,7 +126,16 @@ class _Part(NamedTuple):
     place: slice
 
     def build(self, row: Row) -> Any:
-        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, row[self.place])
+        # As unpickling does it. With `from_db`, a recall misses its speed target.
+        instance = self.model.__new__(self.model)
+        vars(instance).update(zip(self.names, row[self.place], strict=True), _state=ModelState())
+        instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+        return instance
+
+
+def attach(instance: Model, **related: Model) -> None:
+    """Give a row the related rows that its keys already name, without assignment's checks."""
+    instance._state.fields_cache.update(related)
 
 
 def _column(field: Any) -> str:

@@ -18,12 +18,14 @@ def normalise(text: str) -> str:
 def exact_form(text: str) -> str:
     """As `normalise`, but flags, units, paths and code keep their case: -p is not -P."""
     words = unicodedata.normalize("NFC", text).strip().removesuffix(".").split()
-    kept, in_code, after_number = [], False, False
-    for word in words:
-        is_unit = after_number and len(word.rstrip(".,;:)")) <= _LONGEST_UNIT
-        is_prose = _PLAIN_WORD.fullmatch(word) and not (in_code or is_unit)
-        kept.append(word.casefold() if is_prose else word)
-        in_code, after_number = in_code ^ (word.count("`") % 2 == 1), word[-1].isdigit()
+    kept, in_code = list(words), False
+    for place, word in enumerate(words):
+        if "`" in word:
+            in_code ^= word.count("`") % 2 == 1
+        elif not (in_code or (word.isascii() and word.islower())) and _PLAIN_WORD.fullmatch(word):
+            is_short = len(word.rstrip(".,;:)")) <= _LONGEST_UNIT
+            if not (is_short and place and words[place - 1][-1].isdigit()):
+                kept[place] = word.casefold()
     return " ".join(kept)
 
 
