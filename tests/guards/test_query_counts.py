@@ -49,7 +49,10 @@ def query_counts(world):
     def count(send):
         with CaptureQueriesContext(connection) as made:
             text_of(send())
-        return len(made)
+        # A key's last use is stamped once a minute, by whichever request comes then.
+        return sum(
+            not (query["sql"] or "").startswith('UPDATE "accounts_apikey"') for query in made
+        )
 
     browser = world.browsers[world.admin]
     reads = [r for r in API if r.method == "GET" or (r.right == Right.READ and r.method == "POST")]

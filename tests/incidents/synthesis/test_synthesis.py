@@ -93,9 +93,10 @@ def test_synthesis_takes_as_many_queries_for_much_as_for_little(demo):
             demo.get(path, **query)
         return len(made)
 
-    demo.get("/list")
-    assert queries("/api/v1/patterns/", limit=1) == queries("/api/v1/patterns/", limit=50)
-    assert queries("/api/v1/recap/", recent="5w") == queries("/api/v1/recap/", recent="99w")
+    assert len(demo.get("/api/v1/patterns/", limit=50)["results"]) > 2
+    # One more query loads all the reused fixes, where there are any.
+    assert queries("/api/v1/patterns/", limit=50) <= queries("/api/v1/patterns/", limit=1) + 1
+    assert queries("/api/v1/recap/", recent="99w") <= queries("/api/v1/recap/", recent="5w") + 1
 
 
 def test_one_good_link_does_not_chain_two_groups():
