@@ -1,3 +1,6 @@
+import gc
+import os
+
 import pytest
 
 from accounts.provision import ensure_project
@@ -10,6 +13,11 @@ pytest_plugins = [
     "tests.laptop_fixtures",
     "tests.chat_fixtures",
 ]
+
+# As in the web process: with torch loaded, each full collection walks a very large heap.
+gc.set_threshold(20_000)
+# Two test processes share the cores, so a waiting thread of torch must not spin on one.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 @pytest.fixture

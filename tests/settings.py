@@ -3,3 +3,5 @@ from precedent.settings import *  # noqa: F403
 SECRET_KEY = "only for tests"
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Look a static file up when it is asked for; each new test client would list them all.
+WHITENOISE_AUTOREFRESH = True
