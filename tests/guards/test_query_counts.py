@@ -1,7 +1,10 @@
 """No page or route makes more SQL queries because a project holds more."""
 
+from datetime import timedelta
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from accounts.actor import Right
 from memory.models import Finding
@@ -49,11 +52,10 @@ def query_counts(world):
     def count(send):
         with CaptureQueriesContext(connection) as made:
             text_of(send())
-        # A key's last use is stamped once a minute, by whichever request comes then.
-        return sum(
-            not (query["sql"] or "").startswith('UPDATE "accounts_apikey"') for query in made
-        )
+        return len(made)
 
+    # A key's last use is stamped once a minute, which would add a query to some request.
+    world.project.keys.update(last_used_at=timezone.now() + timedelta(days=1))
     browser = world.browsers[world.admin]
     reads = [r for r in API if r.method == "GET" or (r.right == Right.READ and r.method == "POST")]
     pages = [world.path(route) for route in PAGES] + [

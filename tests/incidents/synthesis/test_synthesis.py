@@ -93,10 +93,13 @@ def test_synthesis_takes_as_many_queries_for_much_as_for_little(demo):
             demo.get(path, **query)
         return len(made)
 
-    assert len(demo.get("/api/v1/patterns/", limit=50)["results"]) > 2
-    # One more query loads all the reused fixes, where there are any.
-    assert queries("/api/v1/patterns/", limit=50) <= queries("/api/v1/patterns/", limit=1) + 1
-    assert queries("/api/v1/recap/", recent="99w") <= queries("/api/v1/recap/", recent="5w") + 1
+    # The wording of failed fixes is read only where there are any, so the little gets one too.
+    latest = demo.get("/api/v1/patterns/", limit=1)["results"][0]["incidents"][-1]
+    fix = demo.get("/list", kind="fix", order="occurred")["results"][0]
+    attempt = {"symptom": "It fails again", "reused_fix": fix["id"], "outcome": "failed"}
+    demo.post(f"/api/v1/incidents/{latest['id']}/attempts/", attempt)
+    assert queries("/api/v1/patterns/", limit=1) == queries("/api/v1/patterns/", limit=50)
+    assert queries("/api/v1/recap/", recent="5w") == queries("/api/v1/recap/", recent="99w")
 
 
 def test_one_good_link_does_not_chain_two_groups():
