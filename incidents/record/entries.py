@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
-from operator import attrgetter
 from uuid import UUID
 
 from django.db.models import Q
 
-from foundation.rows import Reader, attach, fetch, id_array
+from foundation.rows import Reader, attach, id_array
 from incidents.models import Incident
-from memory.facts.queries import as_facts, fact_rows, load_facts
+from memory.facts.queries import FACTS, as_facts, fact_rows, load_facts
 from memory.models import Kind, Memory, Revision, State
 
 _ENTRIES = Reader(
@@ -27,9 +26,12 @@ _CURRENT_ENTRIES = """
 """
 # The counts repeat what the arrays say, so that the index of reused fixes serves.
 _TRIED_IN = """
-    SELECT id FROM memory_memory WHERE project_id = %s AND (worked_count > 1 OR failed_count > 0)
-    AND (worked_in || failed_in) && %s AND kind = 'fix'
-    AND (state = 'current' OR superseded_by_id IS NOT NULL)
+    memory_memory.id = ANY(ARRAY(
+        SELECT id FROM memory_memory
+        WHERE project_id = ANY(%s) AND (worked_count > 1 OR failed_count > 0)
+        AND (worked_in || failed_in) && %s AND kind = 'fix'
+        AND (state = 'current' OR superseded_by_id IS NOT NULL)
+    )) ORDER BY memory_memory.recorded_at, position
 """
 
 
@@ -134,8 +136,7 @@ def _wordings_that_failed(fixes: list[Memory]) -> dict[tuple[UUID, UUID], str]:
 def _with_track_record(incidents: Collection[Incident], as_of: datetime | None) -> list[Memory]:
     ids, projects = [i.pk for i in incidents], {i.project_id for i in incidents}
     if not as_of:
-        found = [pk for project in projects for (pk,) in fetch(_TRIED_IN, project, id_array(ids))]
-        return sorted(load_facts(found) if found else [], key=attrgetter("recorded_at", "position"))
+        return FACTS.where(_TRIED_IN, id_array(projects), id_array(ids))
     tried = Q(worked_in__overlap=ids) | Q(failed_in__overlap=ids)
     standing = Q(state=State.CURRENT) | Q(superseded_by__isnull=False)
     rows = fact_rows(as_of).filter(tried, standing, project__in=projects, kind=Kind.FIX)

@@ -35,14 +35,14 @@ def with_context(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.defer("thread__filed_text")
 
 
-_FACTS = Reader(Memory, related=["service", "thread", "project"], defer=["filed_text"])
+FACTS = Reader(Memory, related=["service", "thread", "project"], defer=["filed_text"])
 
 
 def load_facts(ids: Iterable[UUID], as_of: datetime | None = None) -> list[Memory]:
     """For hot paths, with ids that a query scoped to the project has just found."""
     if as_of:
         return as_facts(fact_rows(as_of).filter(memory_id__in=ids))
-    return _FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
+    return FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:
