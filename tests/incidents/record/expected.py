@@ -59,6 +59,23 @@ class Expected:
             if self.is_shown(pk) and all(getattr(fact, k) == v for k, v in wanted.items())
         ]
 
+    def fixes(self):
+        return self.shown(kind="fix", copy_of=None)
+
+    def merged(self):
+        return [pk for pk, incident in self.incidents.items() if incident.merged_into]
+
+    def deleted(self):
+        return [pk for pk, incident in self.incidents.items() if incident.deleted]
+
+    def unmerged(self, *, imported):
+        return [
+            pk for pk, i in self.incidents.items() if i.imported == imported and not i.merged_into
+        ]
+
+    def restorable(self):
+        return [pk for pk, f in self.facts.items() if not f.replaced_by and not self.is_shown(pk)]
+
     def last_successor(self, pk):
         while successor := self.facts[pk].replaced_by:
             pk = successor

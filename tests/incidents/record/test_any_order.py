@@ -28,10 +28,8 @@ from incidents.closeout.schemas import Closeout
 from incidents.recall.answer import search
 from incidents.recall.schemas import RecallRequest
 from incidents.record import actions
-from incidents.record.queries import attempts_in, incidents_of, related_incidents
-from incidents.record.replies import present_incidents
+from incidents.record.queries import incidents_of
 from incidents.record.schemas import NewAttempt, NewFacts, NewIncident
-from incidents.services.queries import services_in_use
 from memory.facts.queries import facts_of
 from memory.facts.schemas import FactEdit
 from memory.models import Finding, Kind
@@ -41,27 +39,17 @@ from memory.store.undo import undo_change
 from tests.callers import Caller
 from tests.incidents.imports.samples import imported, settled
 from tests.incidents.record.expected import Expected, Fact, Incident
+from tests.incidents.record.seen import differences, seen_by
 
 # Any number stands for one of whatever there is to choose from.
 CHOICE = st.integers(0, 59)
 FLAG = st.booleans()
 START = datetime(2024, 6, 1, tzinfo=UTC)
-# These move with every write, an undo included.
-BOOKKEEPING = {"revision", "active_at", "use_count", "last_used_at"}
 _serial = count()
 
 
 def pick(choices, choice):
     return choices[choice % len(choices)]
-
-
-def differences(one, other, path=""):
-    """Where two nested values differ, since a comparison of the whole is unreadable."""
-    if isinstance(one, list) and isinstance(other, list):
-        one, other = dict(enumerate(one)), dict(enumerate(other))
-    if not (isinstance(one, dict) and isinstance(other, dict)):
-        return [] if one == other else [f"{path}: {one} != {other}"]
-    return [d for k in one | other for d in differences(one.get(k), other.get(k), f"{path}/{k}")]
 
 
 def having(choices, least=1):
@@ -70,30 +58,6 @@ def having(choices, least=1):
 
 # Each upload is read in a process of its own, which takes a second.
 may_import = precondition(lambda self: self.imports < 2)
-
-
-def fixes(expected):
-    return expected.shown(kind="fix", copy_of=None)
-
-
-def merged(expected):
-    return [pk for pk, incident in expected.incidents.items() if incident.merged_into]
-
-
-def deleted(expected):
-    return [pk for pk, incident in expected.incidents.items() if incident.deleted]
-
-
-def unmerged(expected, *, imported):
-    return [
-        pk for pk, i in expected.incidents.items() if i.imported == imported and not i.merged_into
-    ]
-
-
-def restorable(expected):
-    return [
-        pk for pk, f in expected.facts.items() if not f.replaced_by and not expected.is_shown(pk)
-    ]
 
 
 class Team(RuleBasedStateMachine):
@@ -150,11 +114,11 @@ class Team(RuleBasedStateMachine):
             self.changed(actions.file_incident(self.actor, new)).incident.pk, key, new.title
         )
 
-    @having(partial(unmerged, imported=False))
+    @having(partial(Expected.unmerged, imported=False))
     @rule(which=CHOICE, by_case=FLAG)
     def refile(self, which, by_case):
         expected = self.expected
-        pk = pick(unmerged(expected, imported=False), which)
+        pk = pick(expected.unmerged(imported=False), which)
         incident = expected.incidents[pk]
         old = expected.facts[incident.filed_fix_id]
         incident.deleted = False
@@ -197,21 +161,21 @@ class Team(RuleBasedStateMachine):
         self.expected.reword(pk, text)
         self.expected.facts[pk].corrected = True
 
-    @having(fixes)
+    @having(Expected.fixes)
     @rule(which=CHOICE)
     def supersede(self, which):
-        pk, text = pick(fixes(self.expected), which), self.text()
+        pk, text = pick(self.expected.fixes(), which), self.text()
         new = NewFacts(text=text, kind="fix", supersedes=pk)
         successor = self.changed(actions.add_facts_from_text(self.actor, new)).added[0].fact.pk
         home = self.expected.holder(self.expected.facts[pk].home)
         self.expected.facts[successor] = Fact(home, "fix", text)
         self.expected.replace(pk, successor)
 
-    @having(fixes)
+    @having(Expected.fixes)
     @rule(where=CHOICE, which=CHOICE, worked=FLAG)
     def attempt(self, where, which, worked):
         expected = self.expected
-        pk, fix = pick(expected.standing(), where), pick(fixes(expected), which)
+        pk, fix = pick(expected.standing(), where), pick(expected.fixes(), which)
         outcome = "resolved" if worked else "failed"
         new = NewAttempt(
             symptom=self.text(), diagnosis=self.text(), reused_fix=fix, outcome=outcome
@@ -225,11 +189,15 @@ class Team(RuleBasedStateMachine):
         expected.facts[made.fix_id] = Fact(pk, kind, expected.facts[fix].text, copy_of=fix)
         expected.reuses[fix, pk, made.fix_id] = worked
 
-    @having(fixes)
+    @having(Expected.fixes)
     @rule(where=CHOICE, which=CHOICE, worked=FLAG)
     def close_out(self, where, which, worked):
         expected = self.expected
-        pk, fix, cause = pick(expected.standing(), where), pick(fixes(expected), which), self.text()
+        pk, fix, cause = (
+            pick(expected.standing(), where),
+            pick(expected.fixes(), which),
+            self.text(),
+        )
         earlier = {expected.holder(expected.facts[fix].home)} - {pk}
         closeout = Closeout(
             incident=str(pk),
@@ -252,10 +220,10 @@ class Team(RuleBasedStateMachine):
         self.expected.incidents[source].merged_into = target
         self.did(partial(actions.unmerge_incident, self.actor, source))
 
-    @having(merged)
+    @having(Expected.merged)
     @rule(which=CHOICE)
     def unmerge(self, which):
-        pk = pick(merged(self.expected), which)
+        pk = pick(self.expected.merged(), which)
         actions.unmerge_incident(self.actor, pk)
         self.expected.incidents[pk].merged_into = None
         self.steps.clear()
@@ -267,10 +235,10 @@ class Team(RuleBasedStateMachine):
         self.changed(actions.delete_incident(self.actor, pk))
         self.expected.incidents[pk].deleted = True
 
-    @having(deleted)
+    @having(Expected.deleted)
     @rule(which=CHOICE)
     def restore_incident(self, which):
-        pk = pick(deleted(self.expected), which)
+        pk = pick(self.expected.deleted(), which)
         self.changed(actions.restore_incident(self.actor, pk))
         self.expected.incidents[pk].deleted = False
 
@@ -281,19 +249,19 @@ class Team(RuleBasedStateMachine):
         self.changed(delete_fact(self.actor, pk))
         self.expected.facts[pk].retired = True
 
-    @having(restorable)
+    @having(Expected.restorable)
     @rule(which=CHOICE)
     def restore_fact(self, which):
-        pk = pick(restorable(self.expected), which)
+        pk = pick(self.expected.restorable(), which)
         self.changed(restore_fact(self.actor, pk))
         fact = self.expected.facts[pk]
         fact.retired = self.expected.incidents[self.expected.holder(fact.home)].deleted = False
 
-    @having(fixes, least=2)
+    @having(Expected.fixes, least=2)
     @rule(one=CHOICE, other=CHOICE)
     def decide(self, one, other):
-        kept = pick(fixes(self.expected), one)
-        lost = pick([pk for pk in fixes(self.expected) if pk != kept], other)
+        kept = pick(self.expected.fixes(), one)
+        lost = pick([pk for pk in self.expected.fixes() if pk != kept], other)
         finding, _ = Finding.objects.get_or_create(
             project=self.actor.project, first_id=kept, second_id=lost, type="contradiction"
         )
@@ -321,12 +289,12 @@ class Team(RuleBasedStateMachine):
         self.did(lambda: settled(self.lead, self.lead.post(f"/api/v1/imports/{batch['id']}/undo/")))
 
     @may_import
-    @having(partial(unmerged, imported=True))
+    @having(partial(Expected.unmerged, imported=True))
     @rule(which=CHOICE)
     def import_again(self, which):
-        incident = self.expected.incidents[pick(unmerged(self.expected, imported=True), which)]
+        incident = self.expected.incidents[pick(self.expected.unmerged(imported=True), which)]
         self.import_table(incident.key, incident.title, incident.filed_fix)
-        assert differences(self.seen(), self.before[1]) == []
+        assert differences(seen_by(self.actor), self.before[1]) == []
 
     @precondition(lambda self: self.steps)
     @rule(how_many=st.integers(1, 3))
@@ -334,7 +302,7 @@ class Team(RuleBasedStateMachine):
         for _ in range(min(how_many, len(self.steps))):
             undo, self.expected, seen = self.steps.pop()
             undo()
-            assert differences(self.seen(), seen) == []
+            assert differences(seen_by(self.actor), seen) == []
 
     @rule(which=CHOICE)
     def undo_an_earlier_change(self, which):
@@ -347,29 +315,11 @@ class Team(RuleBasedStateMachine):
             assert not facts_of(self.actor).filter(state="current").exclude(thread__state="current")
             if done.changed:
                 undo_change(self.actor, done.change_id)
-        assert differences(self.seen(), self.before[1]) == []
-
-    def seen(self):
-        """All that a reader can see of the project."""
-        current = list(incidents_of(self.actor).filter(state="current").order_by("number"))
-        attempts = attempts_in([incident.pk for incident in current])
-        lists = {
-            name: {"__all__": BOOKKEEPING} for name in ("entries", "reused_fixes", "failed_fixes")
-        }
-        unseen = dict.fromkeys(BOOKKEEPING, True) | lists
-        return {
-            "incidents": {i.id: i.model_dump(exclude=unseen) for i in present_incidents(current)},
-            "related": {
-                i.pk: {r.incident.pk for r in related_incidents(self.actor, i)} for i in current
-            },
-            "attempts": set(attempts.values_list("pk", "outcome", "symptom__thread")),
-            "services": set(services_in_use(self.actor).values_list("name", flat=True)),
-            "lapsed": set(facts_of(self.actor).filter(state="current", lapsed=True)),
-        }
+        assert differences(seen_by(self.actor), self.before[1]) == []
 
     @invariant()
     def holds(self):
-        expected, seen = self.expected, self.seen()
+        expected, seen = self.expected, seen_by(self.actor)
         self.before = deepcopy(expected), seen
         titles = {incident.title for incident in expected.incidents.values()}
         assert list(seen["incidents"]) == expected.standing()
