@@ -12,6 +12,7 @@ def build_application() -> ASGIApp:
     django.setup(set_prefix=False)
     logging.captureWarnings(True)
     # These modules need Django's apps to be loaded.
+    from incidents.record.reader import model_at_hand
     from memory.search.encoders.runtime import favour_latency
     from memory.search.status import warm_up
     from precedent.handler import QueueingHandler
@@ -23,6 +24,7 @@ def build_application() -> ASGIApp:
     import_module("precedent.gateways.mcp.protocol")
     favour_latency()
     warm_up()
+    model_at_hand()
     # What exists now lives for good. Left alone, the collector walks all of it every few dozen
     # searches, and a single search sets off several smaller collections.
     gc.freeze()

@@ -202,6 +202,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "reindex": ("memory.search.rebuild.reindex", 200),
     "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
     "link": ("incidents.graph.jobs.link_threads", 4),
+    "summarise": ("incidents.summaries.jobs.summarise_incidents", 1),
 }
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.
 WORK_RETRY_POLICIES: dict[str, str] = {
@@ -296,6 +297,12 @@ EXACT_SEARCH_BELOW = env.integer("PRECEDENT_EXACT_SEARCH_BELOW", 5_000)
 STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
 WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)
 ACCESS_LOG_DAYS = env.integer("PRECEDENT_ACCESS_LOG_DAYS", 180)
+
+# The reader
+
+READER_MODEL = env.text(
+    "PRECEDENT_READER_MODEL", "ibm-granite/granite-embedding-97m-multilingual-r2"
+)
 
 # Review and audit
 

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from accounts.provision import ensure_project
+from incidents.extract.roles.model import load_model
 from tests.callers import Caller
 
 pytest_plugins = [
@@ -18,6 +19,12 @@ pytest_plugins = [
 gc.set_threshold(20_000)
 # Two test processes share the cores, so a waiting thread of torch must not spin on one.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def role_model():
+    """Prepared first, since a write that finds no model reads only labels."""
+    return load_model()
 
 
 @pytest.fixture

@@ -20,10 +20,12 @@ class Priority(IntEnum):
     EMBED = 10
     DELIVER = 15
     LINK = 20
+    SUMMARISE = 22
     COMPARE = 25
     IMPORT = 30
     EMBED_BULK = 40
     LINK_BULK = 50
+    SUMMARISE_BULK = 55
     COMPARE_BULK = 60
 
 

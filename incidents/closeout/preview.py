@@ -13,6 +13,7 @@ from incidents.recall.answer import recall
 from incidents.recall.replies import IncidentHit
 from incidents.recall.schemas import RecallRequest
 from incidents.record.entries import entries_of
+from incidents.record.reader import model_at_hand
 from incidents.record.replies import MemoryOut, nudges_for, present_memories
 from incidents.services.queries import STANDING_KINDS, facts_about
 from memory.access_log import log_read
@@ -44,7 +45,7 @@ class Preview(Reply):
 
 def split_for_review(text: str, title: str) -> tuple[str, list[SplitEntry]]:
     """The title, taken from the text if there was none, and the text as entries."""
-    extract = read_write_up(text, titled=bool(title))
+    extract = read_write_up(model_at_hand(), text, titled=bool(title))
     entries = [SplitEntry.model_validate(entry) for entry in extract.entries]
     entries += [SplitEntry(kind=Kind.NOTE, text=piece) for piece in extract.prose]
     return title or extract.title, entries

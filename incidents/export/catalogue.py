@@ -69,6 +69,7 @@ LEFT_OUT = {
     "memory.Passage": "Rebuilt from facts and their revisions.",
     "memory.Embedding": "Rebuilt under the new server's model.",
     "memory.Compared": "It only spares the worker some comparisons.",
+    "incidents.Reading": "Read again from the facts.",
     "incidents.AlertSource": "A credential.",
     "incidents.Alert": "A log with its own retention; its investigation is exported.",
     "incidents.Firing": "Part of an alert.",

@@ -53,6 +53,11 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
         except (IntegrityError, DataError) as error:
             raise Invalid("The export is damaged: its rows repeat or lack a value.") from error
         index_project(project)
+        enqueue(
+            "summarise",
+            Incident.objects.filter(project=project).values_list("pk", flat=True),
+            Priority.SUMMARISE_BULK,
+        )
         if next(iter(read())).get("version") == 1:
             record_reuses(apps, project.pk)
             enqueue(CORRECT_RECORDS, [project.pk], Priority.LINK)

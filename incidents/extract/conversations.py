@@ -1,19 +1,39 @@
 """Keep the statements of a conversation that carry a lesson."""
 
-from memory.text.labels import TypedText, split_notes
-from precedent_client.lessons import Listener
+from incidents.extract.inference import MOST_READ_AT_ONCE, entries_in
+from incidents.extract.roles.model import RoleModel
+from incidents.extract.sentences import sentences_of_turns
+from incidents.extract.statements import read_statements
+from memory.text.labels import TypedText, advice_in, split_notes
 from precedent_client.marker import strip_supplied
 
+_MOST_ADVICE = 20
 
-def extract_lessons(messages: list[tuple[str, str]]) -> list[TypedText]:
-    """Labelled text is taken at its word; the rest is judged by its wording. Chatter gives none."""
-    listener = Listener()
+
+def extract_lessons(model: RoleModel | None, messages: list[tuple[str, str]]) -> list[TypedText]:
+    """Labelled text is taken at its word, and the model reads the rest. Chatter gives none."""
     labelled: list[TypedText] = []
+    turns = []
     for role, content in messages:
         if role in ("system", "developer", "tool"):
             continue
         notes = split_notes(strip_supplied(content), titled=True)
         labelled += notes.entries
-        listener.hear("assistant" if role == "assistant" else "user", "\n".join(notes.prose))
-    heard = [TypedText(lesson.kind, lesson.text, lesson.evidence) for lesson in listener.lessons]
-    return list(dict.fromkeys(heard + labelled))
+        turns.append((role, "\n".join(notes.prose)))
+    text, sentences = sentences_of_turns(turns)
+    inferred = []
+    # Nothing of a conversation is kept but its lessons, so a long one is read whole, in parts.
+    for start in range(0, len(text) if model else 0, MOST_READ_AT_ONCE):
+        part = [each for each in sentences if 0 <= each.start - start < MOST_READ_AT_ONCE]
+        inferred += entries_in(text, read_statements(model, text, part)) if model else []
+    stated = {entry.kind for entry in labelled} - {"ruled_out"}
+    inferred = [entry for entry in inferred if entry.kind not in stated]
+    said = (
+        " ".join(text[each.start : each.end].split()) for each in sentences if each.shape != "code"
+    )
+    advice = [
+        TypedText(kind, words, inferred=True)
+        for words in said
+        if (kind := advice_in(words)) and not any(words in entry.text for entry in inferred)
+    ]
+    return list(dict.fromkeys([*inferred, *advice[:_MOST_ADVICE], *labelled]))

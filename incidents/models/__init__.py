@@ -4,6 +4,7 @@ from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, Warn
 from incidents.models.imports import Import, ImportFile, ImportItem
 from incidents.models.incident import Incident, Status
 from incidents.models.notifications import Channel, Delivery, Destination, Notice
+from incidents.models.readings import Reading
 
 __all__ = [
     "Alert",
@@ -20,6 +21,7 @@ __all__ = [
     "Incident",
     "Notice",
     "Opens",
+    "Reading",
     "RootCause",
     "RuledOutItem",
     "Sender",

@@ -26,6 +26,8 @@ class Incident(Thread):
     resolving_attempt = models.ForeignKey("Attempt", models.SET_NULL, null=True, related_name="+")
     # Context that is kept and filtered on but not searched, such as test run and script name.
     details = models.JSONField(default=dict)
+    # Kind -> when a person said that its text holds no such part, whatever the reader finds.
+    denied = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"{self.label} {self.title}"

@@ -21,7 +21,8 @@ _ENTRIES = Reader(
 )
 _CURRENT_ENTRIES = """
     thread_id = ANY(%s) AND (state = 'current' OR superseded_by_id IS NOT NULL) AND (
-        thread_id <> ALL(%s) OR kind IN ('root_cause', 'fix', 'warning_sign') OR origin = 'attempt'
+        thread_id <> ALL(%s) OR kind IN ('symptom', 'root_cause', 'fix', 'warning_sign')
+        OR origin = 'attempt' OR memory_memory.id = ANY(%s)
     ) ORDER BY recorded_at, position
 """
 # The counts repeat what the arrays say, so that the index of reused fixes serves.
@@ -39,11 +40,13 @@ def entries_of(
     incidents: Sequence[Incident],
     as_of: datetime | None = None,
     lessons_only: Collection[UUID] = (),
+    quoted: Collection[str] = (),
 ) -> dict[UUID, list[Memory]]:
     """Each incident's current facts in order, and those that share a retired or draft state.
 
     A fact that was replaced by one elsewhere shows as that one, so no incident loses its fix.
-    Those in `lessons_only` may get only the entries that their brief and their fix rest on.
+    Those in `lessons_only` may get only the entries that their brief and their fix rest on,
+    among them the `quoted` ones.
     """
     entries: dict[UUID, list[Memory]] = defaultdict(list)
     if not incidents:
@@ -56,7 +59,9 @@ def entries_of(
         rows = fact_rows(as_of).filter(shown, thread__in=by_id)
         facts = as_facts(rows.order_by("recorded_at", "position"))
     else:
-        facts = _ENTRIES.where(_CURRENT_ENTRIES, id_array(by_id), id_array(lessons_only))
+        facts = _ENTRIES.where(
+            _CURRENT_ENTRIES, id_array(by_id), id_array(lessons_only), id_array(quoted)
+        )
     known = _with_successors(facts, as_of)
     for fact in facts:
         assert fact.thread_id is not None

@@ -1,7 +1,7 @@
 """Incidents, and facts with their incident, as callers see them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -15,9 +15,20 @@ from incidents.models import Incident, Status
 from incidents.record.entries import Tried, entries_of, fixes_tried_in, in_force
 from incidents.record.queries import load_incidents
 from incidents.record.status import OPEN_STATUSES
+from incidents.record.summary import (
+    NOTHING_CHOSEN,
+    Chosen,
+    Summary,
+    chosen_in,
+    is_dismissed,
+    summary_of,
+    within_limit,
+)
 from memory.facts.replies import Disputes, FactOut, disputes_of, present_fact
-from memory.models import Kind, Memory, Origin, State
+from memory.models import Basis, Kind, Memory, Origin, State
 
+# Of the cause, fix and warning sign that each fact repeats of its incident.
+_MOST_REPEATED = 1000
 _NUDGES = {
     Kind.ROOT_CAUSE: "No root cause is recorded. What caused it?",
     Kind.FIX: "No fix is recorded. What ended it?",
@@ -41,6 +52,7 @@ class IncidentBrief(Reply):
     root_cause: str | None
     fix: str | None
     warning_sign: str | None
+    summary: Summary
 
     @property
     def is_open(self) -> bool:
@@ -93,6 +105,8 @@ class Presenter:
     disputes: Disputes
     as_of: datetime | None
     now: datetime
+    chosen: dict[UUID, Chosen]
+    _summaries: dict[UUID, Summary] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -118,12 +132,15 @@ class Presenter:
     ) -> "Presenter":
         """With `lessons_only`, the incidents can be judged but not shown with all their entries."""
         every, now = [*incidents, *for_briefs], as_of or timezone.now()
-        entries = entries_of(every, as_of, [i.pk for i in (every if lessons_only else for_briefs)])
+        chosen = chosen_in([i.pk for i in every])
+        quoted = {pk for each in chosen.values() for pk in each.quoted_ids}
+        partly = [i.pk for i in (every if lessons_only else for_briefs)]
+        entries = entries_of(every, as_of, partly, quoted)
         tried = fixes_tried_in(incidents, as_of, now)
         disputes = disputes_of(
             [*facts, *tried.fixes, *(f for each in entries.values() for f in each)]
         )
-        return cls({i.pk: i for i in every}, entries, tried, disputes, as_of, now)
+        return cls({i.pk: i for i in every}, entries, tried, disputes, as_of, now, chosen)
 
     @cached_property
     def _resolved_elsewhere(self) -> set[UUID]:
@@ -146,6 +163,23 @@ class Presenter:
         """The entries in force, and the fixes that worked again."""
         return [*self.in_force(incident_id), *self.reused_fixes(incident_id)]
 
+    def summary(self, incident_id: UUID) -> Summary:
+        if incident_id not in self._summaries:
+            self._summaries[incident_id] = summary_of(
+                self.incidents[incident_id],
+                self.in_force(incident_id),
+                self.reused_fixes(incident_id),
+                self.chosen.get(incident_id, NOTHING_CHOSEN),
+            )
+        return self._summaries[incident_id]
+
+    def is_dismissed(self, fact: Memory) -> bool:
+        """Whether it is no cause or fix at all, though it is stored as one."""
+        if fact.thread_id is None or fact.thread_id not in self.incidents:
+            return NOTHING_CHOSEN.doubts(fact)
+        chosen = self.chosen.get(fact.thread_id, NOTHING_CHOSEN)
+        return is_dismissed(fact, self.incidents[fact.thread_id], chosen)
+
     def has_worked(self, fix: Memory) -> bool:
         """Whether a fix worked: in an attempt, in a resolved closeout, or on reuse."""
         if fix.origin == Origin.ATTEMPT or fix.worked_in:
@@ -159,6 +193,8 @@ class Presenter:
         stands = (
             fact.kind == Kind.FIX and fact.state == State.CURRENT and fact.pk not in self.disputes
         )
+        is_known = fact.basis != Basis.INFERRED or bool(fact.worked_in)
+        stands = stands and is_known and not self.is_dismissed(fact)
         return stands and fact.failed_count <= fact.worked_count and self.has_worked(fact)
 
     def fact(self, fact: Memory) -> FactOut:
@@ -166,14 +202,16 @@ class Presenter:
 
     def memory(self, fact: Memory) -> MemoryOut:
         incident = self.incidents.get(fact.thread_id) if fact.thread_id else None
-        brief = self.brief(incident) if incident else None
+        brief = self.brief(incident, _MOST_REPEATED) if incident else None
         return MemoryOut(**vars(self.fact(fact)), incident=brief)
 
-    def brief(self, incident: Incident) -> IncidentBrief:
+    def brief(self, incident: Incident, most: int | None = None) -> IncidentBrief:
         entries = self.in_force(incident.pk)
 
         def joined(kind: Kind) -> str | None:
-            return "\n".join(fact.text for fact in entries if fact.kind == kind) or None
+            told = (f.text for f in entries if f.kind == kind and not self.is_dismissed(f))
+            text = "\n".join(told)
+            return (within_limit(text, most) if most else text) or None
 
         return IncidentBrief(
             id=incident.pk,
@@ -189,6 +227,7 @@ class Presenter:
             root_cause=joined(Kind.ROOT_CAUSE),
             fix=joined(Kind.FIX),
             warning_sign=joined(Kind.WARNING_SIGN),
+            summary=self.summary(incident.pk),
         )
 
     def incident(self, incident: Incident, *, recall: bool = False) -> IncidentOut:

@@ -16,7 +16,7 @@ from foundation.schema import Input, Label, Line, Moment, Name, within
 from incidents.models import Status
 from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References, ScopeIds
 from memory.facts.topics import Topics
-from memory.models import Kind
+from memory.models import Basis, Kind
 
 MOST_ENTRIES = 2000
 
@@ -33,6 +33,7 @@ ExternalId = Annotated[
 class EntryBody(Input):
     text: FactText = Field(validation_alias=TEXT_ALIASES)
     evidence: Evidence = ""
+    basis: Basis = Field(Basis.STATED, description="inferred, if a model gave it its kind.")
     references: References = []
     topics: Topics = []
     metadata: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from foundation.rows import fetch, id_array
 from foundation.schema import Reply
-from memory.models import Kind, Memory, State
+from memory.models import Basis, Kind, Memory, State
 from memory.text.references import Reference, link_for
 
 
@@ -49,6 +49,7 @@ class FactOut(Reply):
     disputed: bool
     disputes: list[Dispute]
     origin: str
+    basis: Basis
     author: str
     revision: int
     worked_count: int
@@ -114,6 +115,7 @@ def present_fact(fact: Memory, disputes: Disputes) -> FactOut:
         state=State(fact.state),
         state_reason=fact.state_reason,
         origin=fact.origin,
+        basis=Basis(fact.basis),
         author=fact.author,
         revision=fact.revision,
         worked_count=fact.worked_count,

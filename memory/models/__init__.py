@@ -8,12 +8,13 @@ from memory.models.passages import Embedding, EmbeddingModel, Passage, Tokeniser
 from memory.models.reuse import Reuse
 from memory.models.services import Service, ServiceAlias
 from memory.models.threads import Thread, ThreadRevision
-from memory.models.vocabulary import Kind, Origin, State
+from memory.models.vocabulary import Basis, Kind, Origin, State
 
 __all__ = [
     "Access",
     "Audit",
     "AuditItem",
+    "Basis",
     "Compared",
     "Decision",
     "Embedding",

@@ -7,7 +7,7 @@ from foundation.models import PublicModel
 from memory.models.authorship import Authorship
 from memory.models.services import Service
 from memory.models.threads import Thread
-from memory.models.vocabulary import Kind, Origin, State
+from memory.models.vocabulary import Basis, Kind, Origin, State
 
 
 class FactFields(models.Model):
@@ -26,6 +26,7 @@ class FactFields(models.Model):
     references = models.JSONField(default=list)
     metadata = models.JSONField(default=dict)
     origin = models.TextField(choices=Origin, default=Origin.WRITTEN)
+    basis = models.TextField(choices=Basis, default=Basis.STATED)
     # Its place among the facts that were written together.
     position = models.IntegerField(default=0)
     author = models.TextField()

@@ -23,6 +23,17 @@ class State(models.TextChoices):
     DELETED = "deleted"
 
 
+class Basis(models.TextChoices):
+    """How it is known that a statement is of its kind."""
+
+    # A person typed or labelled it, or a heading or a column names it.
+    STATED = "stated"
+    # A model picked it.
+    INFERRED = "inferred"
+    # A person accepted it.
+    CONFIRMED = "confirmed"
+
+
 class Origin(models.TextChoices):
     # Added by itself, or to an incident after it was filed.
     WRITTEN = "written"

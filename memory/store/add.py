@@ -8,7 +8,7 @@ from foundation.rows import fetch
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.queries import load_facts
 from memory.facts.topics import combine
-from memory.models import Memory, Origin
+from memory.models import Basis, Memory, Origin
 from memory.store.changes import Change
 from memory.text.normalise import exact_form, fingerprint
 from memory.text.references import find_references
@@ -79,9 +79,10 @@ def _possible_twins(change: Change, facts: Sequence[Memory]) -> Iterable[Memory]
 
 def absorb(kept: Memory, repeat: Memory) -> bool:
     """Keep whatever else the repeat brought. True if that changed anything."""
-    before = (kept.topics, kept.metadata, kept.references, kept.expires_at)
+    before = (kept.topics, kept.metadata, kept.references, kept.expires_at, kept.basis)
+    kept.basis = repeat.basis if kept.basis == Basis.INFERRED else kept.basis
     kept.topics = combine(kept.topics, repeat.topics)
     kept.metadata = kept.metadata | repeat.metadata
     kept.references = merge_references(kept.references, repeat.references)
     kept.expires_at = repeat.expires_at or kept.expires_at
-    return before != (kept.topics, kept.metadata, kept.references, kept.expires_at)
+    return before != (kept.topics, kept.metadata, kept.references, kept.expires_at, kept.basis)

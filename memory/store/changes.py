@@ -211,10 +211,12 @@ class Change:
     def _follow_up(self, facts: list[UUID], threads: set[UUID]) -> None:
         compare = Priority.COMPARE_BULK if self.bulk else Priority.COMPARE
         link = Priority.LINK_BULK if self.bulk else Priority.LINK
+        summarise = Priority.SUMMARISE_BULK if self.bulk else Priority.SUMMARISE
         enqueue_all(
             [
                 *(("compare", fact, compare) for fact in facts),
                 *(("link", thread, link) for thread in threads - self.threads),
+                *(("summarise", thread, summarise) for thread in threads - self.threads),
             ]
         )
         self.threads.update(threads)

@@ -9,7 +9,7 @@ from foundation.scrubbing import scrub
 from memory.facts.queries import find_fact, survivor_of
 from memory.facts.schemas import FactEdit
 from memory.facts.services import ensure_service
-from memory.models import Kind, Memory, Origin
+from memory.models import Basis, Kind, Memory, Origin
 from memory.store.add import merge_references, references_in
 from memory.store.changes import Change, begin_change
 from memory.store.copies import copies_of
@@ -71,6 +71,8 @@ def _apply(change: Change, fact: Memory, edit: FactEdit) -> None:
         values["references"] = [reference.model_dump() for reference in edit.references]
     if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
         fact.edited_at = change.at
+        if fact.basis == Basis.INFERRED and values.keys() & {"text", "kind"}:
+            fact.basis = Basis.STATED
         revise(change, fact, values)
 
 

@@ -6,7 +6,7 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.queries import find_fact, survivor_of
-from memory.models import Kind, Memory, Reuse, State
+from memory.models import Basis, Kind, Memory, Reuse, State
 from memory.store.changes import Change, begin_change
 from memory.store.copies import original_of
 
@@ -34,6 +34,8 @@ def verification_notice(actor: Actor) -> str:
 def mark_verified(change: Change, fact: Memory) -> None:
     fact.verified_at, fact.verified_by = change.at, change.actor.name
     fact.verification_asked_by = ""
+    if fact.basis == Basis.INFERRED:
+        fact.basis = Basis.CONFIRMED
 
 
 def decline_verification(actor: Actor, memory_id: UUID | str) -> Done[Memory]:

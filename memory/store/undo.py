@@ -26,7 +26,7 @@ R = TypeVar("R", Revision, ThreadRevision)
 # their own undo.
 PLAIN_OPERATIONS = {
     *("add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"),
-    *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate"),
+    *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate", "confirm"),
 }
 UNDONE = "Undone"
 # The operation by which a new release corrects stored records.

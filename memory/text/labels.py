@@ -16,6 +16,7 @@ MOST_PROSE = 1500
 MOST_ENTRY = 4000  # characters, so at most 16 kB
 # A heading such as "Root cause of the DNS outage" gives a kind, and has words of its own to keep.
 _SAYS_MORE = re.compile(r"\((?!s\))|\b(?:of|on|to|for) |(?:\S+\s+){4}")
+_ADVICE = ("warning_sign", "gotcha", "decision", "constraint", "hypothesis")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class TypedText:
     kind: str
     text: str
     evidence: str = ""
+    # No label gave it its kind.
+    inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,10 @@ def split_notes(text: str, *, titled: bool = False) -> Notes:
     return reader.finish()
 
 
-def guess_kind(text: str) -> str:
-    """The kind of one unlabelled fact, from its wording; "note" if nothing marks it."""
+def advice_in(text: str) -> str | None:
+    """The kind of an unlabelled text that is worded as advice, for which the model has no role."""
     kinds = (kind_of_sentence(sentence) for sentence in split_sentences(text[:MOST_PROSE])[:3])
-    return next((kind for kind in kinds if kind), "note")
+    return next((kind for kind in kinds if kind in _ADVICE), None)
 
 
 @dataclass
@@ -57,6 +60,7 @@ class _Piece:
     kind: str | None
     parts: list[str]
     evidence: str = ""
+    inferred: bool = False
 
     @property
     def text(self) -> str:
@@ -97,7 +101,8 @@ class _Reader:
                 piece.parts.append(f": {piece.evidence}")
                 piece.evidence = ""
             entries += [
-                TypedText(piece.kind, t, piece.evidence) for t in cut(piece.text, MOST_ENTRY)
+                TypedText(piece.kind, t, piece.evidence, piece.inferred)
+                for t in cut(piece.text, MOST_ENTRY)
             ]
         return Notes(title, entries, list(cut("\n\n".join(filter(None, prose)), MOST_PROSE)))
 
@@ -190,15 +195,19 @@ class _Reader:
                 self._add(kind, body)
 
     def _add_unlabelled(self, text: str) -> None:
-        """Sentences beside labels: the note's first is its title; others go by their wording."""
+        """Sentences beside labels: the note's first is its title."""
         if kind := self._kind():
             self._add(kind, text)
             return
         for sentence in split_sentences(text):
             if not self.pieces and len(sentence) <= MOST_TITLE:
-                self._add(PROBLEM if kind_of_sentence(sentence) == "symptom" else TITLE, sentence)
+                self._add(TITLE, sentence)
             else:
-                self._add(kind_of_sentence(sentence), sentence)
+                self._add_loose(sentence)
+
+    def _add_loose(self, sentence: str) -> None:
+        self._add(advice_in(sentence), sentence)
+        self.pieces[-1].inferred = True
 
     def _add_ruled_out(self, text: str, *, is_item: bool) -> None:
         first, *others = split_sentences(text) or [text]
@@ -217,7 +226,7 @@ class _Reader:
                 for subject, evidence in further:
                     self._add("ruled_out", subject, evidence)
             else:
-                self._add(kind, sentence)
+                self._add_loose(sentence)
 
     def _take_title(self) -> str:
         """Choose the title, and give each piece that could have been it an ordinary kind."""

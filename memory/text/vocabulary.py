@@ -58,6 +58,7 @@ _NOTHING_TO_TELL = re.compile(
     r"(?i)\W*(?:still |currently )?(?:unknown|unclear|undetermined|none|nothing|n/a|tb[acd]|todo"
     r"|pending|no idea|not (?:yet )?(?:known|found|identified|sure|fixed|applicable)|not yet"
     r"|to be (?:determined|confirmed)|(?:under )?investigati(?:on|ng))(?: yet| so far)?\W*"
+    r"|\W*(?:yet )?to be (?:determined|confirmed|decided)\W*|\W*(?:tb[acd]|todo)\b.*"
 )
 
 
@@ -92,4 +93,4 @@ def is_neutral_heading(heading: str) -> bool:
 
 def tells_nothing(text: str) -> bool:
     """Whether what follows a label only says that there is nothing to say, as "TBD" does."""
-    return len(text) < 60 and bool(_NOTHING_TO_TELL.fullmatch(text))
+    return len(text) < 200 and bool(_NOTHING_TO_TELL.fullmatch(text))

@@ -12,6 +12,7 @@ from incidents.extract.conversations import extract_lessons
 from incidents.extract.text import Extract, read_remark
 from incidents.record.actions.conversation import thread_for
 from incidents.record.actions.entries import extracted_facts, place_in
+from incidents.record.reader import model_at_hand
 from incidents.record.schemas import NewFacts
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.queries import find_fact
@@ -84,13 +85,13 @@ def _check_size(new: NewFacts) -> None:
 def _read(new: NewFacts) -> _Reading:
     if new.messages is not None:
         said = [(message.role, message.content) for message in new.messages]
-        extract = Extract(entries=extract_lessons(said))
+        extract = Extract(entries=extract_lessons(model_at_hand(), said))
     elif new.kind:
         extract = Extract(entries=[TypedText(new.kind, new.text or "", new.evidence)])
     else:
         # A thread may have its title already, and then no line can be given up to one.
         stands_alone = not (new.title or new.conversation_id)
-        extract = read_remark(new.text or "", may_open_incident=stands_alone)
+        extract = read_remark(model_at_hand(), new.text or "", may_open_incident=stands_alone)
     facts = extracted_facts(extract, Origin.WRITTEN)
     for fact in facts:
         fact.kind = new.kind or fact.kind

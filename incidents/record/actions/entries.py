@@ -5,15 +5,16 @@ from datetime import datetime
 
 from accounts.actor import Actor
 from foundation.done import Done
-from foundation.errors import Invalid
+from foundation.errors import Forbidden, Invalid
 from foundation.scrubbing import scrub
 from incidents.extract.text import Extract, read_remark
 from incidents.models import Incident
 from incidents.record.queries import IncidentName, surviving_incident
+from incidents.record.reader import model_at_hand
 from incidents.record.schemas import EntryBody, Lessons
 from incidents.record.status import topics_in_force
 from memory.facts.topics import combine
-from memory.models import Memory, Origin, State, Thread
+from memory.models import Basis, Memory, Origin, State, Thread
 from memory.store.add import Added, add_facts
 from memory.store.changes import Change, begin_change
 
@@ -27,7 +28,13 @@ class Extended:
 def extracted_facts(extract: Extract, origin: Origin) -> list[Memory]:
     return [
         *(
-            Memory(kind=e.kind, text=e.text, evidence=e.evidence, origin=origin)
+            Memory(
+                kind=e.kind,
+                text=e.text,
+                evidence=e.evidence,
+                origin=origin,
+                basis=Basis.INFERRED if e.inferred else Basis.STATED,
+            )
             for e in extract.entries
         ),
         *(Memory(text=piece, origin=Origin.PROSE) for piece in extract.prose),
@@ -45,7 +52,9 @@ def read_lessons(lessons: Lessons) -> list[Memory]:
     """The unsaved facts in lessons that have been redacted, for an incident that exists."""
     return [
         *typed_facts(lessons, Origin.WRITTEN),
-        *extracted_facts(read_remark(lessons.text), Origin.WRITTEN),
+        *extracted_facts(
+            read_remark(model_at_hand() if lessons.text else None, lessons.text), Origin.WRITTEN
+        ),
     ]
 
 
@@ -65,6 +74,8 @@ def place_in(thread: Thread, facts: list[Memory], occurred_at: datetime | None =
 def store_entries(
     change: Change, incident: Incident, facts: list[Memory], occurred_at: datetime | None = None
 ) -> list[Added]:
+    if not change.actor.is_person and any(fact.basis == Basis.CONFIRMED for fact in facts):
+        raise Forbidden("Only a person can confirm. Leave out basis, or send inferred.")
     place_in(incident, facts, occurred_at)
     return add_facts(change, facts)
 

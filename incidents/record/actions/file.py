@@ -23,6 +23,7 @@ from incidents.record.actions.refile import (
 )
 from incidents.record.actions.refile_attempts import add_missing_attempts, refile_attempts
 from incidents.record.queries import incidents_of, merge_chain
+from incidents.record.reader import model_at_hand
 from incidents.record.schemas import NewIncident
 from memory.facts.filters import thread_called
 from memory.facts.queries import threads_of
@@ -31,6 +32,7 @@ from memory.models import Kind, Memory, Origin, State
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.lifecycle import set_thread_state
 from memory.store.titles import release_titles
+from memory.text.labels import TypedText
 from memory.text.titles import is_title_of, title_from
 
 
@@ -74,7 +76,9 @@ def file_incident(actor: Actor, new: NewIncident, *, whole: bool = False) -> Don
 def read_filing(actor: Actor, new: NewIncident) -> Filing:
     """Call it before the change begins, with input that has been redacted."""
     title = new.title or _given_title(actor, new)
-    extract = read_write_up(new.text, titled=bool(title))
+    stated = [TypedText(kind, body.text) for kind, body in new.typed_entries()]
+    model = model_at_hand() if new.text else None
+    extract = read_write_up(model, new.text, titled=bool(title), stated=stated)
     facts = [
         *typed_facts(new, Origin.FILED),
         *extracted_facts(extract, Origin.FILED),

@@ -14,8 +14,8 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from memory.review.judge.inference import LABELS_FILE, WORD_VECTORS_FILE, ExportedModel, Inference
-from memory.search.encoders.runtime import GRAPH_FILE, TOKENIZER_FILE
+from memory.review.judge.inference import LABELS_FILE, ExportedModel, Inference
+from memory.search.encoders.runtime import GRAPH_FILE, TOKENIZER_FILE, WORD_VECTORS_FILE
 
 T = TypeVar("T")
 

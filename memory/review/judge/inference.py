@@ -11,11 +11,15 @@ from tokenizers import Tokenizer
 
 from memory.search.encoders import ModelUnavailable
 from memory.search.encoders.files import export_folder, export_once
-from memory.search.encoders.runtime import GRAPH_FILE, TOKENIZER_FILE, open_session
+from memory.search.encoders.runtime import (
+    GRAPH_FILE,
+    TOKENIZER_FILE,
+    WORD_VECTORS_FILE,
+    open_session,
+)
 
 EXPORT_VERSION = 1
 LABELS_FILE = "labels.json"
-WORD_VECTORS_FILE = "words.npy"
 
 
 class Inference(NamedTuple):

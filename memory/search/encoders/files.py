@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -46,16 +47,16 @@ def model_folder(name: str) -> Path:
     raise ModelUnavailable(f"The model {name} could not be downloaded: {problem}")
 
 
-def export_folder(name: str, version: int) -> Path:
+def export_folder(name: str, version: int, purpose: str = "") -> Path:
     """Where the export of a model is kept. It exists only once the export is complete."""
     user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     cache = Path(os.environ.get("PRECEDENT_CACHE_DIR") or user_cache / "precedent")
-    readable = re.sub(r"[^\w.-]+", "-", Path(name).name)
+    readable = re.sub(r"[^\w.-]+", "-", f"{purpose} {Path(name).name}".strip())
     digest = hashlib.sha256(name.encode()).hexdigest()[:8]
     return cache / "models" / f"{readable}-{digest}-v{version}"
 
 
-def export_once(name: str, target: Path, exporter: str) -> None:
+def export_once(name: str, target: Path, exporter: str, arguments: Sequence[str] = ()) -> None:
     """Fill `target` by running the module `exporter` with the model's folder and a folder to fill.
 
     Processes that start together wait for the first. The export runs in a process of its own,
@@ -67,13 +68,13 @@ def export_once(name: str, target: Path, exporter: str) -> None:
     if time.monotonic() < retry_at:
         raise ModelUnavailable(reason)
     try:
-        _export(name, target, exporter)
+        _export(name, target, exporter, arguments)
     except ModelUnavailable as failure:
         _last_failure[target] = (time.monotonic() + _SECONDS_BETWEEN_TRIES, str(failure))
         raise
 
 
-def _export(name: str, target: Path, exporter: str) -> None:
+def _export(name: str, target: Path, exporter: str, arguments: Sequence[str]) -> None:
     unfinished = target.with_name(f"{target.name}.unfinished")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -84,7 +85,7 @@ def _export(name: str, target: Path, exporter: str) -> None:
             shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir()
             run = subprocess.run(
-                [sys.executable, "-P", "-m", exporter, str(source), str(unfinished)],
+                [sys.executable, "-P", "-m", exporter, str(source), str(unfinished), *arguments],
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 capture_output=True,
                 text=True,

@@ -4,6 +4,8 @@ Tracing it gives several times as many operators, and for a short text the small
 much as the arithmetic. A variant that this does not describe fails the export's check of vectors.
 """
 
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -54,15 +56,30 @@ class _Graph:
 def write_fused(model: Any, target: Path) -> None:
     """`model` is a SentenceTransformer that takes the first token's state as the vector."""
     bert, graph = model[0].auto_model, _Graph()
+    words = graph.add("Gather", bert.embeddings.tok_embeddings.weight, "input_ids")
+    *_, states = _add_layers(graph, bert, words, model.max_seq_length)
+    vector = graph.norm(graph.add("Gather", states, 0, axis=1), bert.final_norm)
+    tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
+    _save(graph, tokens, {vector: [1, bert.config.hidden_size]}, target)
+
+
+def write_states(bert: Any, layers: Sequence[int], most_tokens: int, target: Path) -> None:
+    """Word vectors in; out, every token's state after each of these layers, counted from 1."""
+    graph, shape = _Graph(), [1, "tokens", bert.config.hidden_size]
+    states = list(islice(_add_layers(graph, bert, "words", most_tokens), max(layers)))
+    words = helper.make_tensor_value_info("words", TensorProto.FLOAT, shape)
+    _save(graph, words, {states[layer - 1]: shape for layer in layers}, target)
+
+
+def _add_layers(graph: _Graph, bert: Any, words: str, most_tokens: int) -> Iterator[str]:
     fused = {"domain": _FUSED, "num_heads": bert.config.num_attention_heads}
-    places = torch.arange(model.max_seq_length)
+    places = torch.arange(most_tokens)
     rotations = {
         kind: _rotation(graph, bert, kind, places) for kind in sorted(set(bert.config.layer_types))
     }
-    window = _window(graph, places, bert.config.sliding_window)
+    window = _window(graph, words, places, bert.config.sliding_window)
 
-    states = graph.add("Gather", bert.embeddings.tok_embeddings.weight, "input_ids")
-    states = graph.norm(states, bert.embeddings.norm)
+    states = graph.norm(words, bert.embeddings.norm)
     for layer in bert.layers:
         kind = layer.attention_type
         *turned, values = graph.split(
@@ -74,10 +91,15 @@ def write_fused(model: Any, target: Path) -> None:
         states = graph.add("Add", states, graph.linear(attended, layer.attn.Wo))
 
         inner, gate = graph.split(graph.linear(graph.norm(states, layer.mlp_norm), layer.mlp.Wi), 2)
-        gated = graph.add("Mul", graph.add("Gelu", inner, domain=_FUSED), gate)
+        gated = graph.add("Mul", _activated(graph, inner, bert.config.hidden_activation), gate)
         states = graph.add("Add", states, graph.linear(gated, layer.mlp.Wo))
-    vector = graph.norm(graph.add("Gather", states, 0, axis=1), bert.final_norm)
-    _save(graph, vector, bert.config.hidden_size, target)
+        yield states
+
+
+def _activated(graph: _Graph, states: str, function: str) -> str:
+    if function == "silu":
+        return graph.add("QuickGelu", states, alpha=1.0, domain=_FUSED)  # x * sigmoid(alpha * x)
+    return graph.add("Gelu", states, domain=_FUSED)
 
 
 def _rotation(graph: _Graph, bert: Any, kind: str, places: torch.Tensor) -> list[str]:
@@ -87,18 +109,20 @@ def _rotation(graph: _Graph, bert: Any, kind: str, places: torch.Tensor) -> list
     return [graph.constant(each) for each in ([0], *halves)]
 
 
-def _window(graph: _Graph, places: torch.Tensor, reach: int) -> str:
+def _window(graph: _Graph, words: str, places: torch.Tensor, reach: int) -> str:
     """Added to attention scores, it hides the tokens that are further away than `reach`."""
     hidden = ((places[:, None] - places).abs() > reach) * _OUT_OF_SIGHT
-    length = graph.add("Shape", "input_ids", start=1)
+    length = graph.add("Shape", words, start=1, end=2)
     return graph.add(
         "Slice", hidden[None, None], [0, 0], graph.add("Concat", length, length, axis=0), [2, 3]
     )
 
 
-def _save(graph: _Graph, vector: str, width: int, target: Path) -> None:
-    tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    result = helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, width])
-    whole = helper.make_graph(graph.nodes, "modern_bert", [tokens], [result], graph.constants)
+def _save(graph: _Graph, given: Any, shapes: dict[str, list[Any]], target: Path) -> None:
+    results = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+        for name, shape in shapes.items()
+    ]
+    whole = helper.make_graph(graph.nodes, "modern_bert", [given], results, graph.constants)
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
     onnx.save(helper.make_model(whole, opset_imports=versions, ir_version=8), str(target))

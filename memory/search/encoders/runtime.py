@@ -14,6 +14,7 @@ from memory.search.encoders.base import Vectors, unit_length
 GRAPH_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 PROMPTS_FILE = "prompts.json"
+WORD_VECTORS_FILE = "words.npy"
 
 _keeps_spinning = False
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory.text.labels import TypedText, guess_kind, split_notes
+from memory.text.labels import TypedText, advice_in, split_notes
 from memory.text.vocabulary import kind_of_heading
 
 
@@ -167,7 +167,7 @@ def test_long_text_is_cut_into_storable_pieces():
     ],
 )
 def test_the_kind_of_an_unlabelled_fact(text, kind):
-    assert guess_kind(text) == kind
+    assert advice_in(text) == kind
 
 
 def test_headings():

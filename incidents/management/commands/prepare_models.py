@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
+from incidents.extract.roles.model import encoder_folder, prepare_encoder
 from memory.review.judge import inference
 from memory.search.encoders import ModelUnavailable, load_encoder
 
@@ -17,6 +18,8 @@ class Command(BaseCommand):
             load_encoder(settings.EMBEDDING_MODEL, prepare=False)
         except ModelUnavailable:
             self.prepare("search", settings.EMBEDDING_MODEL, load_encoder)
+        if not encoder_folder(settings.READER_MODEL).is_dir():
+            self.prepare("reading", settings.READER_MODEL, prepare_encoder)
         if not inference.is_prepared(settings.INFERENCE_MODEL):
             self.prepare("review", settings.INFERENCE_MODEL, inference.prepare_model)
 

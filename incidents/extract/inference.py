@@ -1,0 +1,70 @@
+"""The entries that the model finds where no label names them."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from incidents.extract.roles.model import RoleModel
+from incidents.extract.roles.vocabulary import Role
+from incidents.extract.sentences import Span
+from incidents.extract.statements import Statement, choose, quote, read_statements, words_for
+from memory.text.labels import TypedText
+from memory.text.vocabulary import tells_nothing
+
+# About two seconds' work. A longer text is stored as it is, and summarised in the background.
+MOST_READ_AT_ONCE = 16_000
+PARTS = {"symptom": Role.SYMPTOM, "root_cause": Role.CAUSE, "fix": Role.REMEDY}
+_MOST_DEAD_ENDS = 5
+_SURELY_DEAD = 0.6
+
+
+def infer_entries(
+    model: RoleModel | None, text: str, stated: Sequence[TypedText] = ()
+) -> list[TypedText]:
+    """One symptom, cause and fix, where `stated` has none and the text has one; and dead ends."""
+    missing = PARTS.keys() - {entry.kind for entry in stated}
+    if model is None or not missing or len(text) > MOST_READ_AT_ONCE:
+        return []
+    # A summary or an impact section often goes on to tell the cause and the fix.
+    taken = [entry for entry in stated if entry.kind != "symptom"]
+    free = [each for each in read_statements(model, text) if _is_free(text, each, taken)]
+    return entries_in(text, free, missing)
+
+
+def entries_in(
+    text: str, statements: Sequence[Statement], kinds: Collection[str] = PARTS
+) -> list[TypedText]:
+    chosen = {kind: choose(text, statements, role) for kind, role in PARTS.items() if kind in kinds}
+    found = [(places, kind) for kind, places in chosen.items() if places]
+    used = [place for kind in ("root_cause", "fix") for place in chosen.get(kind, ())]
+    found += [([place], "ruled_out") for place in _dead_ends(text, statements, used)]
+    return [TypedText(kind, quote(text, places), inferred=True) for places, kind in sorted(found)]
+
+
+def _dead_ends(text: str, statements: Sequence[Statement], used: list[Span]) -> list[Span]:
+    places: list[Span] = []
+    for statement in statements:
+        for role in (Role.FAILED, Role.RULED_OUT):
+            if statement.chance(role) >= _SURELY_DEAD:
+                start, end = words_for(text, statement, role)
+                if all(end <= first or last <= start for first, last in (*used, *places)):
+                    places.append((start, end))
+    return places[:_MOST_DEAD_ENDS]
+
+
+def _is_free(text: str, statement: Statement, taken: Sequence[TypedText]) -> bool:
+    sentence = statement.sentence
+    said = text[sentence.start : sentence.end]
+    label, _, rest = said.partition(":")
+    if tells_nothing(rest or label):
+        return False
+    words, after_label = letters_of(said), letters_of(rest)
+    wordings = (letters_of(f"{entry.text} {entry.evidence}") for entry in taken)
+    return not any(
+        words in wording or (after_label and (after_label in wording or wording in after_label))
+        for wording in wordings
+    )
+
+
+def letters_of(text: str) -> str:
+    """What stays the same of a text through any change of markup, spacing or case."""
+    return re.sub(r"[\W_]+", "", text).casefold()

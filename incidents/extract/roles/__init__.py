@@ -1,0 +1,1 @@
+"""The trained model that gives each sentence its role."""

@@ -1,0 +1,109 @@
+"""Sentences with the chance of each role, and the few words that are quoted for a role."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from incidents.extract.roles.model import RoleModel
+from incidents.extract.roles.vocabulary import Role
+from incidents.extract.sentences import Sentence, Span, sentences_of
+
+MOST_QUOTED = 400
+GAP = " … "
+# Under this the reader abstains. Chosen on the tuning set; see docs/reader.md.
+SURE_ENOUGH = {Role.SYMPTOM: 0.3, Role.CAUSE: 0.3, Role.REMEDY: 0.4}
+LIKELY = 0.5
+# A further sentence joins the best one if it has this much of its chance.
+_NEARLY_AS_LIKELY = 0.6
+_MOST_SENTENCES = 3
+_STANDS_ALONE = 24
+_LOOSE_START = re.compile(r"(?:[\s*_,;:/|+>=→⇒—–]|-+[\s>]|(?:and|but|so|then)\s)*")
+_LOOSE_END = " \t\r*_,;:|，；：、—→"
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    sentence: Sentence
+    # A row for each clause, and a column for each role.
+    chances: NDArray[np.float32]
+
+    def chance(self, role: Role) -> float:
+        return float(self.chances[:, role].max())
+
+
+def read_statements(
+    model: RoleModel, text: str, sentences: Sequence[Sentence] | None = None
+) -> list[Statement]:
+    sentences = sentences_of(text) if sentences is None else sentences
+    return with_chances(sentences, model.chances(text, sentences)) if sentences else []
+
+
+def with_chances(sentences: Sequence[Sentence], chances: NDArray[np.float32]) -> list[Statement]:
+    rows = pairwise(accumulate((len(sentence.clauses) for sentence in sentences), initial=0))
+    return [Statement(each, chances[a:b]) for each, (a, b) in zip(sentences, rows, strict=True)]
+
+
+def choose(text: str, statements: Iterable[Statement], role: Role) -> list[Span]:
+    """The places that together state the role, in the text's order. None if it is not stated."""
+    ranked = sorted(statements, key=lambda statement: -statement.chance(role))
+    if not ranked or (best := ranked[0].chance(role)) < SURE_ENOUGH[role]:
+        return []
+    likely = [each for each in ranked if each.chance(role) >= _NEARLY_AS_LIKELY * best]
+    return fitting(text, (words_for(text, each, role) for each in likely))
+
+
+def fitting(text: str, places: Iterable[Span]) -> list[Span]:
+    """The first, and those of the next few that fit beside it and say something else."""
+    kept: list[Span] = []
+    for place in places:
+        is_repeat = any(
+            quote(text, [place]).casefold() in quote(text, [k]).casefold() for k in kept
+        )
+        if not kept or (not is_repeat and len(quote(text, sorted([*kept, place]))) <= MOST_QUOTED):
+            kept.append(place)
+        if len(kept) == _MOST_SENTENCES:
+            break
+    return sorted(kept)
+
+
+def words_for(text: str, statement: Statement, role: Role) -> Span:
+    """The sentence, less the clauses that have another role or leave no room."""
+    clauses, chances = statement.sentence.clauses, statement.chances
+    first = last = int(chances[:, role].argmax())
+
+    def joins(clause: int) -> bool:
+        if not 0 <= clause < len(clauses):
+            return False
+        length = clauses[max(clause, last)][1] - clauses[min(clause, first)][0]
+        # "Renewed it" needs the words that say what.
+        is_short = role == Role.REMEDY and clauses[last][1] - clauses[first][0] < _STANDS_ALONE
+        harmless = [Role.SYMPTOM, Role.CAUSE] if is_short or role == Role.CAUSE else []
+        rival = np.delete(chances[clause], [role, *harmless]).max()
+        return length <= MOST_QUOTED and rival < max(LIKELY, chances[clause, role])
+
+    while True:
+        open_ends = [clause for clause in (last + 1, first - 1) if joins(clause)]
+        if not open_ends:
+            return _trimmed(text, clauses[first][0], clauses[last][1])
+        clause = max(open_ends, key=lambda each: chances[each, role])
+        first, last = min(first, clause), max(last, clause)
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    loose = _LOOSE_START.match(text, start, end)
+    inner = loose.end() if loose else start
+    length = len(text[inner:end].rstrip(_LOOSE_END))
+    return (inner, inner + length) if length else (start, end)
+
+
+def quote(text: str, places: Sequence[Span]) -> str:
+    """On one line, with a mark wherever the places do not follow each other as sentences."""
+    words = " ".join(text[slice(*places[0])].split()) if places else ""
+    for (_, last_end), (start, end) in pairwise(places):
+        follows = not text[last_end:start].strip() and words[-1:] in ".!?。！？"
+        words += (" " if follows else GAP) + " ".join(text[start:end].split())
+    return words

@@ -1,0 +1,211 @@
+"""Chooses the words of an incident's summary among its entries, and says which entries mislead."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from incidents.extract.account import Account, Place
+from incidents.extract.inference import PARTS, letters_of
+from incidents.extract.roles.model import RoleModel
+from incidents.extract.roles.vocabulary import Role
+from incidents.extract.sentences import Sentence, sentences_of
+from incidents.extract.statements import GAP, MOST_QUOTED, Statement, choose, read_statements
+from memory.text.vocabulary import tells_nothing
+
+# A few seconds' work. Typed entries come before notes, so it is an appendix that goes unread.
+MOST_READ = 40_000
+_FEWEST_TEMPLATE_LETTERS = 20
+# A team may really end two incidents in the same words, so a clear statement survives repeating.
+_CLEAR = 0.85
+# What a heading adds to the chance of the sentences under it.
+_HEADING_BONUS = 0.2
+_UNLIKELY = 0.08
+
+
+class Weight(Enum):
+    """How far an entry's kind is to be believed."""
+
+    # A person gave it this kind, or has since stood by it.
+    TYPED = auto()
+    # It follows a label in someone's notes.
+    LABELLED = auto()
+    # It lies in a section of a document, where people write whatever comes to mind.
+    SECTION = auto()
+    INFERRED = auto()
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    text: str
+    weight: Weight
+
+
+@dataclass
+class Choices:
+    # By kind. A kind is absent where its entries need no choosing from, or nothing states it.
+    places: dict[str, list[Place]] = field(default_factory=dict)
+    # The numbers of entries that are not what their kind says.
+    doubted: set[int] = field(default_factory=set)
+    # The marks of the sentences that the summary rests on.
+    relied_on: set[int] = field(default_factory=set)
+
+
+def line_mark(sentence: str) -> int | None:
+    """The same for a sentence in any document. None for one short enough to recur by chance."""
+    letters = letters_of(sentence)
+    if len(letters) < _FEWEST_TEMPLATE_LETTERS:
+        return None
+    return int.from_bytes(hashlib.sha256(letters.encode()).digest()[:8], signed=True)
+
+
+def needs_model(entries: Sequence[Entry]) -> bool:
+    """Not where each part is a few words that a person typed, or has no prose to be found in."""
+    has_prose = any(e.kind == "note" or len(e.text) > MOST_QUOTED for e in entries)
+    for kind in PARTS:
+        own = [entry for entry in entries if entry.kind == kind]
+        if any(entry.weight == Weight.TYPED and len(entry.text) <= MOST_QUOTED for entry in own):
+            continue
+        is_doubtable = {Weight.SECTION, *([Weight.LABELLED] if kind == "fix" else [])}
+        if any(e.weight in is_doubtable or len(e.text) > MOST_QUOTED for e in own):
+            return True
+        if not own and (has_prose or any(entry.weight == Weight.SECTION for entry in entries)):
+            return True
+    return False
+
+
+class Source:
+    """The entries as one text in sentences. Inferred entries that quote another are left out."""
+
+    def __init__(self, title: str, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        letters = [letters_of(entry.text) for entry in entries]
+        self._numbers = [n for n in range(len(entries)) if not self._is_quote(n, letters)]
+        told = [entries[number] for number in self._numbers]
+        self._account = Account(
+            title, [("note" if e.weight == Weight.INFERRED else e.kind, e.text) for e in told]
+        )
+        self.text = self._account.text[:MOST_READ]
+        self.sentences = sentences_of(self.text)
+
+    def _is_quote(self, number: int, letters: list[str]) -> bool:
+        entry = self.entries[number]
+        if (
+            entry.weight == Weight.TYPED
+            or entry.kind == "note"
+            or len(entry.text) > 2 * MOST_QUOTED
+        ):
+            return False
+        # Nothing marks what an earlier release picked by its wording, but that it is said twice.
+        if entry.weight != Weight.INFERRED and len(letters[number]) < _FEWEST_TEMPLATE_LETTERS:
+            return False
+        others = [each for each in letters if len(each) > len(letters[number])]
+        pieces = map(letters_of, entry.text.split(GAP))
+        return all(any(piece in other for other in others) for piece in pieces)
+
+    def place_of(self, start: int, end: int) -> Place | None:
+        place = self._account.place_of(start, end)
+        return place and replace(place, entry=self._numbers[place.entry])
+
+    def entry_of(self, sentence: Sentence) -> int | None:
+        place = self.place_of(sentence.start, sentence.end)
+        return place.entry if place else None
+
+    def words_of(self, sentence: Sentence) -> str:
+        return self.text[sentence.start : sentence.end]
+
+    def is_left_out(self, number: int) -> bool:
+        return number not in self._numbers
+
+    @property
+    def line_marks(self) -> set[int]:
+        said = (self.words_of(each) for each in self.sentences if self.entry_of(each) is not None)
+        return {mark for words in said if (mark := line_mark(words)) is not None}
+
+
+def summarise(
+    model: RoleModel, source: Source, repeated: Collection[int], refused: Sequence[Entry] = ()
+) -> Choices:
+    """`repeated` marks lines that other documents hold too; `refused` is what people took out."""
+    read = read_statements(model, source.text, source.sentences)
+    statements = [each for each in read if source.entry_of(each.sentence) is not None]
+    choices = Choices()
+    for kind, role in PARTS.items():
+        unwanted = [letters_of(entry.text) for entry in refused if entry.kind == kind]
+        usable = [each for each in statements if _is_usable(source, each, role, repeated, unwanted)]
+        _choose_part(source, usable, kind, choices)
+    return choices
+
+
+def _is_usable(
+    source: Source, statement: Statement, role: Role, repeated: Collection[int], unwanted: list[str]
+) -> bool:
+    words = source.words_of(statement.sentence)
+    if line_mark(words) in repeated and statement.chance(role) < _CLEAR:
+        return False
+    start, end = statement.sentence.clauses[int(statement.chances[:, role].argmax())]
+    clause = letters_of(source.text[start:end])
+    is_blank = tells_nothing(words) or tells_nothing(words.partition(":")[2] or "-")
+    return not is_blank and not any(clause in text or text in clause for text in unwanted)
+
+
+def _choose_part(source: Source, usable: list[Statement], kind: str, choices: Choices) -> None:
+    role, entries = PARTS[kind], source.entries
+    within: dict[int, list[Statement]] = {n: [] for n, e in enumerate(entries) if e.kind == kind}
+    for statement in usable:
+        if (number := source.entry_of(statement.sentence)) in within:
+            within[number].append(statement)
+    for number in filter(source.is_left_out, within):
+        within[number] = _quoted_by(source, entries[number], usable)
+    doubted = {n for n, own in within.items() if _misleads(entries[n], own, role)}
+    choices.doubted |= doubted
+    trusted = {n: own for n, own in within.items() if n not in doubted}
+    # The first that applies: what people said in so many words, what was inferred when it was
+    # filed, and only then a search of the whole text.
+    for weights in ((Weight.TYPED, Weight.LABELLED), (Weight.INFERRED,)):
+        if some := {n: own for n, own in trusted.items() if entries[n].weight in weights}:
+            usable = [statement for own in some.values() for statement in own]
+            if any(len(entries[number].text) <= MOST_QUOTED for number in some):
+                choices.relied_on |= _marks(source, usable)
+                return
+            break
+    headed = {statement for own in trusted.values() for statement in own}
+    favoured = [_favoured(each, role) if each in headed else each for each in usable]
+    spans = choose(source.text, favoured, role)
+    if not spans and headed and role != Role.SYMPTOM:
+        best = max(headed, key=lambda each: each.chance(role)).sentence
+        spans = [(best.start, min(best.end, best.start + MOST_QUOTED))]
+    if places := [place for span in spans if (place := source.place_of(*span))]:
+        choices.places[kind] = places
+    quoted = (s for s in usable if any(s.sentence.start <= a < s.sentence.end for a, _ in spans))
+    choices.relied_on |= _marks(source, list(quoted))
+
+
+def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[Statement]:
+    pieces = [letters_of(piece) for piece in entry.text.split(GAP)]
+    said = ((each, letters_of(source.words_of(each.sentence))) for each in usable)
+    return [each for each, words in said if any(p in words or words in p for p in pieces)]
+
+
+def _misleads(entry: Entry, own: list[Statement], role: Role) -> bool:
+    if entry.weight == Weight.TYPED or role == Role.SYMPTOM:
+        return False
+    chance = max((each.chance(role) for each in own), default=0)
+    if entry.weight == Weight.SECTION:
+        return chance < _UNLIKELY
+    if entry.weight == Weight.INFERRED:
+        return not own
+    failed = max((each.chance(Role.FAILED) for each in own), default=0)
+    return role == Role.REMEDY and failed >= _CLEAR and chance < 1 - _CLEAR
+
+
+def _favoured(statement: Statement, role: Role) -> Statement:
+    chances = statement.chances.copy()
+    chances[:, role] += _HEADING_BONUS * (chances[:, role] >= _UNLIKELY)
+    return replace(statement, chances=chances)
+
+
+def _marks(source: Source, statements: list[Statement]) -> set[int]:
+    marks = (line_mark(source.words_of(each.sentence)) for each in statements)
+    return {mark for mark in marks if mark is not None}

@@ -1,0 +1,45 @@
+"""Export a ModernBERT model's inner states: `python -m <this module> SOURCE TARGET LAYER...`.
+
+It stays at 32 bits: the later layers have outlying activations that 8 bits lose.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel
+
+from memory.search.encoders.export import LEAST_AGREEMENT, PROBES
+from memory.search.encoders.modern_bert import write_states
+from memory.search.encoders.runtime import (
+    GRAPH_FILE,
+    TOKENIZER_FILE,
+    WORD_VECTORS_FILE,
+    open_session,
+)
+
+MOST_TOKENS = 512
+
+
+@torch.no_grad()
+def main(source: Path, target: Path, layers: list[int]) -> None:
+    bert = AutoModel.from_pretrained(source, dtype=torch.float32).eval()
+    tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.save(str(target / TOKENIZER_FILE))
+    words = bert.get_input_embeddings().weight.half()
+    np.save(target / WORD_VECTORS_FILE, words.numpy())
+    write_states(bert, layers, MOST_TOKENS, target / GRAPH_FILE)
+
+    tokens = torch.tensor([tokenizer.encode(PROBES[-1]).ids[:MOST_TOKENS]])
+    expected = bert(tokens, output_hidden_states=True).hidden_states[layers[0]]
+    given = open_session(target / GRAPH_FILE).run(None, {"words": words[tokens].float().numpy()})
+    if torch.cosine_similarity(torch.tensor(given[0]), expected, dim=-1).min() < LEAST_AGREEMENT:
+        raise SystemExit("its export gives other states than the model")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), [int(layer) for layer in sys.argv[3:]])

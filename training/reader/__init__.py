@@ -1,0 +1,1 @@
+"""Fits and measures the model that gives sentences their roles. See docs/reader.md."""
