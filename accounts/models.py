@@ -34,6 +34,8 @@ class Project(PublicModel):
     slug = models.TextField(unique=True)
     repository_url = models.TextField(default="", blank=True)
     shares_patterns = models.BooleanField(default=False)
+    # The LLM server that an admin agreed to send incidents to. Another host needs a new yes.
+    llm_host = models.TextField(default="", db_default="", blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -24,6 +24,9 @@ class Reading(models.Model):
     # that the summary rests on and no other document held.
     lines = ArrayField(models.BigIntegerField(), default=list)
     relied_on = ArrayField(models.BigIntegerField(), default=list)
+    # What an LLM is still to be asked, and what it chose: a `Question` and an `Answer`.
+    question = models.JSONField(null=True)
+    answer = models.JSONField(null=True)
 
     class Meta:
         indexes = [GinIndex(fields=["lines"], name="reading_by_line")]
