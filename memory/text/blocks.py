@@ -17,7 +17,7 @@ _FENCE = re.compile(r"[ \t]{0,40}(`{3,}+|~{3,}+)[^`]*$")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+\S")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,}|~{3,}|\^{3,})\s*$")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_\n]{1,80}\1:?\s*$")
-_FIELD = re.compile(r"[ \t]{0,40}[*_]{0,2}([^\W\d][\w '’-]{0,30}?)[*_]{0,2}[:：]")
+_FIELD = re.compile(r"[ \t]{0,40}[*_【]{0,2}([^\W\d][\w '’\xa0\u202f-]{0,30}?)[*_]{0,2}[:：】]")
 _LOWEST_HEADING = 7
 
 
@@ -71,10 +71,19 @@ def _begin(line: str, gap: bool) -> Block:
         return Block("item", [line], gap)
     if is_machine_line(line) or (_indent(line) >= 4 and not _is_labelled(line)):
         return Block("code", [line], gap)
-    bare = gap and line[0].isupper() and line.rstrip()[-1].isalpha() and kind_of_heading(line)
-    if bare or (_BOLD_LINE.match(line) and ":" not in line):
+    if _is_bare_heading(line, gap) or (_BOLD_LINE.match(line) and ":" not in line):
         return Block("heading", [line], gap, _LOWEST_HEADING)
     return Block("paragraph", [line], gap)
+
+
+def _is_bare_heading(line: str, gap: bool) -> bool:
+    """A part's name alone on its line. Without a gap above, it may be wrapped prose."""
+    words = line.strip()
+    if words[0].islower():
+        return gap and bool(kind_of_label(words) and kind_of_heading(words))
+    is_short = len(words.split()) <= 3 and not _indent(line)
+    is_name = words[-1].isalpha() and (words[0].isalpha() or words[0] in "■●◆▼")
+    return (gap or is_short) and is_name and bool(kind_of_heading(line))
 
 
 def _continues(block: Block, line: str) -> bool:
@@ -86,7 +95,9 @@ def _continues(block: Block, line: str) -> bool:
     if block.shape == "item" and indented:
         return not _is_labelled(line) and not block.lines[0].rstrip("* ").endswith(":")
     starts_anew = BULLET.match(line) or _BOLD_LINE.match(line) or is_machine_line(line)
-    return not (starts_anew or _is_labelled(line) or _is_field(line))
+    return not (
+        starts_anew or _is_labelled(line) or _is_field(line) or _is_bare_heading(line, gap=False)
+    )
 
 
 def _is_labelled(line: str) -> bool:

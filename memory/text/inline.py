@@ -13,9 +13,9 @@ _ORNAMENT = r"(?m:^)(?:(?:[>\u2190-\u2bff\U0001f300-\U0001faff\ufe0f\u200d]|:\w{
 # "Symptom 2:", "Cause(s):", "Fix (temporary):". What is in brackets has been blanked.
 _QUALIFIER = r" #?\d(?=\**:)| ?\((?P<aside>\0{1,40})\)(?=\**:\** *[^\s*])"
 _LABEL = re.compile(
-    rf"(?:{_ORNAMENT})?(?<![A-Za-z0-9_/.:-])(?P<bold>\*\*|__|\*|_)?(?P<words>{_WORDS})"
+    rf"(?:{_ORNAMENT})?【?(?<![A-Za-z0-9_/.:-])(?P<bold>\*\*|__|\*|_)?(?P<words>{_WORDS})"
     rf"(?:\(\0\)|(?P<qualifier>{_QUALIFIER}))?"
-    r"(?:(?P<colon>(?P=bold)? ?(?::(?![:/])|：)(?P=bold)?)"
+    r"(?:(?P<colon>(?P=bold)?[ \xa0\u202f]?(?::(?![:/])|：|】[:：]?)(?P=bold)?)"
     r"|(?P=bold)(?: [-–—])? |(?P<dash> (?:[-–—=→]|[-=]>) ))",
     re.I,
 )

@@ -15,7 +15,7 @@ MOST_TITLE = 160
 MOST_PROSE = 1500
 MOST_ENTRY = 4000  # characters, so at most 16 kB
 # A heading such as "Root cause of the DNS outage" gives a kind, and has words of its own to keep.
-_SAYS_MORE = re.compile(r"\((?!s\))|\b(?:of|on|to|for) |(?:\S+\s+){4}")
+_SAYS_MORE = re.compile(r"\((?!s\))|（|\b(?:of|on|to|for) |(?:\S+\s+){4}")
 _ADVICE = ("warning_sign", "gotcha", "decision", "constraint", "hypothesis")
 
 

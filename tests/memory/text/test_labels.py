@@ -21,10 +21,9 @@ def test_the_untidy_note():
     assert notes.entries == [
         TypedText("ruled_out", "Redis", "load normal, no evictions"),
         TypedText("ruled_out", "cert renewal", "not due"),
-        TypedText("symptom", "Validation is slow in the logs."),
         TypedText("hypothesis", "key rotation?"),
     ]
-    assert notes.prose == []
+    assert notes.prose == ["Validation is slow in the logs."]
 
 
 @pytest.mark.parametrize(
@@ -157,17 +156,63 @@ def test_long_text_is_cut_into_storable_pieces():
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("The outage was caused by an expired certificate.", "root_cause"),
-        ("Restarting the pooler fixed it.", "fix"),
-        ("Restarting the pooler did not help.", "ruled_out"),
-        ("Checkout returns 502s under load.", "symptom"),
+        ("The outage was caused by an expired certificate.", None),
+        ("Restarting the pooler fixed it.", None),
+        ("Restarting the pooler did not help.", None),
+        ("Checkout returns 502s under load.", None),
         ("We decided to keep sessions in PostgreSQL.", "decision"),
         ("Never run migrations during the billing run.", "constraint"),
-        ("The retry backoff is 30 seconds.", "note"),
+        ("The retry backoff is 30 seconds.", None),
     ],
 )
-def test_the_kind_of_an_unlabelled_fact(text, kind):
+def test_wording_marks_advice_and_never_a_cause_or_a_fix(text, kind):
     assert advice_in(text) == kind
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Symptoms", "Root cause", "Fix"),
+        ("Fehlerbild", "Ursache", "Lösung"),
+        ("Síntomas", "Causa raíz", "Solución aplicada"),
+        ("SINTOMA", "CAUSA RAIZ", "CORREÇÃO"),
+        ("Symptômes", "Cause racine", "Correctif"),
+        ("Симптомы", "Первопричина", "Решение"),
+        ("故障现象", "根本原因", "解决办法"),
+        ("事象", "発生原因", "暫定対応"),
+        ("증상", "근본 원인", "조치 내용"),
+    ],
+    ids=lambda names: names[0],
+)
+def test_labels_in_other_languages_with_and_without_colons(names):
+    expected = [("symptom", "aa"), ("root_cause", "bb"), ("fix", "cc")]
+    for form in (
+        "{}: {}",
+        "{}\u00a0: {}",
+        "{}：{}",
+        "【{}】{}",
+        "## {}\n{}",
+        "{}\n{}",
+        "**{}** {}",
+    ):
+        text = "\n".join(map(form.format, names, ("aa", "bb", "cc")))
+        assert entries(text, titled=True) == expected, form
+
+
+@pytest.mark.parametrize(
+    "text", ["Fix: TBD -- maybe a cache", "Cause: Yet to be determined", "Ursache: noch unklar"]
+)
+def test_a_placeholder_is_no_fact(text):
+    assert entries(text) == []
+
+
+def test_what_only_resembles_a_placeholder_is_a_fact():
+    assert entries("Cause: todo-service leaked") == [("root_cause", "todo-service leaked")]
+
+
+def test_a_review_subheading_ends_the_cause():
+    text = "# Cause\nA typo.\n### Things that went poorly\nNobody was paged."
+    assert entries(text, titled=True) == [("root_cause", "A typo.")]
 
 
 def test_headings():
