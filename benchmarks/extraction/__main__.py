@@ -1,4 +1,4 @@
-"""Measure both extractors: `python -m benchmarks.extraction [FILE] [--show]`."""
+"""Measure both ways in for a conversation: `python -m benchmarks.extraction [FILE] [--show]`."""
 
 import argparse
 import tempfile
@@ -6,6 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from incidents.extract.conversations import extract_lessons
+from incidents.extract.roles.model import load_model
+from incidents.imports.episodes import read_messages, teaches_something
+from incidents.imports.readers.own_formats import read_episodes
 from precedent_client.transcripts import read_transcript
 
 from .conversations import Conversation, as_claude_code, parse, write_lines
@@ -14,14 +17,21 @@ Found = list[tuple[str, str]]  # kind and text
 
 
 def from_messages(conversation: Conversation) -> Found:
-    return [(entry.kind, entry.text) for entry in extract_lessons(conversation.messages)]
+    lessons = extract_lessons(load_model(), conversation.messages)
+    return [(entry.kind, entry.text) for entry in lessons]
 
 
 def from_transcript(conversation: Conversation) -> Found:
+    """Cut by the client, and read as the server reads what it sends."""
     with tempfile.TemporaryDirectory() as folder:
         file = write_lines(Path(folder) / "session.jsonl", as_claude_code(conversation))
-        episodes = read_transcript(file).episodes
-    return [(entry.kind, entry.text) for episode in episodes for entry in episode.entries]
+        episodes = [episode.as_dict() for episode in read_transcript(file).episodes]
+    records = list(read_episodes({"episodes": episodes}))
+    for record in records:
+        read_messages(load_model(), record)
+    return [
+        (e.kind, e.text) for record in filter(teaches_something, records) for e in record.entries
+    ]
 
 
 def marks(conversation: Conversation, found: Found) -> dict[str, bool]:

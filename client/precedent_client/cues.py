@@ -1,4 +1,7 @@
-"""The wording that marks a sentence as a symptom, cause, fix or other lesson."""
+"""Wording that marks advice, and that shows a transcript to be about debugging.
+
+No cause, fix or symptom is filed on the strength of these: the server's reader finds those.
+"""
 
 import re
 from functools import cache

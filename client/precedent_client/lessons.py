@@ -1,4 +1,7 @@
-"""Follow a conversation and keep what it teaches. Shared by transcripts and by `/add`."""
+"""Follows a conversation by its wording, to tell where an episode of debugging begins and ends.
+
+That decides what may leave the laptop. What is cause, fix and dead end is for the server's reader.
+"""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +26,8 @@ class Lesson:
     text: str
     evidence: str = ""
     occurred_at: datetime | None = None
+    # The number of the message that said it, or that came next.
+    message: int = 0
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Listener:
 
     lessons: list[Lesson] = field(default_factory=list)
     recovered: bool = False
+    heard: int = 0
     # The latest plain statement. Causes and fixes are often told with no telltale word at all.
     _remark: Lesson | None = None
     # The user's first plain statement. Most symptoms have no telltale word either.
@@ -53,7 +59,9 @@ class Listener:
         self._is_technical = self._is_technical or self.debugging or cues.is_technical(text)
         may_open = role == "user" and not cues.is_wish(text)
         for sentence in _sentences(text):
-            said = Lesson("note", shorten(sentence, MOST_LESSON), occurred_at=at)
+            said = Lesson(
+                "note", shorten(sentence, MOST_LESSON), occurred_at=at, message=self.heard
+            )
             if self.debugging and cues.tells_of_relapse(sentence) and self.relapse(said.text):
                 continue
             if self._remark and self._is_technical and cues.points_back_at_cause(said.text):
@@ -65,6 +73,7 @@ class Listener:
                     self._opening = self._opening or said
                 elif role != "user" and len(sentence.split()) >= 2 * _FEWEST_WORDS:
                     self._remark = said
+        self.heard += 1
 
     def keep(self, lesson: Lesson) -> None:
         if self._count("symptom") >= _MOST_SYMPTOMS and lesson.kind == "symptom":
@@ -116,9 +125,13 @@ def _is_statement(sentence: str) -> bool:
     return not (cues.is_request(sentence) or cues.tells_of_recovery(sentence))
 
 
-def _sentences(text: str) -> Iterator[str]:
+def without_code(text: str) -> str:
     """Code is left out, except for the first line of an error pasted as code."""
-    for line in _FENCED.sub(_first_error, text).splitlines():
+    return _FENCED.sub(_first_error, text)
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for line in without_code(text).splitlines():
         if is_machine_line(line):
             if not line[0].isspace() and not line.startswith("Traceback"):
                 yield line

@@ -18,4 +18,7 @@ HEADINGS = {
     "note": "Notes",
 }
 ATTEMPT = "Attempt"
-EVIDENCE, LINK = "Evidence", "Link"
+EVIDENCE, LINK, BASIS = "Evidence", "Link", "Basis"
+INFERRED = "inferred"
+# Opens a paragraph of a CSV cell, so that it survives any mapping of the columns.
+INFERRED_MARK = f"[{INFERRED}] "

@@ -12,13 +12,13 @@ from django.utils.text import slugify
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor
-from incidents.export.formats import ATTEMPT, EVIDENCE, HEADINGS, INCIDENT, LINK
+from incidents.export.formats import ATTEMPT, BASIS, EVIDENCE, HEADINGS, INCIDENT, INFERRED, LINK
 from incidents.export.project_file import one_moment
 from incidents.models import Attempt, Incident
 from incidents.record.entries import entries_of
 from incidents.record.queries import IncidentQuery, attempts_in, filter_incidents, get_incident
 from memory.access_log import log_read
-from memory.models import Memory, Origin, State
+from memory.models import Basis, Memory, Origin, State
 
 _PROPERTIES = [
     *("external_id", "occurred_at", "ended_at", "status", "outcome", "severity"),
@@ -81,6 +81,7 @@ def _entry(fact: Memory) -> str:
         r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text
     ]
     notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
+    notes += [(BASIS, INFERRED)] if fact.basis == Basis.INFERRED else []
     return _item("\n".join([fact.text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
 
 

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import IO
 
 from accounts.actor import Actor
+from incidents.export.formats import INFERRED_MARK
 from incidents.export.markdown import in_batches
 from incidents.export.project_file import one_moment
 from incidents.record.entries import entries_of
@@ -14,7 +16,7 @@ from incidents.record.queries import IncidentQuery
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
 from memory.facts.queries import matching
-from memory.models import Kind, Memory, Revision
+from memory.models import Basis, Kind, Memory, Revision
 
 Row = Sequence[object]
 
@@ -48,7 +50,7 @@ def write_incidents_csv(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> 
 def _fact_rows(actor: Actor, filters: FactFilter) -> Iterator[Row]:
     yield (
         *("Id", "Incident", "Incident title", "Kind", "Text", "Evidence", "Service", "Environment"),
-        *("Topics", "State", "Occurred at", "Author", "Verified by", "Worked", "Failed"),
+        *("Topics", "State", "Occurred at", "Author", "Verified by", "Worked", "Failed", "Basis"),
     )
     rows = matching(actor, filters).order_by("-occurred_at", "recorded_at", "position")
     for row in rows.iterator(chunk_size=1000):
@@ -65,7 +67,7 @@ def _fact_rows(actor: Actor, filters: FactFilter) -> Iterator[Row]:
                 fact.environment,
             ),
             *(", ".join(fact.topics), fact.state, fact.occurred_at, fact.author, fact.verified_by),
-            *(fact.worked_count, fact.failed_count),
+            *(fact.worked_count, fact.failed_count, fact.basis),
         )
 
 
@@ -87,8 +89,14 @@ def _incident_rows(actor: Actor, query: IncidentQuery) -> Iterator[Row]:
 
 
 def _joined(facts: list[Memory], kind: Kind) -> str:
-    told = (f"{f.text} ({f.evidence})" if f.evidence else f.text for f in facts if f.kind == kind)
-    return "\n\n".join(told)
+    return "\n\n".join(_in_words(fact) for fact in facts if fact.kind == kind)
+
+
+def _in_words(fact: Memory) -> str:
+    told = f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
+    if fact.basis != Basis.INFERRED:
+        return told
+    return INFERRED_MARK + re.sub(r"\n\s*\n", "\n", told)
 
 
 def _write(file: IO[bytes], rows: Iterable[Row]) -> None:

@@ -14,7 +14,7 @@ from django.db.models import Q
 from incidents.imports.marks import entry_mark, fact_mark, heading_mark
 from incidents.imports.readers.dates import DateOrder
 from incidents.imports.readers.limits import Unreadable
-from incidents.imports.readers.records import Record, RecordEntry
+from incidents.imports.readers.records import Record, RecordEntry, ending
 from incidents.imports.readers.tables.rows import read_row
 from incidents.imports.tables import mapping_of
 from incidents.models import ImportFile, ImportItem, Incident
@@ -36,9 +36,17 @@ def read_content(content: dict[str, Any], file: ImportFile) -> tuple[Record, str
         record = Record.model_validate(content["record"])
     heading = heading_mark(record, file.name)
     settle_date(record, file.date_order)
+    _apply_timing(record)
     record.service = record.service or file.service
     record.source_url = record.source_url or file.source_url
     return record, heading
+
+
+def _apply_timing(record: Record) -> None:
+    if timing := record.timing:
+        record.occurred_at = timing.began or record.occurred_at
+        record.ended_at = timing.ended
+        record.details |= {"duration": timing.duration} if timing.duration else {}
 
 
 def settle_date(record: Record, order: str) -> None:
@@ -57,7 +65,14 @@ def corrected(read: Record, item: ImportItem, incident: Incident | None) -> Reco
         values["entries"] = [originals.get(_mark(entry), entry) for entry in typed]
     if "occurred_at" in values:
         values["unsure_date"] = None
-    return Record.model_validate(dict(read) | values)
+    if "title" in values:
+        values["own_title"] = ""
+    if "entries" in values and read.status == ending(read.entries) and not read.attempts:
+        values["status"] = ending(values["entries"])
+    record = Record.model_validate(dict(read) | values)
+    if read.timing and record.occurred_at != read.occurred_at:
+        record.ended_at = None  # It was reckoned from the day that has been corrected.
+    return record
 
 
 def _remembered_values(read: Record, item: ImportItem, incident: Incident) -> dict[str, Any]:

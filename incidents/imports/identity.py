@@ -104,9 +104,10 @@ def _candidates(
 def _marks(item: ImportItem, record: Record) -> tuple[str, str, str]:
     name = f"{PurePosixPath(item.file.name).name} {record.external_id}"
     content = record.model_dump_json(
-        include={"occurred_at", "service", "entries", "attempts", "details"}
+        include={"occurred_at", "service", "entries", "attempts", "details"},
+        exclude={"entries": {"__all__": {"basis"}}},
     )
-    return mark(record.title.casefold(), 8), mark(name, 6), mark(content, 10)
+    return mark((record.own_title or record.title).casefold(), 8), mark(name, 6), mark(content, 10)
 
 
 def _day(incident: Incident) -> object:

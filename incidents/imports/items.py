@@ -5,6 +5,7 @@ from django.db import transaction
 from accounts.actor import Actor
 from incidents.imports.corrections import FIELDS, corrected, note_filed, settle_date, take_over
 from incidents.imports.edits import edited_by_people
+from incidents.imports.episodes import teaches_something
 from incidents.imports.filings import filing_of
 from incidents.imports.identity import claims, is_waiting, match
 from incidents.imports.item_history import ItemHistory
@@ -82,6 +83,8 @@ def _reason_to_leave(
 ) -> str:
     if "skip" in item.choices:
         return "Left out, as in an earlier import." if "skip" in item.remembered else "Left out."
+    if item.file.format == "transcript" and not teaches_something(record):
+        return " ".join(["No cause, fix or dead end was found in it.", *record.warnings])
     survivor = merge_chain(actor, earlier)[-1] if earlier else None
     if survivor and survivor.state == State.DELETED and survivor.state_reason != UNDONE:
         if record.draft:
@@ -105,9 +108,9 @@ def _remarks_on_dates(item: ImportItem, record: Record) -> list[str]:
     if record.ended_at and not record.occurred_at:
         record.occurred_at = record.ended_at
         return [*record.warnings, "It names no start, so its end stands for one."]
-    if record.occurred_at or record.warnings:
+    if record.occurred_at or (record.warnings and item.row is not None):
         return record.warnings
-    return ["It names no date, so it takes that of the import."]
+    return [*record.warnings, "It names no date, so it takes that of the import."]
 
 
 def _drop_early_end(item: ImportItem, filing: NewIncident, earlier: Incident | None) -> None:

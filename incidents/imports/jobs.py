@@ -14,6 +14,7 @@ from foundation.errors import Problem
 from foundation.work.queue import Priority, enqueue
 from incidents.export.restore import restore_project
 from incidents.imports.corrections import OPERATION, read_content
+from incidents.imports.inference import infer_once
 from incidents.imports.items import file_item
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import Record
@@ -133,6 +134,7 @@ def _read_some(batch: Import, items: list[ImportItem]) -> list[tuple[ImportItem,
     for item in items:
         item.file = files[item.file_id]
         with _failing_alone(item):
+            infer_once(item)
             record, item.heading_mark = read_content(item.content, item.file)
             records.append((item, record))
         if time.monotonic() > deadline:

@@ -7,6 +7,14 @@ from typing import Any
 
 from incidents.imports.readers.records import Record
 
+# Stored marks were made of these fields. One more would make every document look edited.
+_MARKED = (
+    *("title", "external_id", "occurred_at", "ended_at", "unsure_date", "service", "environment"),
+    *("severity", "status", "outcome", "source_url", "topics", "details", "entries", "attempts"),
+    *("draft", "vouched", "warnings"),
+)
+_MARKED_IN_ENTRY = ("kind", "text", "evidence", "links", "occurred_at")
+
 
 def mark(text: str, length: int = 24) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:length]
@@ -14,13 +22,19 @@ def mark(text: str, length: int = 24) -> str:
 
 def content_mark(content: dict[str, Any]) -> str:
     """The same for the same cells or document, under any mapping. Blank if nothing was read."""
-    read = content.get("cells") or content.get("record")
+    read = content.get("cells") or ("record" in content and _marked(content["record"]))
     return mark(json.dumps(read, sort_keys=True)) if read else ""
+
+
+def _marked(record: dict[str, Any]) -> dict[str, Any]:
+    entries = [{name: entry[name] for name in _MARKED_IN_ENTRY} for entry in record["entries"]]
+    marked = {name: record[name] for name in _MARKED}
+    return marked | {"title": record["own_title"] or record["title"], "entries": entries}
 
 
 def heading_mark(record: Record, file_name: str) -> str:
     """Survives edits to the text: an id or else the title, with the day or what stands for one."""
-    title = record.title.casefold()
+    title = (record.own_title or record.title).casefold()
     if record.unsure_date:
         day = record.unsure_date.text
     elif record.occurred_at:

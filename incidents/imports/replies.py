@@ -101,6 +101,10 @@ class ItemOut(Reply):
         found = {entry.kind for entry in self.entries}
         return [kind for kind in ("symptom", "root_cause", "fix", "ruled_out") if kind in found]
 
+    @property
+    def stated_kinds(self) -> set[str]:
+        return {entry.kind for entry in self.entries if entry.basis == "stated"}
+
 
 def _tally(items: QuerySet[ImportItem], owner: str) -> dict[UUID, Counter[str]]:
     counts: dict[UUID, Counter[str]] = defaultdict(Counter)

@@ -38,8 +38,8 @@ A: I added them to CHANGES.md.
 ENTRIES = [
     ("symptom", f"`npm start` failed: {ERROR}"),
     ("ruled_out", "Edited server.js"),
-    ("root_cause", "It fails because an orphaned node process still holds the port."),
     ("fix", "Ran `kill 4121`; then `npm start` succeeded."),
+    ("assistant", "It fails because an orphaned node process still holds the port."),
 ]
 
 
@@ -121,7 +121,9 @@ def opencode_upgraded(folder, conversation):
 
 
 def entries(transcript):
-    return [(e.kind, e.text) for episode in transcript.episodes for e in episode.entries]
+    """What commands showed, and then what was said."""
+    shown = [(e.kind, e.text) for episode in transcript.episodes for e in episode.entries]
+    return shown + [(m.role, m.text) for episode in transcript.episodes for m in episode.messages]
 
 
 def read(folder, script):
@@ -189,6 +191,19 @@ def test_secrets_do_not_leave_the_laptop(tmp_path):
     sent = json.dumps(read(tmp_path, script).episodes[0].as_dict())
     assert "[REDACTED]" in sent
     assert not any(secret in sent for secret in secrets)
+
+
+def test_what_was_said_is_sent_redacted_bounded_and_without_code(tmp_path):
+    steps = "".join(f"A: It fails because shard {n} is locked. {'Hm. ' * 900}\n" for n in range(70))
+    script, secrets = expand(f"== debugging\nU: The API crashes with «ghp_:a36»\n{steps}", 1)
+    conversation = parse(script)[0]
+    conversation.turns[0].text += "\n```python\ndef private(): ...\n```"
+    [episode] = read_transcript(claude_code(tmp_path, conversation)).episodes
+    said = [message.text for message in episode.messages]
+    assert said[0] == "The API crashes with [REDACTED]"
+    assert "shard 69" in said[-1]
+    assert max(map(len, said)) <= 2000 and sum(map(len, said)) <= 16_000
+    assert secrets[0] not in json.dumps(episode.as_dict())
 
 
 def test_what_precedent_supplied_is_left_out(tmp_path):

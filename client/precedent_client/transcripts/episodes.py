@@ -14,10 +14,13 @@ from precedent_client.redaction import redact
 from precedent_client.sentences import shorten
 
 from .events import Edited, Event, Ran, Said, Session
+from .messages import Message, within_bounds
 
 _MOST_TITLE = 120
 _MOST_STEPS = 6
 _MOST_EVENTS = 400  # after which an episode that never ended is given up
+# Sent beyond the last sign of debugging, since a fix is often told in plain words.
+_TRAILING_MESSAGES = 4
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _OWN_COMMAND = re.compile(r"(?:^|[|;&(] ?|/bin/|\brun )precedent ", re.MULTILINE)
 # A search that finds nothing exits 1; looking around neither fails nor fixes anything.
@@ -36,14 +39,17 @@ class Episode:
     occurred_at: datetime | None
     ended_at: datetime | None
     resolved: bool
+    # What commands' exit codes showed.
     entries: list[Lesson]
+    messages: list[Message]
     metadata: dict[str, str]
 
     def as_dict(self) -> dict[str, Any]:
         """Ready for JSON."""
-        entries = [{**vars(e), "occurred_at": _iso(e.occurred_at)} for e in self.entries]
+        entries = [_dated(entry, "kind", "text", "evidence") for entry in self.entries]
+        messages = [_dated(message, "role", "text", "then_failed") for message in self.messages]
         times = {"occurred_at": _iso(self.occurred_at), "ended_at": _iso(self.ended_at)}
-        return {**vars(self), **times, "entries": entries}
+        return {**vars(self), **times, "entries": entries, "messages": messages}
 
 
 def find_episodes(session: Session) -> Iterator[Episode]:
@@ -66,6 +72,9 @@ class _Investigation:
     steps: list[str] = field(default_factory=list)  # taken since it last failed
     cure: Lesson | None = None  # the steps after which it passed
     is_expected: bool = False
+    shown: list[Lesson] = field(default_factory=list)  # by commands
+    said: list[Message] = field(default_factory=list)
+    said_by_last_sign: int = 0
 
     def is_ended_by(self, event: Event) -> bool:
         is_over = self.listener.recovered or self.listener.has("fix")
@@ -86,7 +95,8 @@ class _Investigation:
         before = (len(self.listener.lessons), self.listener.recovered)
         if isinstance(event, Said):
             self.is_expected = self.is_expected or bool(_EXPECTED.search(event.text))
-            self.listener.hear(event.role, _clean(event.text), event.at)
+            self.said.append(Message(event.role, _clean(event.text), event.at))
+            self.listener.hear(event.role, self.said[-1].text, event.at)
         elif isinstance(event, Edited):
             self._step(f"edited {PureWindowsPath(_clean(event.path)).name or 'a file'}")
         elif not _OWN_COMMAND.search(event.command) and not _LOOKS_AROUND.match(event.command):
@@ -96,21 +106,23 @@ class _Investigation:
             self.first = self.first or event
         if before != (len(self.listener.lessons), self.listener.recovered):
             self.ended_at = event.at or self.ended_at
+            self.said_by_last_sign = len(self.said)
 
     def conclude(self, session: Session) -> Iterator[Episode]:
         listener = self.listener
         # A test that fails, an edit and a pass is an ordinary day's work unless something was said.
         if self.is_expected and not listener.has("root_cause"):
             return
-        if self.cure and not listener.has("fix"):
+        if self.cure:
             is_routine = "ran `" not in self.cure.text and isinstance(self.first, Ran)
-            if not is_routine or listener.has("root_cause", "ruled_out"):
-                listener.keep(self.cure)
+            if not is_routine or listener.has("root_cause", "fix", "ruled_out"):
+                self._show(self.cure)
         if not (
             self.first and listener.debugging and listener.has("root_cause", "fix", "ruled_out")
         ):
             return
         symptom = next(lesson for lesson in listener.lessons if lesson.kind == "symptom")
+        start = min(lesson.message for lesson in listener.lessons)
         place = {"session": session.id, "directory": session.directory, "branch": session.branch}
         yield Episode(
             external_id=shorten(_clean(f"{session.agent}:{self.first.id}"), 200),
@@ -118,10 +130,22 @@ class _Investigation:
             occurred_at=symptom.occurred_at or self.first.at,
             ended_at=self.ended_at,
             resolved=listener.has("fix"),
-            entries=listener.lessons,
+            entries=self.shown,
+            messages=within_bounds(self.said[start : self.said_by_last_sign + _TRAILING_MESSAGES]),
             metadata={"agent": session.agent}
             | {name: shorten(_clean(value), 300) for name, value in place.items() if value},
         )
+
+    def _show(self, lesson: Lesson) -> None:
+        lesson = replace(lesson, message=len(self.said))
+        self.listener.keep(lesson)
+        if lesson in self.listener.lessons and lesson not in self.shown:
+            self.shown.append(lesson)
+
+    def _fail_again(self, evidence: str) -> None:
+        """Whatever has been offered as a fix until now was none."""
+        self.listener.relapse(evidence)
+        self.said = [replace(each, then_failed=each.then_failed or evidence) for each in self.said]
 
     def _step(self, step: str) -> None:
         if self.failing and step not in self.steps:
@@ -135,10 +159,12 @@ class _Investigation:
             symptom = Lesson("symptom", f"{shown} failed: {error}", occurred_at=ran.at)
             repeats = any(lesson.text == symptom.text for lesson in self.listener.lessons)
             evidence = f"{shown} still failed: {error}"
-            if repeats and not self.listener.relapse(evidence) and tried:
+            if repeats:
+                self._fail_again(evidence)
+            if repeats and tried:
                 dead_end = replace(symptom, kind="ruled_out", evidence=evidence)
-                self.listener.keep(replace(dead_end, text=tried[0].upper() + tried[1:]))
-            self.listener.keep(symptom)
+                self._show(replace(dead_end, text=tried[0].upper() + tried[1:]))
+            self._show(symptom)
             self.listener.recovered, self.cure = False, None
             self.failing, self.steps = command, []
         elif command != self.failing:
@@ -167,6 +193,10 @@ def _error_in(output: str) -> str:
 def _clean(text: str) -> str:
     """Redacted before any cut, which could part a credential from what gives it away."""
     return redact(strip_supplied(_UNPRINTABLE.sub("", text))).text
+
+
+def _dated(told: Lesson | Message, *names: str) -> dict[str, Any]:
+    return {name: getattr(told, name) for name in names} | {"occurred_at": _iso(told.occurred_at)}
 
 
 def _iso(time: datetime | None) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from typing import Literal
 
 from dateutil import parser
@@ -17,13 +18,21 @@ _MONTH = (
 )
 _YEAR = r"(?:19|20)\d\d"
 _NTH = r"(?:st|nd|rd|th)?"
+_NAMED_ABROAD = (
+    rf"(?:\.|er|º)? (?:de )?(?P<foreign>[^\W\d_]{{3,10}})\.?,? (?:del? )?(?P<year>{_YEAR})"
+)
+_LANGUAGES = ("de", "es", "pt", "fr", "ru")
+# No space parts these from the word before them.
+_EAST_ASIAN = re.compile(
+    rf"(?<!\d)(?:(?P<year>{_YEAR}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)(?!\d)"
+)
 _FORMS = [
     rf"(?P<year>{_YEAR})(?P<mark>[-/._–])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?!\d)",
     rf"(?P<year>{_YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)(?![^\W_T])",
-    rf"(?P<year>{_YEAR}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?)",
     rf"(?P<year>{_YEAR})[- ](?P<name>{_MONTH})[- ](?P<day>\d\d?)(?![\d:])",
     rf"(?P<day>\d\d?)(?P<mark>[-/])(?P<name>{_MONTH})(?P=mark)(?P<year>{_YEAR}|\d\d)\b",
     rf"(?P<day>\d\d?){_NTH}\.? (?:of )?(?P<name>{_MONTH})\b\.?,? (?P<year>{_YEAR})\b",
+    rf"(?P<day>\d\d?){_NAMED_ABROAD}",
     rf"(?P<name>{_MONTH})\.? (?:the )?(?P<day>\d\d?){_NTH}\b(?!:\d)"
     rf"(?:(?: ?(?:[-–]|and|to) ?\d\d?{_NTH})?(?:,? (?:of )?|,)(?P<year>{_YEAR})\b)?",
     rf"(?P<day>\d\d?){_NTH}\.? (?:of )?(?P<name>{_MONTH})\b",
@@ -31,12 +40,14 @@ _FORMS = [
     r"(?P<first>\d\d?)(?P<mark>[-/])(?P<second>\d\d?)(?P=mark)(?P<year>\d\d)(?![\w/-])",
 ]
 _PATTERNS = [re.compile(rf"(?<![^\W_])(?<!\d[.:/]){form}", re.IGNORECASE) for form in _FORMS]
+_PATTERNS.append(_EAST_ASIAN)
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _ZONE_HOURS = {
     **{"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"IST": 5.5, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
+ZONE = rf"(?:(?:UTC|GMT) ?[+-]\d\d?(?::?\d\d)?|[+]\d\d:?\d\d|{'|'.join(_ZONE_HOURS)})\b"
 _HYPHENS = str.maketrans("\u2010\u2011\u2212", "---")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
@@ -84,6 +95,8 @@ def _mention(found: re.Match[str]) -> Mention | None:
         swappable = month != day and max(month, day) <= 12
         if month > 12:
             month, day = day, month
+    elif "foreign" in parts:
+        month, day = _months_abroad().get(parts["foreign"].casefold(), 0), int(parts["day"])
     else:
         day = int(parts["day"])
         name = parts.get("name")
@@ -94,6 +107,19 @@ def _mention(found: re.Match[str]) -> Mention | None:
         year += 2000 if year < 70 else 1900
     mention = Mention(found[0], found.start(), year, month, day, swappable)
     return mention if mention.on(2000) else None
+
+
+@cache
+def _months_abroad() -> dict[str, int]:
+    from babel.dates import get_month_names  # Few files need it, and it takes a while to load.
+
+    return {
+        name.casefold().rstrip("."): number
+        for language in _LANGUAGES
+        for width in ("wide", "abbreviated")
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
+    }
 
 
 def order_shown(texts: Iterable[str]) -> DateOrder | None:
@@ -142,6 +168,10 @@ def _from_number(cell: str) -> datetime | None:
 
 def _from_words(cell: str, order: DateOrder | None) -> datetime | None:
     cell = re.sub(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]?", r"\1-\2-\3 ", cell)
+    if (abroad := re.match(rf"(?P<day>\d\d?){_NAMED_ABROAD}(?: г\.)?", cell)) and (
+        month := _months_abroad().get(abroad["foreign"].casefold())
+    ):
+        cell = f"{abroad['year']}-{month}-{abroad['day']}{cell[abroad.end() :]}"
     cell = re.sub(r"(?<=\d\.) (?=\d)", "", cell)
     # In "GMT+2" people mean two hours east, and dateutil follows POSIX, which means west.
     cell = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)|\([A-Za-z ]{6,}\)$", "", cell)

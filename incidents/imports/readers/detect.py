@@ -11,6 +11,7 @@ from incidents.export import formats
 from incidents.imports.readers import own_formats
 from incidents.imports.readers.documents import debug_logs
 from incidents.imports.readers.documents.blocks import Document
+from incidents.imports.readers.documents.pasted_chat import as_chat, holds_chat
 from incidents.imports.readers.documents.postmortem import read_postmortem
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
 from incidents.imports.readers.records import Reading
@@ -83,6 +84,8 @@ def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) 
         return _json(file, limits)
     may_be_table = not _HTML.match(head) and not suffixes & _PROSE
     named_so = bool(suffixes & _DELIMITED)
+    # A chat's stamps have commas as regularly as a table does.
+    may_be_table = may_be_table and not (".txt" in suffixes and holds_chat(head))
     if may_be_table and (separator := delimited.find_separator(head, sure=named_so)):
         rows = delimited.read_delimited(file, separator)
         return Reading("tsv" if separator == "\t" else "csv", rows=rows)
@@ -91,7 +94,10 @@ def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) 
     if record := own_formats.read_exported_incident(text):
         return Reading("markdown", records=iter([record]))
     markup = _markup(text[:_HEAD], suffixes)
-    return _document(markup, _parse(markup, text), name)
+    document = _parse(markup, text)
+    if markup in ("text", "markdown") and not document.properties and holds_chat(text):
+        return Reading(markup, records=iter([as_chat(read_postmortem(document, name), text)]))
+    return _document(markup, document, name)
 
 
 def _unwrapped(data: bytes) -> bytes:

@@ -9,10 +9,12 @@ from pydantic import ValidationError
 
 from incidents.export.formats import (
     ATTEMPT,
+    BASIS,
     EVIDENCE,
     EXPORT_VERSION,
     HEADINGS,
     INCIDENT,
+    INFERRED,
     LINK,
     READABLE_VERSIONS,
 )
@@ -97,13 +99,14 @@ def _items(body: str) -> list[str]:
 
 
 def _entry(kind: str, item: str) -> RecordEntry:
-    text, *parts = re.split(rf"\n- \*({EVIDENCE}|{LINK}):\* ", item)
+    text, *parts = re.split(rf"\n- \*({EVIDENCE}|{LINK}|{BASIS}):\* ", item)
     notes = [(name, told.strip()) for name, told in zip(parts[::2], parts[1::2], strict=True)]
     return RecordEntry(
         kind=kind,
         text=text.strip(),
         evidence=" ".join(told for name, told in notes if name == EVIDENCE),
         links=[told for name, told in notes if name == LINK],
+        basis="inferred" if (BASIS, INFERRED) in notes else "stated",
     )
 
 
@@ -115,7 +118,10 @@ def read_episodes(bundle: dict[str, Any]) -> Iterator[Record]:
         fields = dict(episode)
         fields["status"] = "resolved" if fields.pop("resolved", False) else "closed"
         fields["details"] = fields.pop("metadata", {})
-        yield _record({**fields, "draft": True})
+        record = _record({**fields, "draft": True})
+        for entry in record.entries:
+            entry.basis = "inferred"  # A program gave it its kind.
+        yield record
 
 
 def _record(fields: dict[str, Any]) -> Record:

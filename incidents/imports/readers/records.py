@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from memory.text.labels import MOST_ENTRY, MOST_PROSE, Notes
+from memory.text.labels import MOST_ENTRY, MOST_PROSE, Notes, TypedText
 from precedent_client.sentences import cut
 
 MOST_TITLE = 200
+_MOST_MESSAGES, _MOST_IN_A_MESSAGE = 100, 2000
 
 # {"file", "format"} opens a file; then come {"record"}, {"row"} or {"line"}; {"end"} closes it.
 # {"refused"} takes back all that was said of the current upload.
@@ -27,6 +28,17 @@ class RecordEntry(_Strict):
     evidence: str = ""
     links: list[str] = []
     occurred_at: datetime | None = None
+    basis: Literal["stated", "inferred"] = "stated"
+
+
+class RecordMessage(_Strict):
+    """Of an agent's episode. It is read for its lessons, and not kept."""
+
+    role: Literal["user", "assistant"]
+    text: str = Field(max_length=_MOST_IN_A_MESSAGE)
+    occurred_at: datetime | None = None
+    # How a command failed in the same way as before, after this was said.
+    then_failed: str = ""
 
 
 class RecordAttempt(_Strict):
@@ -46,6 +58,14 @@ class UnsureDate(_Strict):
     text: str
     day_first: datetime
     month_first: datetime
+
+
+class Timing(_Strict):
+    """What a document says of the time, beyond the day by which it is known again."""
+
+    began: datetime | None = None
+    ended: datetime | None = None
+    duration: str = ""  # in its author's words, where it cannot be placed on the clock
 
 
 class Record(_Strict):
@@ -69,6 +89,18 @@ class Record(_Strict):
     # Lessons that a team has written up count as checked, if the importer may say so.
     vouched: bool = False
     warnings: list[str] = []
+    # The title as the file has it, where `title` is a better one. It is known again by this.
+    own_title: str = ""
+    # The title is a stopgap, until the model has found the symptom.
+    is_untitled: bool = False
+    timing: Timing | None = None
+    # These two await the model, and are dropped once it has read them.
+    write_up: str = ""
+    messages: list[RecordMessage] = Field([], max_length=_MOST_MESSAGES)
+
+    def retitle(self, title: str) -> None:
+        if title and title != self.title:
+            self.own_title, self.title = self.own_title or self.title, title
 
 
 @dataclass
@@ -98,8 +130,17 @@ def entries_of(kind: str, text: str, links: list[str] | None = None) -> list[Rec
     ]
 
 
+def entry_from(typed: TypedText) -> RecordEntry:
+    return RecordEntry(
+        kind=typed.kind,
+        text=typed.text,
+        evidence=typed.evidence,
+        basis="inferred" if typed.inferred else "stated",
+    )
+
+
 def entries_from_notes(notes: Notes) -> list[RecordEntry]:
-    entries = [RecordEntry(kind=e.kind, text=e.text, evidence=e.evidence) for e in notes.entries]
+    entries = list(map(entry_from, notes.entries))
     return entries + [RecordEntry(kind="note", text=prose) for prose in notes.prose]
 
 

@@ -1,6 +1,8 @@
 import csv
 import io
 
+import pytest
+
 from tests.incidents.imports import samples
 from tests.incidents.imports.samples import imported, incidents, outcomes
 
@@ -37,6 +39,17 @@ def test_markdown_imports_back(api, outsider):
     one = download(api, f"incidents/{filed['id']}/markdown/")
     assert outcomes(imported(api, {"one.md": one})) == {"skipped": 1}
     assert outsider.client.get(f"/api/v1/incidents/{filed['id']}/markdown/").status_code == 404
+
+
+@pytest.mark.parametrize("path", ["export/incidents.zip", "export/incidents.csv"])
+def test_an_inferred_fix_comes_back_inferred(api, outsider, path):
+    api.file("Builds hang", fixes=["Pinned the runner", {"text": "Rebooted", "basis": "inferred"}])
+    imported(outsider, {path: download(api, path)})
+    [copy] = incidents(outsider)
+    assert [(entry["memory"], entry["basis"]) for entry in copy["entries"]] == [
+        ("Pinned the runner", "stated"),
+        ("Rebooted", "inferred"),
+    ]
 
 
 def test_csv_is_filtered_and_holds_no_formula(api, outsider):

@@ -8,12 +8,18 @@ from typing import Self
 
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, render
-from incidents.imports.readers.documents.headings import CORRECTIVE, STORY, SUMMARY, WENT_WRONG
+from incidents.imports.readers.documents.headings import (
+    ANALYSIS,
+    CORRECTIVE,
+    STORY,
+    SUMMARY,
+    WENT_WRONG,
+)
 from incidents.imports.readers.documents.sections import Section
 from incidents.imports.readers.records import RecordEntry, entries_from_notes, entries_of
 from memory.text.labels import MOST_PROSE, split_notes
 from memory.text.ruled_out import split_evidence
-from precedent_client.cues import kind_of_sentence
+from memory.text.vocabulary import tells_nothing
 from precedent_client.redaction import redact
 from precedent_client.sentences import split_sentences
 
@@ -21,19 +27,26 @@ NOTE = "note"
 _ONE_PER_ITEM = {"ruled_out", "gotcha", "warning_sign", "hypothesis", "constraint", "decision"}
 KINDS = {"symptom", "root_cause", "fix", "next_step", *_ONE_PER_ITEM}
 _NOTHING = re.compile(
-    r"(?i)\W*(?:n/?a|none|tb[dc]|todo|unknown|nothing|no comments added|<[^<>]*>|\[[^\[\]]*\])?\W*"
+    r"(?i)\W*(?:n/?a|none|tb[dc]|todo|unknown|nothing|no comments added|<[^<>]*>|\[[^\[\]]*\]"
+    r"|\{[^{}]*\}+)?\W*"
 )
 _PROMPT = re.compile(r"(?:List|Describe|Report|Run|Note|Explain|Write|Include|Who|How|What|Why)\b")
+# Upright, these could be an author's words, so they are kept as notes. "List calls hang" is none.
+_INSTRUCTION = re.compile(
+    r"(?i)\W*(?:please |briefly )?(?:(?:describe|explain|summari[sz]e|outline|list|detail) "
+    r"(?:the|any|what|how|why|here)\b|(?:include|provide|give|write|add) an? (?:\w+ )?"
+    r"(?:description|summary|explanation) (?:of|here|what)\b)|[^.!。]+[?？]$"
+)
 _PREAMBLE = re.compile(r"(?i)\(|\W*(?:this (?:document|page|template)|all times|note:)")
 # A part that is nearly the whole document tells the story, and only its start is the fact.
 _MOST_SHARE = 0.7
 _ROOM_FOR_ANY_FACT = 2000
 _ONE_LINE = 100
-_REPAIR = re.compile(r"(?i)\b(?:we ended up|to (?:fix|resolve|mitigate|restore)|resolution)\b")
+_TOO_LONG_FOR_THE_MODEL = 50_000
 
 
 def read_entries(sections: list[Section]) -> list[RecordEntry]:
-    sections = _with_fix_apart([_without_prompts(s) for s in _with_opening(sections)])
+    sections = [_without_prompts(section) for section in _with_opening(sections)]
     outline = _Outline.of(sections)
     share = _MOST_SHARE * _length_of(sections)
     rooms = dict.fromkeys(("symptom", "root_cause", "fix"), max(share, _ROOM_FOR_ANY_FACT))
@@ -50,7 +63,7 @@ def read_entries(sections: list[Section]) -> list[RecordEntry]:
             entries += _entries(kind, told)
         if blocks or (kind == NOTE and not headings.is_known(section.name)):
             notes += _with_name(replace(section, blocks=blocks))
-    return entries + _read_between_the_lines(sections, entries) + _entries(NOTE, notes)
+    return entries + _entries(NOTE, notes)
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,8 @@ class _Outline:
         if role == WENT_WRONG:
             is_lesson = self.is_review or section.parent_role == "gotcha"
             return "gotcha" if is_lesson and "root_cause" in self.roles else "root_cause"
+        if role == ANALYSIS and "root_cause" not in self.roles:
+            return "root_cause"
         if role == CORRECTIVE or (role == "next_step" and section.parent_role == "fix"):
             return "next_step" if "fix" in self.roles else "fix"
         return role if role in KINDS else NOTE
@@ -87,6 +102,17 @@ def opening_of(sections: list[Section]) -> str:
         if blocks:
             return render(blocks[:3])[:1500]
     return ""
+
+
+def as_written(sections: list[Section]) -> str:
+    """For the model, which learned from write-ups in their own order, under their own headings."""
+    pieces = []
+    for section in map(_without_prompts, sections):
+        told = [block for block in section.blocks if not _is_blank(block)]
+        if told or not section.blocks:
+            pieces += [f"## {section.name}" if section.name else "", render(told)]
+    text = "\n\n".join(filter(None, pieces))
+    return text if len(text) <= _TOO_LONG_FOR_THE_MODEL else ""
 
 
 def _with_opening(sections: list[Section]) -> list[Section]:
@@ -107,31 +133,6 @@ def _with_opening(sections: list[Section]) -> list[Section]:
     return sections
 
 
-def _with_fix_apart(sections: list[Section]) -> list[Section]:
-    """Under "Root cause and resolution", the fix starts at the first sentence about a repair."""
-    parted = []
-    for section in sections:
-        start = _start_of_fix(section.blocks) if headings.names_fix_too(section.name) else 0
-        if not start:
-            parted.append(section)
-            continue
-        cause, fix = _divide(section.blocks, start, at_least_one=True)
-        parted += [replace(section, blocks=cause), Section(role="fix", named=True, blocks=fix)]
-    return parted
-
-
-def _start_of_fix(blocks: list[Block]) -> int:
-    """In characters, a little into the sentence; zero if there is none after the first."""
-    before = 0
-    for block in blocks:
-        for sentence in split_sentences(block.text):
-            is_repair = kind_of_sentence(sentence, debugging=True) == "fix"
-            if before and block.shape != "code" and (is_repair or _REPAIR.search(sentence)):
-                return before + len(sentence) // 2
-            before += len(sentence)
-    return 0
-
-
 def _is_narrative(block: Block) -> bool:
     text = block.text
     is_sentence = (
@@ -146,7 +147,14 @@ def _without_prompts(section: Section) -> Section:
 
 
 def _says_something(blocks: list[Block]) -> bool:
-    return any(not _NOTHING.fullmatch(block.text[:300]) for block in blocks)
+    return not all(map(_is_blank, blocks))
+
+
+def _is_blank(block: Block) -> bool:
+    """A placeholder, or what a template asks of its author."""
+    text = " ".join(block.text[:300].split())
+    is_instruction = block.shape != "code" and _INSTRUCTION.match(text)
+    return bool(_NOTHING.fullmatch(text) or is_instruction or tells_nothing(text))
 
 
 def _length(blocks: list[Block]) -> int:
@@ -171,7 +179,7 @@ def _joined(sections: list[Section]) -> list[Section]:
 def _with_name(section: Section) -> list[Block]:
     if not section.name:
         return section.blocks
-    name = re.sub(r"^:[a-z_]+: ", "", section.name)
+    name = re.sub(r"^:[a-z_]+: ", "", section.name).rstrip(":： ")
     if section.blocks and section.blocks[0].shape == "paragraph":
         first, *others = section.blocks
         return [replace(first, marked=f"{name}: {first.marked}"), *others]
@@ -233,21 +241,3 @@ def _ruled_out(text: str, *, is_item: bool) -> list[RecordEntry]:
         subject, evidence = split_evidence(text)
         return [RecordEntry(kind="ruled_out", text=subject, evidence=evidence)]
     return entries_from_notes(split_notes(f"Ruled out: {text}", titled=True))
-
-
-def _read_between_the_lines(
-    sections: list[Section], entries: list[RecordEntry]
-) -> list[RecordEntry]:
-    """Where no section gives the cause or the fix, a sentence such as "Fixed by …" may."""
-    missing = {"root_cause", "fix", "ruled_out"} - {entry.kind for entry in entries}
-    telling = [
-        s for s in sections if s.role in (SUMMARY, STORY, None, "root_cause", "fix") and s.blocks
-    ]
-    found: dict[str, list[str]] = {}
-    for block in [block for section in telling for block in section.blocks][:60]:
-        if block.shape not in ("paragraph", "item"):
-            continue
-        for sentence in split_sentences(render([block])[:3000]):
-            if (kind := kind_of_sentence(sentence)) in missing and kind:
-                found.setdefault(kind, []).append(sentence)
-    return [entry for kind, told in found.items() for entry in entries_of(kind, " ".join(told[:2]))]

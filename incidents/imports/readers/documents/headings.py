@@ -6,18 +6,20 @@ parts whose kind depends on the rest of the document, and word their headings mo
 
 import re
 
-from memory.text.vocabulary import kind_of_heading
+from memory.text.languages import headings_for, labels_for
+from memory.text.vocabulary import kind_of_heading, words_of_heading
 
 SUMMARY = "summary"
 STORY = "story"  # "What happened": the symptom, if nothing else gives one
 WENT_WRONG = "went_wrong"  # the cause, if nothing else gives one; otherwise lessons
+ANALYSIS = "analysis"  # the cause, if nothing else gives one; otherwise notes
 CORRECTIVE = "corrective"  # the fix, if nothing else gives one; otherwise next steps
 TIMELINE = "timeline"
 OTHER = "other"  # a known part that holds no typed fact
 
 # Labels whose value describes the incident, and the front matter keys that do the same.
 PROPERTIES = {
-    "title": r"(?:incident |post-?mortem )?(?:title|name)|subject",
+    "title": r"(?:incident |post-?mortem )?(?:title|name)|subject|" + labels_for("title"),
     "began": r"(?:incident|outage|event|impact|occurrence) (?:date|day|start(?:ed)?|time)(?: time)?"
     r"|(?:date|day|time)(?: and time|/time)? of (?:the )?(?:incident|outage|event|occurrence)"
     r"|start(?:ed)?(?: date| time| at)?|began|occurred(?: at| on)?|first detected|fault occurs",
@@ -35,8 +37,10 @@ _PARTS = {
     SUMMARY: r"(?:(?:executive|incident|issue|outage|event|brief|short|quick|high.level) )?"
     r"(?:summary|overview|description|synopsis)(?: of .*)?|tl;? ?dr|abstract|introduction",
     STORY: r"what happened.*|what|narrative|detection",
-    WENT_WRONG: r"what went wrong|findings",
-    CORRECTIVE: r"corrective (?:actions?|measures?)",
+    WENT_WRONG: r"(?:what|things that) went wrong|findings",
+    ANALYSIS: r"(?:问题|故障)?(?:分析|定位)",
+    CORRECTIVE: r"(?:corrective|resulting) (?:actions?|measures?)|korrekturmaßnahmen"
+    r"|acciones correctivas|ações corretivas|actions correctives",
     TIMELINE: r"(?:\w+[ /])?(?:timeline|chronology)(?: of events| in \w+)?|key events|events",
     "symptom": r"identified|impacts|(?:affected|impacted) (?:customers|users)|alerts? fired"
     r"|[\w-]+ impact",
@@ -44,9 +48,11 @@ _PARTS = {
     r"|the (?:bug|vulnerability|defect)",
     "fix": r"immediate (?:actions?|response)|repair|restoration",
     "next_step": r"actionables|review actions|actions (?:following review|planned)",
-    "gotcha": r"what (?:went (?:poorly|badly)|did(?:n.?t| not) go (?:so )?well"
-    r"|could have (?:gone|been) better)|insights",
-    OTHER: r"what went (?:well|right)|where (?:did )?we (?:got|get|were) lucky|time to \w+|duration"
+    "gotcha": r"(?:what|things that) (?:went (?:poorly|badly)|did(?:n.?t| not) go (?:so )?well"
+    r"|could (?:have )?(?:gone|been|be) (?:better|improved))|insights",
+    OTHER: r"(?:what|things that) went (?:well|right)|resolved (?:at|on)|resolution time"
+    rf"|{headings_for('review')}|{headings_for('ended')}|{headings_for('duration')}"
+    r"|where (?:did )?we (?:got|get|were) lucky|time to \w+|duration"
     r"|status|owners?|authors?|att?endees|participants|responders|collaborators"
     r"|involved(?: parties)?"
     r"|metadata|stats|statistics|app?endi(?:x|ces)|references|supporting information|thanks"
@@ -57,7 +63,9 @@ _VAGUE = re.compile(r"context|background|details|notes?|analysis|investigation|c
 # In a freely worded heading the first of these decides: "Recovery and lessons learned".
 _KEYWORDS = {
     TIMELINE: r"timelines?|chronolog\w+|sequence of events|(?:chat|event) logs?",
-    OTHER: r"time to|app?endix|(?:dns|name) resolution|disaster recovery",
+    OTHER: r"time to|app?endix|(?:dns|name) resolution|disaster recovery"
+    r"|(?:before|after|antes del?|después del?|antes d[oa]|depois d[oa]|avant|après|vor|nach)"
+    r" (?:the |l[ae] |de[mr] )?(?:fix|solution|mitigation)",
     "ruled_out": r"ruled out|dead ends?|red herrings?|misleading \w+",
     "root_cause": r"causes?|caused|contribut\w+ factors?|(?:five|5)[ -]why.?s|rca"
     r"|why .*(?:happen|fail|occur|br[eo]a?k)\w*|how .*happen\w*|^(?:primary|underlying) issue",
@@ -76,13 +84,19 @@ def _one_of(patterns: dict[str, str]) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{choices})\b")
 
 
-_PROPERTY, _PART, _KEYWORD = _one_of(PROPERTIES), _one_of(_PARTS), _one_of(_KEYWORDS)
+def _in_any_language(patterns: dict[str, str], *names: str) -> dict[str, str]:
+    return patterns | {name: f"{patterns[name]}|{headings_for(name)}" for name in names}
+
+
+_PROPERTY = _one_of(_in_any_language(PROPERTIES, "began", "date", "service"))
+_PART = _one_of(_in_any_language(_PARTS, SUMMARY, TIMELINE))
+_KEYWORD = _one_of(_KEYWORDS)
 
 
 def words_of(heading: str) -> str:
     """Without numbering, emoji, emoji codes, asides and punctuation at either end."""
-    words = re.sub(r":[a-z_]+:|\([^()]*\)|\{[^{}]*\}|[*`]", "", heading[:200].lower())
-    return " ".join(re.sub(r"^[\W\d_]+|[\W_]+$", "", words).replace("_", " ").split())
+    words = re.sub(r":[a-zA-Z_]+:|\{[^{}]*\}", "", heading[:200])
+    return words_of_heading(words.replace("_", " ")).lower()
 
 
 def property_named(label: str) -> str | None:
@@ -103,12 +117,6 @@ def role_suggested(heading: str) -> str | None:
     words = words_of(heading)
     found = _KEYWORD.search(words) if len(words.split()) <= 10 else None
     return role_named(heading) or (found.lastgroup if found else None)
-
-
-def names_fix_too(heading: str) -> bool:
-    """As "Root cause and resolution" does."""
-    first, *others = re.split(r" and | ?[&/] ?", words_of(heading))
-    return role_suggested(first) == "root_cause" and "fix" in map(role_suggested, others)
 
 
 def is_known(label: str) -> bool:

@@ -4,12 +4,24 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from incidents.imports.readers.dates import start_of
+from incidents.imports.readers.dates import order_shown, start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render, unmark
-from incidents.imports.readers.documents.fields import KINDS, NOTE, opening_of, read_entries
+from incidents.imports.readers.documents.fields import (
+    KINDS,
+    NOTE,
+    as_written,
+    opening_of,
+    read_entries,
+)
 from incidents.imports.readers.documents.incident_day import Clues, incident_day
 from incidents.imports.readers.documents.sections import Section, split_sections
+from incidents.imports.readers.documents.timing import read_timing
+from incidents.imports.readers.documents.titles import (
+    is_file_name,
+    is_only_a_date,
+    title_from_symptom,
+)
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import (
     MOST_TITLE,
@@ -22,6 +34,7 @@ from incidents.imports.readers.records import (
 )
 from memory.text.inline import split_labelled
 from memory.text.labels import split_notes
+from memory.text.vocabulary import tells_nothing
 from precedent_client.sentences import shorten, split_sentences
 
 # Alone, these name the kind of document and not the incident.
@@ -29,10 +42,16 @@ _GENERIC = re.compile(
     r"(?:blameless |incident |outage )?(?:post[ -]?mortem|incident|post[ -]incident|after[ -]action"
     r"|root cause analysis|rca|readme|index|untitled|notes)(?: report| review| template)?"
 )
+_FEWEST_WORDS_IN_NAME = 3
+_NO_SERVICE = re.compile(
+    r"(?i).*[:：](?: .*)?|[\W\d]*|https?:.*|[\[<{].*|(?:phase|step|stage|part) \d+"
+    r"|(?:all|multiple|several|various|many|most|some|no)(?: .*)?"
+)
 
 
 def read_postmortem(document: Document, name: str) -> Record:
     heading, blocks = _take_heading(document)
+    subtitle, blocks = _take_subtitle(blocks) if is_file_name(heading) else ("", blocks)
     sections = split_sections(blocks)
     front = _known(document.properties)
     stated = _known(
@@ -58,7 +77,8 @@ def read_postmortem(document: Document, name: str) -> Record:
         title=shorten(title or _made_up_title(name, entries), MOST_TITLE),
         entries=entries,
         status=ending(entries),
-        service=_name(values.get("service", "")),
+        write_up=as_written(sections),
+        service=_service(front.get("service", "")) or _service_among(sections),
         severity=_name(values.get("severity", "")),
         environment=_name(values.get("environment", "")),
         source_url=front.get("url", "") if re.match("https?://", front.get("url", "")) else "",
@@ -68,7 +88,7 @@ def read_postmortem(document: Document, name: str) -> Record:
     )
     clues = Clues(
         began=values.get("began", ""),
-        title=f"{title} ; {heading}",
+        title=f"{title} ; {heading} ; {subtitle}",
         labelled=stated.get("date", ""),
         opening=opening_of(sections),
         published=[
@@ -82,6 +102,16 @@ def read_postmortem(document: Document, name: str) -> Record:
         everything=" ; ".join(block.text for block in blocks),
     )
     _set_day(record, clues)
+    if record.occurred_at:
+        order = order_shown([clues.title, clues.everything[:200_000]])
+        told = _as_sections(document.properties)
+        record.timing = read_timing([*told, *sections], record.occurred_at.date(), order)
+    if subtitle and is_file_name(record.title):
+        record.retitle(shorten(subtitle, MOST_TITLE))
+    is_from_text = not title and len(_words_in_name(name)) < _FEWEST_WORDS_IN_NAME
+    if is_from_text or is_file_name(record.title) or is_only_a_date(record.title):
+        record.retitle(better := title_from_symptom(entries))
+        record.is_untitled = not better
     return record
 
 
@@ -93,9 +123,15 @@ def _from_front_matter(properties: dict[str, str], body: list[RecordEntry]) -> l
         role = headings.role_named(key)
         kind = "symptom" if role == headings.SUMMARY else role
         # One word, as in `impact: high` or `resolution: done`, is a grade and not a fact.
-        if kind in KINDS and len(value.split()) > 1:
+        if kind in KINDS and len(value.split()) > 1 and not tells_nothing(value):
             entries += entries_of(NOTE if kind in given else kind, value)
     return entries
+
+
+def _as_sections(properties: dict[str, str]) -> list[Section]:
+    """Without `date`, which in front matter is the time of publishing."""
+    told = ((name, value) for name, value in properties.items() if name != "date")
+    return [Section(name, blocks=[Block("paragraph", value)]) for name, value in told]
 
 
 def _has_labels_within_lines(blocks: list[Block]) -> bool:
@@ -131,6 +167,12 @@ def _take_heading(document: Document) -> tuple[str, list[Block]]:
         if block.shape == "heading" or len(block.text) > 200:
             break
     return ("", blocks) if stated else _take_first_line(blocks)
+
+
+def _take_subtitle(blocks: list[Block]) -> tuple[str, list[Block]]:
+    if blocks and blocks[0].shape == "heading" and _is_title(blocks[0].text, tops=False):
+        return blocks[0].text, blocks[1:]
+    return "", blocks
 
 
 def _take_first_line(blocks: list[Block]) -> tuple[str, list[Block]]:
@@ -182,10 +224,30 @@ def _name(value: str) -> str:
     return first if len(first) <= 60 and len(first.split()) <= 4 else ""
 
 
+def _service(value: str) -> str:
+    name = _name(value)
+    return "" if _NO_SERVICE.fullmatch(name) or tells_nothing(name) else name
+
+
+def _service_among(sections: list[Section]) -> str:
+    """Within a fix or a list of plans, "Services" heads the work that was done on them."""
+    named = (s for s in sections if headings.property_named(s.name) == "service")
+    values = (_value(s) for s in named if s.parent_role not in KINDS - {"symptom"})
+    return _service(next(values, ""))
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name).name.split(".")[0]
+
+
+def _words_in_name(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_][^\W_]*", _stem(name))
+
+
 def _made_up_title(name: str, entries: list[RecordEntry]) -> str:
-    stem = PurePosixPath(name).name.split(".")[0]
-    words = re.findall(r"[^\W\d_][^\W_]*", stem)
-    if len(words) >= 3:
+    """Documents are known again by this, so a better title goes through `Record.retitle`."""
+    stem, words = _stem(name), _words_in_name(name)
+    if len(words) >= _FEWEST_WORDS_IN_NAME:
         return " ".join(words)[0].upper() + " ".join(words)[1:]
     told = next((entry for entry in entries if entry.kind == "symptom"), entries[0])
     sentences = split_sentences(told.text[:1000].replace("\n\n", ". "))

@@ -46,6 +46,8 @@ _VERDICT = re.compile(
     r"|invalid|declined|not a (?:bug|problem)|closed|completed?|yes|no"
     r"|high|medium|low|critical|major|minor"
 )
+# The same column in Jira's translations, whose verdicts are too many to list.
+_RESOLUTION = re.compile("resolución|résolution|resolução|lösung|решение|解决方案|解決策|해결책")
 
 
 @lru_cache(maxsize=4096)
@@ -113,6 +115,8 @@ def _other_field(name: str, values: list[str]) -> Field:
     if field in _FACTS and all(
         _VERDICT.fullmatch(normalize("NFKC", v).rstrip(".")) for v in values
     ):
+        return "detail"
+    if _RESOLUTION.fullmatch(_words(name)) and all(len(value) < 20 for value in values):
         return "detail"
     if field == "title" and _is_prose(values):
         return "symptom"

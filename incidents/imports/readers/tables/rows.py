@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from incidents.export.formats import HEADINGS
+from incidents.export.formats import HEADINGS, INFERRED_MARK
 from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import (
@@ -17,6 +17,7 @@ from incidents.imports.readers.records import (
 )
 from incidents.imports.readers.tables.columns import Field, Mapping
 from memory.text.labels import split_notes
+from memory.text.vocabulary import tells_nothing
 from precedent_client.sentences import shorten, split_sentences
 
 _BLANK = re.compile(r"(?i)#?n/?a|none|null|nan|tb[dc]|\\N|[-–—?]+")
@@ -65,7 +66,20 @@ def _first(cell: str) -> str:
 
 
 def _entries(field: Field, column: str, cell: str) -> list[RecordEntry]:
-    if field == "note":
+    if field not in HEADINGS or INFERRED_MARK not in cell:
+        return _stated_entries(field, column, cell)
+    paragraphs = re.split(r"\n\s*\n", cell)
+    stated = "\n\n".join(each for each in paragraphs if not each.startswith(INFERRED_MARK))
+    return (_stated_entries(field, column, stated) if stated else []) + [
+        entry.model_copy(update={"basis": "inferred"})
+        for each in paragraphs
+        if each.startswith(INFERRED_MARK)
+        for entry in entries_of(field, each.removeprefix(INFERRED_MARK))
+    ]
+
+
+def _stated_entries(field: Field, column: str, cell: str) -> list[RecordEntry]:
+    if field == "note" or (field in ("root_cause", "fix") and tells_nothing(cell)):
         return entries_of("note", f"{column}: {cell}")
     if field in ("symptom", "root_cause", "fix", "warning_sign", "gotcha", "next_step"):
         return entries_of(field, cell)
