@@ -1,13 +1,17 @@
 """A closeout: the new lessons and the verdicts on old ones, stored and undone as one change."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from django.conf import settings
+
 from accounts.actor import Actor
+from accounts.gate.pages import page_url
 from foundation.done import Done
 from foundation.errors import Invalid
 from foundation.scrubbing import scrub
 from incidents.closeout.schemas import Action, Closeout, Touch
+from incidents.closeout.splitting import shortfalls
 from incidents.models import Incident
 from incidents.record.actions.edit import store_fields
 from incidents.record.actions.entries import read_lessons, store_entries
@@ -19,7 +23,7 @@ from incidents.record.schemas import NewIncident
 from incidents.record.status import on_closeout
 from memory.facts.queries import find_fact
 from memory.facts.schemas import FactEdit
-from memory.models import Kind, Link, Memory, State
+from memory.models import Basis, Kind, Link, Memory, State
 from memory.store.changes import Change, begin_change
 from memory.store.edit import check_revision, edit_fact
 from memory.store.lifecycle import archive_fact, set_thread_state
@@ -44,13 +48,15 @@ def kinds_covered(closeout: Closeout, told: Iterable[str], incident: Incident | 
     """The kinds of lesson that the incident will have once this closeout is stored."""
     kinds = set(told)
     if incident:
-        kinds |= {fact.kind for fact in Presenter.of(incidents=[incident]).lessons(incident.pk)}
+        presenter = Presenter.of(incidents=[incident])
+        kinds |= {f.kind for f in presenter.lessons(incident.pk) if not presenter.is_dismissed(f)}
     if any(touch.action == Action.WORKED_AGAIN for touch in closeout.touched):
         kinds.add(Kind.FIX)
     return kinds
 
 
-def close_out(actor: Actor, closeout: Closeout) -> Done[Closed]:
+def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = ()) -> Done[Closed]:
+    """`rejected` are the kinds that a model found in the notes, and the writer took out again."""
     closeout, redacted = scrub(closeout)
     filing = None
     if incident_to_close(actor, closeout):
@@ -58,10 +64,12 @@ def close_out(actor: Actor, closeout: Closeout) -> Done[Closed]:
     else:
         filing = read_filing(actor, NewIncident(**closeout.given(*NewIncident.model_fields)))
         facts = filing.facts
+    split = facts[len(closeout.typed_entries()) :]
     with begin_change(actor, "closeout") as change:
         # Again, since the same closeout may have been sent twice at once.
         incident = incident_to_close(actor, closeout)
-        has_fix = Kind.FIX in kinds_covered(closeout, [fact.kind for fact in facts], incident)
+        covered = kinds_covered(closeout, [fact.kind for fact in facts], incident)
+        has_fix = Kind.FIX in covered
         status = closeout.status or on_closeout(incident, closeout.outcome or "", has_fix=has_fix)
         if incident:
             _extend(change, incident, closeout.model_copy(update={"status": status}), facts)
@@ -76,7 +84,24 @@ def close_out(actor: Actor, closeout: Closeout) -> Done[Closed]:
         confirmed = any(touch.action == Action.CONFIRM for touch in closeout.touched)
         notices = [verification_notice(actor)] if confirmed and not actor.is_person else []
         incident.refresh_from_db()  # A correction may have reached its title.
+        if denied := set(rejected) - covered:
+            incident.denied = incident.denied | dict.fromkeys(denied, change.at.isoformat())
+            change.save_thread(incident)
+        notices += [
+            *shortfalls(closeout.text, split, has_fix=has_fix),
+            *_doubts(actor, incident, split),
+        ]
         return change.done(Closed(incident, notices), redacted)
+
+
+def _doubts(actor: Actor, incident: Incident, split: list[Memory]) -> list[str]:
+    if not any(fact.kind == Kind.FIX and fact.basis == Basis.INFERRED for fact in split):
+        return []
+    address = settings.PUBLIC_URL + page_url(actor, "incident-source", incident.number)
+    return [
+        "A model picked the fix from the text. It is not offered as a known fix until a person "
+        f"confirms it at {address}"
+    ]
 
 
 def _extend(change: Change, incident: Incident, closeout: Closeout, facts: list[Memory]) -> None:

@@ -1,6 +1,8 @@
 """The closeout form's state. It all travels in the form, so a draft needs no row on the server."""
 
-from dataclasses import dataclass
+import zlib
+from dataclasses import astuple, dataclass
+from itertools import chain, repeat
 from typing import Any
 from uuid import UUID
 
@@ -10,14 +12,22 @@ from foundation.edits import WAS, Clash, StaleEdit, clashes_in, own_edits
 from foundation.errors import Invalid
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, check_storable
-from incidents.closeout.preview import split_for_review
+from incidents.closeout.excerpts import Excerpt, excerpts_of
 from incidents.closeout.schemas import Action
+from incidents.closeout.splitting import SplitEntry, entries_in
+from incidents.extract.text import read_write_up
 from incidents.models import Incident, Status
+from incidents.record.places import one_line
+from incidents.record.reader import model_at_hand
 from incidents.record.status import OPEN_STATUSES
-from memory.models import Kind
+from incidents.record.summary import PART_KINDS
+from memory.models import Basis, Kind
+from memory.text.labels import TypedText
 
 ABOUT = ("title", "service", "environment", "severity", "topics", "occurred_at")
-_LESSONS = ("notes", "entry_kind", "entry_text", "entry_evidence")
+_LESSONS = ("notes", "entry_kind", "entry_text", "entry_evidence", "entry_picked")
+# The kinds that the model found, so that it is known which the writer took out.
+_FOUND = "was.found"
 _CONTROLS = ("csrfmiddlewaretoken", "go", "step", "conversation_id")
 _WAS_STATUS = f"{WAS}status"
 _PROMPTS: dict[str, str] = {
@@ -27,7 +37,7 @@ _PROMPTS: dict[str, str] = {
     Kind.FIX: "What ended it? Name the commit or the pull request.",
     Kind.WARNING_SIGN: "What would show it coming next time?",
 }
-# Each row is three fields, and Django reads at most a thousand.
+# Each row is four fields, and Django reads at most a thousand.
 MOST_ROWS = 200
 
 
@@ -36,6 +46,23 @@ class Row:
     kind: str
     text: str = ""
     evidence: str = ""
+    # Its checksum as the model picked it; blank if a person typed or labelled it.
+    picked: str = ""
+
+    @classmethod
+    def of(cls, entry: SplitEntry) -> "Row":
+        row = cls(entry.kind, entry.text, entry.evidence)
+        row.picked = row._checksum if entry.basis == Basis.INFERRED else ""
+        return row
+
+    @property
+    def _checksum(self) -> str:
+        words = one_line(f"{self.kind} {self.text} {self.evidence}")
+        return str(zlib.crc32(words.encode(errors="replace")))
+
+    @property
+    def is_as_picked(self) -> bool:
+        return self.picked == self._checksum
 
     @property
     def prompt(self) -> str:
@@ -45,8 +72,8 @@ class Row:
 class CloseoutForm:
     def __init__(self, data: QueryDict) -> None:
         self.data = data.copy()
-        columns = (map(as_typed, data.getlist(name)) for name in _LESSONS[1:])
-        rows = (Row(*cells) for cells in zip(*columns, strict=False))
+        *columns, picked = (map(as_typed, data.getlist(name)) for name in _LESSONS[1:])
+        rows = (Row(*cells) for cells in zip(*columns, chain(picked, repeat("")), strict=False))
         self.rows = [row for row in rows if (row.text + row.evidence).strip()]
 
     def get(self, name: str) -> str:
@@ -73,17 +100,32 @@ class CloseoutForm:
         if clashes:
             raise StaleEdit(clashes)
 
-    def split_notes(self) -> None:
-        """Move the pasted notes into rows."""
+    def split_notes(self) -> list[SplitEntry]:
+        """Move the pasted notes into rows, and the title too if there was none."""
         try:
             check_storable(self.get("notes"))
         except ValueError as error:
             raise Invalid(str(error), field="notes") from None
-        title, entries = split_for_review(self.get("notes"), self.get("title"))
+        title, typed = self.get("title"), [TypedText(row.kind, row.text) for row in self.rows]
+        stated = [entry for entry in typed if entry.kind != Kind.NOTE and entry.text.strip()]
+        read = read_write_up(model_at_hand(), self.get("notes"), titled=bool(title), stated=stated)
+        entries = entries_in(read)
         if len(self.rows) + len(entries) > MOST_ROWS:
             raise Invalid(f"these make over {MOST_ROWS} entries; use Import instead", field="notes")
-        self.rows += [Row(entry.kind, entry.text, entry.evidence) for entry in entries]
-        self.data["title"], self.data["notes"] = title, ""
+        self.rows += map(Row.of, entries)
+        self.data["title"], self.data["notes"] = title or read.title, ""
+        found = {*self.get(_FOUND).split(), *(row.kind for row in self.rows if row.picked)}
+        self.data[_FOUND] = " ".join(sorted(found))
+        return entries
+
+    def rejected_kinds(self) -> set[str]:
+        found = set(self.get(_FOUND).split()).intersection(PART_KINDS.values())
+        return found - {row.kind for row in self.rows}
+
+    def excerpts_for(self, row: Row) -> list[Excerpt]:
+        """Where the model took a row from, among the notes."""
+        notes = [each.text for each in self.rows if each.kind == Kind.NOTE]
+        return excerpts_of(row.text, notes) if row.is_as_picked else []
 
     def rows_to_show(self, recorded: set[str], extra: bool) -> list[Row]:
         """What was typed, and a blank row for each usual kind that is still missing."""
@@ -101,7 +143,7 @@ class CloseoutForm:
         ]
         if step != 2:
             for row in self.rows:
-                fields += zip(_LESSONS[1:], (row.kind, row.text, row.evidence), strict=True)
+                fields += zip(_LESSONS[1:], astuple(row), strict=True)
         return fields
 
     def touched_ids(self) -> list[UUID]:
@@ -113,7 +155,9 @@ class CloseoutForm:
         return {
             "text": self.get("notes"),
             "entries": [
-                {"kind": row.kind, "text": row.text, "evidence": row.evidence} for row in self.rows
+                {"kind": row.kind, "text": row.text, "evidence": row.evidence}
+                | {"basis": Basis.CONFIRMED if row.is_as_picked else Basis.STATED}
+                for row in self.rows
             ],
             "touched": [self._touch(fact_id) for fact_id in self.touched_ids()],
             "recurrence_of": self.data.getlist("recurrence_of"),

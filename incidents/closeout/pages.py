@@ -13,10 +13,11 @@ from foundation.edits import StaleEdit, own_edits, revision_to_send
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.pages import form_values, input_values, wants_fragment
 from foundation.schema import parse
-from incidents.closeout.actions import close_out
+from incidents.closeout.actions import close_out, kinds_covered
 from incidents.closeout.form import ABOUT, CloseoutForm
 from incidents.closeout.preview import MOST_PRECEDENTS, preview
 from incidents.closeout.schemas import Action, Closeout
+from incidents.closeout.splitting import shortfalls
 from incidents.models import Incident, Status
 from incidents.record.queries import IncidentQuery, filter_incidents, surviving_incident
 from incidents.record.replies import MemoryOut, present_incident, present_memories
@@ -60,11 +61,10 @@ def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None)
         if _files(request):
             if incident:
                 form.check_unopposed(incident, stored)
-            return _file(request, actor, closeout())
+            return _file(request, actor, closeout(), form.rejected_kinds())
         if form.get("notes") and go in ("split", "3", "file"):
             step = 2
-            form.split_notes()
-            context["was_split"] = True
+            context |= _split(form, incident)
     except (Invalid, Conflict, NotFound) as problem:
         context["problem"] = problem
     if incident:
@@ -84,8 +84,19 @@ def closeout_page(request: HttpRequest, actor: Actor, number: int | None = None)
     return response
 
 
-def _file(request: HttpRequest, actor: Actor, closeout: Closeout) -> HttpResponse:
-    done = close_out(actor, closeout)
+def _split(form: CloseoutForm, incident: Incident | None) -> dict[str, Any]:
+    notes, entries = form.get("notes"), form.split_notes()
+    covered = kinds_covered(Closeout(), (row.kind for row in form.rows), incident)
+    return {
+        "was_split": any(entry.kind != Kind.NOTE for entry in entries),
+        "shortfalls": shortfalls(notes, entries, has_fix=Kind.FIX in covered),
+    }
+
+
+def _file(
+    request: HttpRequest, actor: Actor, closeout: Closeout, rejected: set[str]
+) -> HttpResponse:
+    done = close_out(actor, closeout, rejected=rejected)
     to = page_url(actor, "incident", done.value.incident.number)
     return done_page(request, actor, done, f"{done.value.incident.label} is closed out.", to)
 
@@ -125,8 +136,10 @@ def _show(
 ) -> HttpResponse:
     if context["go"] == "known":
         return render(request, "closeout/known.html", context)
-    entries = present_incident(context["incident"]).entries if context["incident"] else []
+    shown = present_incident(context["incident"]) if context["incident"] else None
+    entries = [f for f in shown.entries if f.id not in shown.dismissed_ids] if shown else []
     recorded = [fact for fact in entries if fact.origin != Origin.PROSE]
+    rows = form.rows_to_show({fact.kind for fact in recorded}, context["go"] == "row")
     context |= filter_choices(actor) | {
         "form": form.data,
         "step": step,
@@ -134,7 +147,9 @@ def _show(
         "conversation_id": form.get("conversation_id") or uuid4(),
         "carried": form.carried(step),
         "recorded": recorded,
-        "rows": form.rows_to_show({fact.kind for fact in recorded}, context["go"] == "row"),
+        "rows": rows,
+        "sourced_rows": [(row, form.excerpts_for(row)) for row in rows] if step == 2 else [],
+        "has_picks": any(row.is_as_picked for row in rows),
         "typed_rows": form.rows,
         "endings": [
             (Status.RESOLVED, "Resolved: a fix worked"),

@@ -7,7 +7,8 @@ from foundation.schema import Reply
 from foundation.scrubbing import scrub
 from incidents.closeout.actions import incident_to_close, kinds_covered
 from incidents.closeout.schemas import Closeout
-from incidents.extract.text import read_write_up
+from incidents.closeout.splitting import SplitEntry, entries_in, shortfalls
+from incidents.extract.text import read_remark, read_write_up
 from incidents.models import Incident
 from incidents.recall.answer import recall
 from incidents.recall.replies import IncidentHit
@@ -19,6 +20,7 @@ from incidents.services.queries import STANDING_KINDS, facts_about
 from memory.access_log import log_read
 from memory.facts.queries import facts_of
 from memory.models import Kind, Origin
+from memory.text.labels import TypedText
 
 MOST_PRECEDENTS = 3
 MOST_STANDING_FACTS = 5
@@ -28,12 +30,6 @@ _DESCRIBING = (Kind.SYMPTOM, Kind.ROOT_CAUSE)
 _WORTH_CHECKING = (Kind.FIX, Kind.ROOT_CAUSE, Kind.WARNING_SIGN, *STANDING_KINDS)
 
 
-class SplitEntry(Reply):
-    kind: Kind
-    text: str
-    evidence: str = ""
-
-
 class Preview(Reply):
     title: str
     entries: list[SplitEntry] = Field(description="The free text, split.")
@@ -41,21 +37,23 @@ class Preview(Reply):
     facts: list[MemoryOut] = Field(description="Matching facts, and the service's standing ones.")
     to_check: list[MemoryOut] = Field(description="Candidates for `touched`.")
     nudges: list[str]
+    notices: list[str] = Field(description="Such as that nothing was split.")
 
 
-def split_for_review(text: str, title: str) -> tuple[str, list[SplitEntry]]:
-    """The title, taken from the text if there was none, and the text as entries."""
-    extract = read_write_up(model_at_hand(), text, titled=bool(title))
-    entries = [SplitEntry.model_validate(entry) for entry in extract.entries]
-    entries += [SplitEntry(kind=Kind.NOTE, text=piece) for piece in extract.prose]
-    return title or extract.title, entries
+def _split(closeout: Closeout, incident: Incident | None) -> tuple[str, list[SplitEntry]]:
+    """The title, and the text as the entries that storing it would make."""
+    model = model_at_hand() if closeout.text else None
+    if incident:
+        return closeout.title or incident.title, entries_in(read_remark(model, closeout.text))
+    stated = [TypedText(kind, body.text) for kind, body in closeout.typed_entries()]
+    extract = read_write_up(model, closeout.text, titled=bool(closeout.title), stated=stated)
+    return closeout.title or extract.title, entries_in(extract)
 
 
 def preview(actor: Actor, closeout: Closeout) -> Preview:
     closeout, _ = scrub(closeout)
     incident = incident_to_close(actor, closeout)
-    title = closeout.title or (incident.title if incident else "")
-    title, entries = split_for_review(closeout.text, title)
+    title, entries = _split(closeout, incident)
     own = incident.pk if incident else None
     precedents, fact_ids = [], []
     if query := _query(title, closeout, entries, incident):
@@ -74,13 +72,15 @@ def preview(actor: Actor, closeout: Closeout) -> Preview:
     rows = facts_of(actor).filter(pk__in=ids).exclude(origin=Origin.PROSE)
     shown = present_memories(sorted(rows, key=lambda fact: ids.index(fact.pk)))
     told = [*(kind for kind, _ in closeout.typed_entries()), *(entry.kind for entry in entries)]
+    covered = kinds_covered(closeout, told, incident)
     return Preview(
         title=title,
         entries=entries,
         precedents=precedents,
         facts=[fact for fact in shown if fact.id in fact_ids],
         to_check=shown[:MOST_TO_CHECK],
-        nudges=nudges_for(kinds_covered(closeout, told, incident)),
+        nudges=nudges_for(covered),
+        notices=shortfalls(closeout.text, entries, has_fix=Kind.FIX in covered),
     )
 
 

@@ -17,9 +17,8 @@ class ClosedOut(Reply):
 def present_closeout(done: Done[Closed]) -> ClosedOut:
     incident = present_incident(done.value.incident)
     # Asked of any closeout, even one that leaves its incident open.
-    incident.nudges = nudges_for(
-        {fact.kind for fact in (*incident.entries, *incident.reused_fixes)}
-    )
+    told = (*incident.entries, *incident.reused_fixes)
+    incident.nudges = nudges_for({f.kind for f in told if f.id not in incident.dismissed_ids})
     return ClosedOut(
         incident=incident,
         nudges=incident.nudges,

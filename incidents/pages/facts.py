@@ -22,10 +22,12 @@ from foundation.pages import (
     typed_times,
 )
 from foundation.schema import Line, parse, parse_form
+from incidents.models import Incident
 from incidents.record.actions.add import add_facts_from_text
 from incidents.record.replies import present_memories, present_memory
 from incidents.record.schemas import NewFacts
 from incidents.services.queries import filter_choices
+from incidents.summaries.queries import is_unconfirmed
 from memory.facts import queries
 from memory.facts.forms import check_wording_read
 from memory.facts.schemas import FactEdit, Reason
@@ -93,6 +95,9 @@ def new_fact(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not done.changed:
         return saved(request, "That was on record already.", to)
     text = f"Saved as {len(added)} facts." if others else "Saved."
+    if isinstance(thread := done.value.thread, Incident) and is_unconfirmed(actor, thread):
+        text += " Check what was read in it."
+        to = page_url(actor, "incident-source", thread.number)
     return done_page(request, actor, done, text, to)
 
 

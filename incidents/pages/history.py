@@ -27,6 +27,7 @@ _HEADLINES = {
     "unrelate": "Removed a link",
     "reuse": "Tried an earlier fix",
     "verify": "Verified",
+    "confirm": "Confirmed the summary",
     "merge incidents": "Merged",
     "unmerge incidents": "Took back a merge",
     "archive": "Archived",

@@ -24,13 +24,14 @@ from foundation.pagination import paginate
 from foundation.schema import Input, Name, as_typed, parse, parse_form
 from incidents.investigations.panels import investigation_panels
 from incidents.models import Status
+from incidents.pages.headlines import headline_panels
 from incidents.record import actions, queries
 from incidents.record.actions.entries import add_entries
 from incidents.record.queries import IncidentQuery, filter_incidents, find_incident, get_incident
 from incidents.record.replies import present_briefs, present_incident
 from incidents.record.schemas import IncidentEdit, Lessons
-from incidents.record.sections import FAILED_FIX, sections_of
 from incidents.services.queries import filter_choices
+from incidents.summaries.queries import is_unconfirmed
 from memory.access_log import log_read
 from memory.facts.replies import FactOut
 from memory.facts.schemas import Reason
@@ -69,12 +70,12 @@ def _context(actor: Actor, number: int) -> dict[str, Any]:
     return {
         "record": record,
         "incident": incident,
-        "sections": sections_of(incident, [Kind.FIX, Kind.ROOT_CAUSE, FAILED_FIX]),
-        "nudges": incident.nudges,
+        "is_unconfirmed": is_unconfirmed(actor, record),
         "timeline": _timeline([fact for fact in incident.entries if fact.origin != Origin.PROSE]),
         "prose": [fact for fact in incident.entries if fact.origin == Origin.PROSE],
         "related": queries.related_incidents(actor, record),
         "kinds": Kind.choices,
+        **headline_panels(record, incident),
         **investigation_panels(actor, record),
     }
 

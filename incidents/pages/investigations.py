@@ -65,8 +65,7 @@ def already_open(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @project_page()
 def precedents(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    reply = precedents_for(actor, number)
-    context = {"reply": reply, "hits": [hit for hit in reply.incidents if not hit.weak]}
+    context = {"reply": precedents_for(actor, number)}
     return render(request, "investigations/precedents.html", context)
 
 

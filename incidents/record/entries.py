@@ -21,7 +21,8 @@ _ENTRIES = Reader(
 )
 _CURRENT_ENTRIES = """
     thread_id = ANY(%s) AND (state = 'current' OR superseded_by_id IS NOT NULL) AND (
-        thread_id <> ALL(%s) OR kind IN ('symptom', 'root_cause', 'fix', 'warning_sign')
+        thread_id <> ALL(%s)
+        OR kind IN ('symptom', 'root_cause', 'fix', 'warning_sign', 'ruled_out', 'gotcha')
         OR origin = 'attempt' OR memory_memory.id = ANY(%s)
     ) ORDER BY recorded_at, position
 """

@@ -13,21 +13,32 @@ from accounts.actor import Actor
 from foundation.schema import Reply
 from incidents.models import Incident
 from incidents.record.queries import IncidentName, find_incident
+from incidents.record.summary import PART_KINDS
 from memory.access_log import log_read
-from memory.models import Link, Memory, Reuse, Revision, RowRevision, State, Thread, ThreadRevision
+from memory.models import (
+    Basis,
+    Link,
+    Memory,
+    Reuse,
+    Revision,
+    RowRevision,
+    State,
+    Thread,
+    ThreadRevision,
+)
 from memory.trace.history import FieldChange
 
 _COMPARED = (
     *("title", "status", "outcome", "assignee", "service_id", "environment", "system", "severity"),
     *("topics", "occurred_at", "ended_at", "source_url", "external_id", "details", "metadata"),
-    *("state", "superseded_by_id"),
+    *("state", "superseded_by_id", "denied"),
 )
 _RENAMED = {"service_id": "service", "superseded_by_id": "merged_into"}
 _WORDING = ("text", "evidence", "kind")
 
 Event = Literal[
     "added", "corrected", "verified", "retired", "restored", "moved_in", "moved_out",
-    "worked_again", "failed_again", "verdict_withdrawn",
+    "worked_again", "failed_again", "verdict_withdrawn", "confirmed", "unconfirmed",
 ]  # fmt: skip
 _VERDICTS: dict[bool | None, Event] = {
     True: "worked_again",
@@ -111,6 +122,8 @@ def _field_changes(incident: Incident) -> Found:
 
     def value(revision: ThreadRevision, column: str) -> Any:
         stored = revision.snapshot.get(column) or None
+        if stored and column == "denied":
+            return [part for part, kind in PART_KINDS.items() if kind in stored]
         if stored and column.endswith("_at"):
             return datetime.fromisoformat(stored)
         return names.get(stored) if stored and column in _RENAMED else stored
@@ -149,7 +162,8 @@ def _entry_change(
         )
 
     if earlier is None:
-        return told("added") if later.thread_id == here else None
+        is_picked = later.operation == "confirm" and later.basis == Basis.CONFIRMED
+        return told("confirmed" if is_picked else "added") if later.thread_id == here else None
     if earlier.thread_id != here:
         came_from = labels.get(str(earlier.thread_id))
         return told("moved_in", other=came_from) if later.thread_id == here else None
@@ -164,8 +178,11 @@ def _entry_change(
         return told("restored" if later.state == State.CURRENT else "retired", changes=changes)
     if changes:
         return told("corrected", changes=changes)
-    is_vouched_for = later.verified_at and later.verified_at != earlier.verified_at
-    return told("verified") if is_vouched_for else None
+    if later.verified_at and later.verified_at != earlier.verified_at:
+        return told("verified")
+    if earlier.basis != later.basis and Basis.CONFIRMED in (earlier.basis, later.basis):
+        return told("confirmed" if later.basis == Basis.CONFIRMED else "unconfirmed")
+    return None
 
 
 def _journal(incident: Incident, model: type[Link | Reuse], about: Q) -> list[RowRevision]:

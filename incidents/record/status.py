@@ -60,11 +60,10 @@ def on_refiling(incident: Incident, report: Report, *, is_old_news: bool) -> Sta
     if incident.is_open:
         is_news = report.says_it_ended and not is_old_news
     else:
-        # Whoever closed it with a fix or an outcome on record has judged it already.
+        # Whoever closed it with a fix or an outcome on record, or found no fix, has judged it.
         fixes = Memory.objects.filter(thread=incident, kind=Kind.FIX)
-        is_news = bool(report.outcome) or (
-            report.has_fix and not incident.outcome and not fixes.exists()
-        )
+        is_judged = bool(incident.outcome) or Kind.FIX in incident.denied or fixes.exists()
+        is_news = bool(report.outcome) or (report.has_fix and not is_judged)
     if report.is_in_progress or not is_news:
         return None
     return ending(report.outcome, has_fix=report.has_fix)
@@ -73,6 +72,17 @@ def on_refiling(incident: Incident, report: Report, *, is_old_news: bool) -> Sta
 def on_closeout(incident: Incident | None, outcome: str, *, has_fix: bool) -> Status:
     """A closeout always ends the incident, and keeps to an outcome that is on record."""
     return ending(outcome or (incident.outcome if incident else ""), has_fix=has_fix)
+
+
+def follow_confirmation(change: Change, incident: Incident, *, has_fix: bool) -> None:
+    """A person confirmed a fix, or denied the only one. The caller saves.
+
+    An open incident stays open, and one that was closed with an outcome ended some other way.
+    """
+    if has_fix and incident.status == Status.CLOSED and not incident.outcome:
+        set_status(change, incident, Status.RESOLVED)
+    elif not has_fix and incident.status == Status.RESOLVED:
+        set_status(change, incident, Status.CLOSED)
 
 
 def follow_conversation(

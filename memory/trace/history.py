@@ -20,12 +20,12 @@ from memory.store.lifecycle import restore_fact
 _COMPARED = (
     *("text", "evidence", "kind", "state", "service", "environment", "topics", "references"),
     *("metadata", "occurred_at", "expires_at", "verified_by", "verification_asked_by"),
-    *("worked_count", "failed_count", "lapsed", "thread", "superseded_by_id"),
+    *("worked_count", "failed_count", "lapsed", "thread", "superseded_by_id", "basis"),
 )
 # What a revision said. Its counts and its place in a thread are later knowledge, and stay.
 _RESTORED = (
     *("text", "evidence", "kind", "service_id", "environment", "topics", "references", "metadata"),
-    *("occurred_at", "expires_at", "verified_at", "verified_by"),
+    *("occurred_at", "expires_at", "verified_at", "verified_by", "basis"),
 )
 
 

@@ -99,6 +99,11 @@ def test_a_piped_failure_finds_its_fix(connected, lockfile_incident):
     ).stdout
     assert output.index("Run pnpm install") < output.index("Registry outage")
     assert "ruled out in INC-1" in output
+    assert "entries" in connected.json("recall", LOCKFILE_ERROR)["incidents"][0]
+    assert "entries" not in connected.json("recall", LOCKFILE_ERROR, "--view=brief")["incidents"][0]
+    timeline = connected.run("memories", "search", LOCKFILE_ERROR, "--timeline", "--limit=1").stdout
+    assert re.search(r"Incident: INC-1 .*\n +Cause: .*\n +Fix: Run pnpm .*\(stated\)", timeline)
+    assert "Cut to the 1 closest" in timeline
     nothing = connected.spawn(
         "recall", "the office printer is out of toner", "--exit-code", expect=7
     )

@@ -9,10 +9,11 @@ from pydantic_core import to_jsonable_python
 
 from incidents.models import Incident
 from incidents.record.actions.entries import store_entries
+from incidents.record.places import Texts
 from incidents.record.schemas import NewIncident
 from memory.facts.queries import facts_of
 from memory.facts.services import find_service
-from memory.models import Kind, Memory, Origin, State
+from memory.models import Basis, Kind, Memory, Origin, State
 from memory.store.add import absorb
 from memory.store.changes import Change
 from memory.store.edit import revise
@@ -87,17 +88,21 @@ def reconcile(
     """Add what is new. Retire what is no longer said, of these kinds, and return that."""
     stored = list(facts_of(change.actor).filter(thread=incident).exclude(origin=Origin.ATTEMPT))
     pairs, unknown = _pair_up(stored, facts, incident)
+    unknown = _without_overruled(incident, stored, facts, unknown)
     dropped = [
         fact
         for fact in stored
         if fact not in pairs
         and fact.origin != Origin.WRITTEN
+        and fact.basis != Basis.CONFIRMED
         and fact.state == incident.state
         and fact.kind in kinds
         and not is_reworded(fact)
         and _is_the_filings_to_drop(fact, incident)
     ]
     back = [fact for fact in pairs if fact.state_reason in (DROPPED, UNDONE)]
+    for fact in back:
+        fact.basis = pairs[fact].basis  # It may have been made by a confirmation that was undone.
     set_state(change, back, State(incident.state))
     for fact, told in pairs.items():
         if fact.state == incident.state:
@@ -108,6 +113,23 @@ def reconcile(
     added = [each.fact for each in store_entries(change, incident, unknown, incident.occurred_at)]
     drop(change.because(DROPPED), dropped, [*back, *added])
     return dropped
+
+
+def _without_overruled(
+    incident: Incident, stored: list[Memory], told: list[Memory], unknown: list[Memory]
+) -> list[Memory]:
+    """A model gets no second pick among words from which a person has chosen. New words count."""
+    standing = [fact for fact in stored if fact.state == incident.state]
+    settled = {*incident.denied, *(f.kind for f in standing if f.basis == Basis.CONFIRMED)}
+    seen, kept = Texts([fact.text for fact in standing]), []
+    for fact in unknown:
+        if not (
+            fact.basis == Basis.INFERRED and fact.kind in settled and seen.places_of(fact.text)
+        ):
+            kept.append(fact)
+        elif not Texts([other.text for other in told if other is not fact]).places_of(fact.text):
+            kept.append(Memory(text=fact.text, origin=Origin.PROSE))
+    return kept
 
 
 def _is_the_filings_to_drop(fact: Memory, incident: Incident) -> bool:

@@ -100,6 +100,8 @@ def test_a_result_fits_its_budget_and_leads_with_the_fix(agent, live, live_proje
         assert count_tokens(text) <= budget
         assert "Commit the lockfile" in text
         assert "did not fit" in text
+    everything = agent.text("recall", query=LOCKFILE_ERROR, max_tokens=5000, view="full")
+    assert "Dead end 11" in everything and "Dead end 11" not in text
 
 
 def test_stored_text_stays_inside_its_quotes(agent):
