@@ -18,6 +18,7 @@ API_MODULES: list[str] = [
     "incidents.recall.api",
     "memory.store.api",
     "memory.trace.api",
+    "incidents.summaries.api",
     "incidents.api.incidents",
     "incidents.api.facts",
     "memory.review.api",
@@ -30,6 +31,7 @@ API_MODULES: list[str] = [
     "accounts.keys.api",
     "incidents.alerts.api",
     "incidents.notifications.api",
+    "incidents.summaries.llm.api",
 ]
 
 # Modules whose `urlpatterns` are served under /p/<project>/.
@@ -47,6 +49,7 @@ PROJECT_PAGE_MODULES: list[str] = [
     "memory.trace.pages",
     "incidents.pages.incidents",
     "incidents.pages.history",
+    "incidents.summaries.pages",
     "incidents.pages.facts",
     "incidents.pages.undo",
     "incidents.services.pages",
@@ -59,6 +62,7 @@ PROJECT_PAGE_MODULES: list[str] = [
     "incidents.dashboard.pages",
     "incidents.alerts.pages",
     "incidents.notifications.pages",
+    "incidents.summaries.llm.pages",
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -50,6 +50,8 @@ class Choices:
     doubted: set[int] = field(default_factory=set)
     # The marks of the sentences that the summary rests on.
     relied_on: set[int] = field(default_factory=set)
+    # By kind, what there was to choose from, for an LLM to choose again.
+    usable: dict[str, list[Statement]] = field(default_factory=dict)
 
 
 def line_mark(sentence: str) -> int | None:
@@ -134,6 +136,7 @@ def summarise(
     for kind, role in PARTS.items():
         unwanted = [letters_of(entry.text) for entry in refused if entry.kind == kind]
         usable = [each for each in statements if _is_usable(source, each, role, repeated, unwanted)]
+        choices.usable[kind] = usable
         _choose_part(source, usable, kind, choices)
     return choices
 

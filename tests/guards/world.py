@@ -170,6 +170,8 @@ class World:
             subject_id=ids["alert_id"],
             status="failed",
         ).pk
+        self.project.llm_host = "llm.example"
+        self.project.save(update_fields=["llm_host"])
         Job.objects.create(
             kind="compare", subject=ids["memory_id"], priority=1, failed_at=timezone.now()
         )
@@ -199,6 +201,7 @@ class World:
             "NewIncident": {"title": "Broken"},
             "IncidentEdit": {"title": "Changed"},
             "Closeout": {"title": "Broken", "fix": "Mended"},
+            "Confirmation": {"none": ["cause"]},
             "Lessons": {"text": "Fix: mended"},
             "NewAttempt": {"symptom": "Broken", "outcome": "failed"},
             "Merge": {"into": ids["other_id"]},
@@ -214,6 +217,7 @@ class World:
             "DraftChoice": {"ids": [self.draft]},
             "NewProject": {"name": "third", "organisation": "Guarded"},
             "ProjectDeletion": {"confirm": self.project.name},
+            "LlmConsent": {"host": ""},
             "RoleChange": {"role": "engineer"},
             "NewInvitation": {"email": "new@example.com"},
             "NewKey": {"name": "robot"},
