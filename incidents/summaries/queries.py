@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value
@@ -93,7 +94,7 @@ def _awaits_a_person() -> Q:
     return awaits
 
 
-def _in_queue(actor: Actor, queue: Queue) -> QuerySet[Incident]:
+def _in_queue(actor: Actor, queue: Queue) -> QuerySet[Any]:
     """With `recalls`, by which only the often recalled are ordered."""
     incidents = incidents_of(actor).filter(state__in=CONFIRMABLE).defer("filed_text")
     if queue == "recalled":

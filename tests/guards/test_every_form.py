@@ -30,7 +30,10 @@ RIVALS = {
     "account": ("name", "Theirs", "Mine"),
 }
 # Their fields come filled in, but with a suggestion and not with a value that they would replace.
-SUGGESTED = {"attempt-new", "destinations", "member-invite", "finding-decide", "drafts"}
+SUGGESTED = {
+    *("attempt-new", "destinations", "member-invite", "finding-decide", "drafts"),
+    "incident-source",  # The reader's picks. It is refused whole if the incident has changed.
+}
 # Other buttons of the form that "import-file" sends.
 BESIDE_THE_COLUMNS = {"import-confirm", "import-discard"}
 

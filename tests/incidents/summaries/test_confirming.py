@@ -172,6 +172,12 @@ def test_an_imports_incidents_are_confirmed_one_after_another(api, engineer, web
     assert address == queue and "Nothing is left" in web.get(queue).text
     assert [each["label"] for each in api.get("/api/v1/unconfirmed/")["results"]] == ["INC-1"]
 
+    confirmed = api.get("/api/v1/incidents/", title="Outage 1")["results"][0]
+    samples.upload(engineer, {"1.md": texts["1.md"].replace("Ana is on", "Bo is on")})
+    drain("import", "summarise")
+    again = api.get(f"/api/v1/incidents/{confirmed['id']}/")
+    assert "Bo is on leave" in str(again["entries"]) and again["summary"] == confirmed["summary"]
+
 
 def test_the_audit_offers_those_that_are_often_recalled(api, web):
     file(api)
