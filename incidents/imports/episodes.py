@@ -12,7 +12,7 @@ def teaches_something(record: Record) -> bool:
 
 
 def read_messages(model: RoleModel | None, record: Record) -> None:
-    said = [(message.role, message.text) for message in record.messages]
+    said: list[tuple[str, str]] = [(message.role, message.text) for message in record.messages]
     told = [_in_its_place(entry_from(lesson), record) for lesson in extract_lessons(model, said)]
     shown = record.entries
     fix = next((entry for entry in told if entry.kind == "fix"), None)

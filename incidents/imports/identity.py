@@ -147,6 +147,9 @@ def _likeness(record: Record, candidate: Incident, name: str, title: str, headed
         is_same = bool(same_source and day and same_day) or of_shorter >= _ALIKE
     else:
         is_same = same_name and of_both >= _NEARLY_THE_SAME
+        # Its day has been added since, or could not be read at the time.
+        is_dated_now = same_title and bool(day) and not _day(candidate)
+        is_same |= is_dated_now and of_both >= _ALIKE and of_shorter >= _NEARLY_THE_SAME
     return is_same * (1 + of_both + same_name)
 
 

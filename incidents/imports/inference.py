@@ -18,6 +18,8 @@ def infer_once(item: ImportItem) -> None:
     staged = item.content.get("record")
     if not staged or not (staged.get("write_up") or staged.get("messages")):
         return
+    if staged.get("write_up") and "entries" in item.corrections:
+        return  # A person typed them before the model's turn came.
     record = Record.model_validate(staged)
     if record.messages or record.is_untitled or {"root_cause", "fix"} - _kinds(record.entries):
         if (model := model_at_hand()) is None:

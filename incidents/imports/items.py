@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from accounts.actor import Actor
+from incidents.extract.inference import PARTS
 from incidents.imports.corrections import FIELDS, corrected, note_filed, settle_date, take_over
 from incidents.imports.edits import edited_by_people
 from incidents.imports.episodes import teaches_something
@@ -61,6 +62,8 @@ def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -
         # A filing never puts back a value that a person replaced, but a person may.
         if typed and incident == earlier:
             store_fields(change, incident, IncidentFields(**typed))
+        if "entries" in item.corrections:
+            _deny_dropped(change, incident, read, record)
         changed = change.done(incident).changed
         if record.vouched and change.actor.is_person:
             _verify(change, incident)
@@ -118,6 +121,15 @@ def _drop_early_end(item: ImportItem, filing: NewIncident, earlier: Incident | N
     if start and end and end < start:
         warning = f"Its end, {end:%Y-%m-%d %H:%M}, is before its start and was left out."
         item.message, filing.ended_at = f"{item.message} {warning}".strip(), None
+
+
+def _deny_dropped(change: Change, incident: Incident, read: Record, filed: Record) -> None:
+    """Else the summary would pick the same words again, since the notes still hold them."""
+    inferred = {entry.kind for entry in read.entries if entry.basis == "inferred"}
+    dropped = inferred.intersection(PARTS) - {entry.kind for entry in filed.entries}
+    if denied := dropped - incident.denied.keys():
+        incident.denied = incident.denied | dict.fromkeys(denied, change.at.isoformat())
+        change.save_thread(incident)
 
 
 def _verify(change: Change, incident: Incident) -> None:

@@ -113,13 +113,16 @@ def _mention(found: re.Match[str]) -> Mention | None:
 def _months_abroad() -> dict[str, int]:
     from babel.dates import get_month_names  # Few files need it, and it takes a while to load.
 
-    return {
-        name.casefold().rstrip("."): number
+    spellings = [
+        names
         for language in _LANGUAGES
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-        for number, name in get_month_names(width, context, language).items()
-    }
+        for names in (
+            get_month_names("wide", "format", language),
+            get_month_names("wide", "stand-alone", language),
+            get_month_names("abbreviated", "format", language),
+        )
+    ]
+    return {name.casefold().rstrip("."): n for names in spellings for n, name in names.items()}
 
 
 def order_shown(texts: Iterable[str]) -> DateOrder | None:

@@ -9,6 +9,7 @@ from incidents.imports import inference
 from incidents.imports.marks import content_mark, heading_mark
 from incidents.imports.readers.records import Record
 from precedent_client.transcripts import read_transcript
+from tests.callers import drain
 from tests.incidents.imports.samples import (
     act,
     events,
@@ -68,8 +69,11 @@ def test_dropping_the_inferred_fix_in_the_preview_leaves_it_closed(api):
     kept = [{"kind": e["kind"], "text": e["text"]} for e in item["entries"] if e["kind"] != "fix"]
     api.patch(f"/api/v1/imports/{batch['id']}/items/{item['id']}/", {"entries": kept})
     act(api, batch, "confirm")
+    drain("summarise")
     [incident] = incidents(api)
     assert (incident["status"], typed(incident, "fix")) == ("closed", [])
+    assert incident["summary"]["fix"] is None
+    assert outcomes(imported(api, {"a.md": STORY})) == {"unchanged": 1}
     assert has_inferred(incident, "root_cause", "expired certificate")
 
 
@@ -98,6 +102,12 @@ def test_marks_are_those_that_the_first_release_stored():
     assert (record.title, record.timing.ended.minute) == ("No badge would print", 45)
     stored = ("98a67b70697f0312f6053546", "72537071a3a74b3bbcff60a0")
     assert (content_mark(content), heading_mark(record, "a.md")) == stored
+
+
+def test_a_renamed_document_whose_day_is_now_known_is_the_same(api):
+    text = "# Kiosk frozen\n{}\n## Cause\nThe font cache filled the disk.\n## Fix\nMore disk."
+    imported(api, {"a.md": text.format("")})
+    assert outcomes(imported(api, {"b.md": text.format("Дата: 5 марта 2024")})) == {"updated": 1}
 
 
 def episodes(folder, script):
