@@ -1,8 +1,8 @@
 """Has this happened before? Search and recall each retrieve, rescore, cut, load and present."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from uuid import UUID
+from dataclasses import dataclass
 
 from accounts.actor import Actor
 from accounts.models import Project
@@ -10,119 +10,142 @@ from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import without_waiting
 from foundation.scrubbing import scrub
 from foundation.work.health import degraded_parts
-from incidents.recall.briefing import brief, statements_for
+from incidents.recall import brief_view, full_view
+from incidents.recall.budget import fit_recall, fit_search
 from incidents.recall.drafts import matching_drafts
+from incidents.recall.fit import Fits, fits_of
+from incidents.recall.gists import RecallGist, SearchGist
 from incidents.recall.matches import (
     Matches,
     cut_to_facts,
     cut_to_incidents,
+    is_weak,
     load,
     rescore,
     retrieve,
 )
-from incidents.recall.recommendation import is_weak, judge
-from incidents.recall.replies import Answer, IncidentHit, Match, MemoryHit, RecallReply, SearchReply
+from incidents.recall.recommendation import Conclusion, judge
+from incidents.recall.replies import Outcome, RecallReply, SearchReply
 from incidents.recall.schemas import RecallRequest
-from incidents.record.replies import MemoryOut, Presenter, present_memory
+from incidents.record.replies import CAUSE_AND_FIX
 from memory.access_log import count_use, log_search
-from memory.models import Memory
+from memory.models import Kind, Memory
+from memory.search.results import FactHit
+
+
+@dataclass(frozen=True)
+class _Found:
+    operation: str
+    # Redacted.
+    request: RecallRequest
+    redacted: list[str]
+    matches: Matches
+    fits: Fits
+    conclusion: Conclusion
+    # Those within the limit.
+    hits: list[FactHit]
 
 
 def search(actor: Actor, request: RecallRequest) -> SearchReply:
-    request, redacted = scrub(request)
-    found = rescore(retrieve([actor.project], request), request)
-    matches = load(cut_to_facts(found, request.limit), request, in_full=False)
-    with _answer(actor, "search", request, matches, [], redacted) as answer:
-        return SearchReply(**vars(answer), results=_memory_hits(matches, request.limit))
+    found = _find("search", [actor.project], request, in_full=False)
+    matches, fits = found.matches, found.fits
+    known_fix = full_view.known_fix(found.conclusion.fix, matches, fits)
+    with _logged(actor, found, (hit.fact for hit in found.hits)) as outcome:
+        results = full_view.memory_hits(found.hits, matches, fits)
+        return SearchReply(**vars(outcome), known_fix=known_fix, results=results)
 
 
 def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -> RecallReply:
     """`also` names further projects to search; the caller must know that the actor may."""
-    request, redacted = scrub(request)
-    found = rescore(retrieve([actor.project, *also], request), request)
-    matches = load(cut_to_incidents(found, request.limit), request, in_full=True)
-    presenter = matches.presenter
-    served = [
-        fact
-        for pk in (match.incident.pk for match in matches.incidents)
-        for fact in (
-            *presenter.in_force(pk),
-            *presenter.reused_fixes(pk),
-            *presenter.failed_fixes(pk),
-        )
-    ]
-    close = [match.incident for match in matches.incidents if not is_weak(match.hit.score)]
-    briefing = brief(close, presenter, statements_for(close, presenter)) if close else None
-    with _answer(actor, "recall", request, matches, served, redacted) as answer:
+    found = _find("recall", [actor.project, *also], request, in_full=True)
+    matches, fits = found.matches, found.fits
+    known_fix = full_view.known_fix(found.conclusion.fix, matches, fits)
+    briefing = full_view.briefing(found.conclusion.fix, matches, fits)
+    served = [*(hit.fact for hit in found.hits), *_entries(matches)]
+    with _logged(actor, found, served) as outcome:
         return RecallReply(
-            **vars(answer),
+            **vars(outcome),
+            known_fix=known_fix,
             briefing=briefing,
-            incidents=_incident_hits(matches),
-            memories=_memory_hits(matches, request.limit),
+            incidents=full_view.incident_hits(matches, fits),
+            memories=full_view.memory_hits(found.hits, matches, fits),
         )
 
 
-def _incident_hits(matches: Matches) -> list[IncidentHit]:
-    return [
-        IncidentHit.of(
-            matches.presenter.incident(match.incident, recall=True),
-            Match.of_hit(match.hit, match.source, match.path),
-            match.hit.snippet,
+def search_briefly(actor: Actor, request: RecallRequest) -> SearchGist:
+    found = _find("search", [actor.project], request, in_full=False)
+    known_fix = brief_view.known_fix(found.conclusion.fix, found.matches)
+    with _logged(actor, found, (hit.fact for hit in found.hits)) as outcome:
+        results = brief_view.search_hits(found.hits, found.matches, found.fits)
+        reply = SearchGist(**vars(outcome), known_fix=known_fix, results=results)
+        fit_search(reply)
+        return reply
+
+
+def recall_briefly(actor: Actor, request: RecallRequest) -> RecallGist:
+    found = _find("recall", [actor.project], request, in_full=False)
+    matches = found.matches
+    known_fix = brief_view.known_fix(found.conclusion.fix, matches)
+    incidents = brief_view.incident_hits(matches, found.fits)
+    others = brief_view.other_hits(found.hits, matches)
+    shown = {pk for hit in incidents for pk in hit.memory_ids} | {hit.id for hit in others}
+    shown |= {hit.matched.id for hit in incidents if hit.matched}
+    loaded = [*(hit.fact for hit in matches.facts), *_entries(matches)]
+    with _logged(actor, found, (fact for fact in loaded if fact.pk in shown)) as outcome:
+        reply = RecallGist(
+            **vars(outcome), known_fix=known_fix, incidents=incidents, memories=others
         )
-        for match in matches.incidents
-    ]
+        fit_recall(reply)
+        return reply
 
 
-def _memory_hits(matches: Matches, limit: int) -> list[MemoryHit]:
-    paths: dict[UUID | None, list[str]] = {m.incident.pk: m.path for m in matches.incidents}
-    hits = []
-    for hit in matches.facts[:limit]:
-        path = paths.get(hit.fact.thread_id, [])
-        match = Match.of_hit(hit, "both" if path else "vector", path)
-        hits.append(MemoryHit.of(matches.presenter.memory(hit.fact), match))
-    return hits
+def _find(
+    operation: str, projects: Sequence[Project], request: RecallRequest, *, in_full: bool
+) -> _Found:
+    request, redacted = scrub(request)
+    cut = cut_to_facts if operation == "search" else cut_to_incidents
+    candidates = cut(rescore(retrieve(projects, request), request), request.limit)
+    matches = load(candidates, request, in_full=in_full)
+    fits, hits = fits_of(matches), matches.facts[: request.limit]
+    if request.kind and Kind.NOTE not in request.kind:
+        dismissed = matches.presenter.is_dismissed
+        hits = [hit for hit in hits if not (hit.fact.kind in CAUSE_AND_FIX and dismissed(hit.fact))]
+    return _Found(operation, request, redacted, matches, fits, judge(matches, fits), hits)
 
 
-def _known_fix(fix: Memory, presenter: Presenter) -> MemoryOut:
-    """It may be from an incident that did not match."""
-    is_loaded = fix.thread_id is None or fix.thread_id in presenter.incidents
-    return presenter.memory(fix) if is_loaded else present_memory(fix, presenter.as_of)
+def _entries(matches: Matches) -> Iterator[Memory]:
+    for match in matches.incidents:
+        yield from matches.presenter.lessons(match.incident.pk)
+        yield from matches.presenter.failed_fixes(match.incident.pk)
 
 
 @contextmanager
-def _answer(
-    actor: Actor,
-    operation: str,
-    request: RecallRequest,
-    matches: Matches,
-    entries: list[Memory],
-    redacted: list[str],
-) -> Iterator[Answer]:
-    """Judges the matches, and logs the search while the rest of the reply is built."""
-    conclusion, facts = judge(matches), matches.facts[: request.limit]
+def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[Outcome]:
+    """Logs the search while the rest of the reply is built."""
+    request, matches, conclusion = found.request, found.matches, found.conclusion
     fix = [conclusion.fix] if conclusion.fix else []
-    known_fix = _known_fix(fix[0], matches.presenter) if fix else None
     drafts = matching_drafts(actor, request)
     with skipped_if_disk_is_full(), without_waiting():
         access = log_search(
             actor,
-            operation,
-            [*(hit.fact for hit in facts), *fix, *entries],
+            found.operation,
+            [*served, *fix],
             query=request.query,
-            filters=request.model_dump(mode="json", exclude={"query"}, exclude_defaults=True),
-            ranked_facts=[(hit.fact.pk, hit.score) for hit in facts],
+            filters=request.model_dump(
+                mode="json", exclude={"query", "view"}, exclude_defaults=True
+            ),
+            ranked_facts=[(hit.fact.pk, hit.score) for hit in found.hits],
             ranked_threads=[(match.incident.pk, match.hit.score) for match in matches.incidents],
             recommendation=conclusion.recommendation,
         )
         if not request.as_of:
-            useful = [hit.fact for hit in facts if not is_weak(hit.score)]
+            useful = [hit.fact for hit in found.hits if not is_weak(hit.score)]
             count_use(actor, {fact.pk for fact in (*useful, *fix)})
-        yield Answer(
+        yield Outcome(
             recall_id=access.pk,
             recommendation=conclusion.recommendation,
             advice=conclusion.advice,
-            known_fix=known_fix,
             drafts=drafts,
-            redacted=redacted,
+            redacted=found.redacted,
             degraded=list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
         )

@@ -4,24 +4,25 @@ from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from incidents.recall import answer
+from incidents.recall.gists import RecallGist, SearchGist
 from incidents.recall.misses import Diagnosis, MissQuestion, diagnose
 from incidents.recall.replies import RecallReply, SearchReply
 from incidents.recall.schemas import RecallRequest
 
 
 @endpoint(Right.READ, replayable=False)
-def recall(actor: Actor, body: RecallRequest) -> RecallReply:
+def recall(actor: Actor, body: RecallRequest) -> RecallReply | RecallGist:
     """Has this happened before?
 
     The nearest incidents and facts, best first. Under `no_match` they are listed but marked weak.
     """
-    return answer.recall(actor, body)
+    return (answer.recall_briefly if body.view == "brief" else answer.recall)(actor, body)
 
 
 @endpoint(Right.READ, replayable=False)
-def search(actor: Actor, body: RecallRequest) -> SearchReply:
+def search(actor: Actor, body: RecallRequest) -> SearchReply | SearchGist:
     """Search facts; each comes with its incident's cause, fix and warning sign."""
-    return answer.search(actor, body)
+    return (answer.search_briefly if body.view == "brief" else answer.search)(actor, body)
 
 
 @endpoint(Right.READ, replayable=False)

@@ -11,7 +11,8 @@ from incidents.graph.related import RelatedAttempt, related_attempt
 from incidents.graph.shared import SharedQuery, shared_patterns
 from incidents.models import Attempt, Incident
 from incidents.recall.answer import search
-from incidents.recall.recommendation import Recommendation, is_weak
+from incidents.recall.matches import is_weak
+from incidents.recall.recommendation import Recommendation
 from incidents.recall.replies import SearchReply
 from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import live_attempts, load_incidents

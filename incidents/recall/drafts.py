@@ -5,7 +5,7 @@ from uuid import UUID
 from accounts.actor import Actor
 from foundation.rows import fetch
 from foundation.schema import Reply
-from incidents.recall.recommendation import is_weak
+from incidents.recall.matches import is_weak
 from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import load_incidents
 from memory.models import State

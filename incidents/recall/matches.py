@@ -47,12 +47,17 @@ class Candidates:
 class Matches:
     """Best first. Facts past the limit are not shown, but tell what in an incident matched."""
 
+    query: str
     facts: list[FactHit]
     incidents: list[IncidentMatch]
     presenter: Presenter
     # The attempt that a fact is part of.
     attempts: dict[UUID, Attempt]
     degraded: list[str]
+
+
+def is_weak(score: float) -> bool:
+    return score < settings.WEAK_MATCH
 
 
 def retrieve(projects: Sequence[Project], request: RecallRequest) -> Candidates:
@@ -105,7 +110,7 @@ def load(found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches
         lessons_only=not in_full,
     )
     attempts = _attempts_by_fact(presenter, matched)
-    return Matches(found.facts, found.incidents, presenter, attempts, found.degraded)
+    return Matches(request.query, found.facts, found.incidents, presenter, attempts, found.degraded)
 
 
 def _leads(

@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.schema import Input, Name, Reply
 from foundation.scrubbing import scrub
-from incidents.recall.recommendation import is_weak
+from incidents.recall.matches import is_weak
 from incidents.recall.schemas import RecallRequest
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, find_fact

@@ -61,8 +61,9 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, Any]:
     as_timeline = form.get("view") == "timeline"
     fixed: dict[str, Any] = {"query": form["q"], "conversation_id": form.get("thread") or None}
+    fixed["view"] = "full"  # The form's own `view` is the order.
     if as_timeline:
-        fixed["limit"] = TIMELINE_ROWS
+        fixed["limit"] = TIMELINE_ROWS + 1  # One more tells whether that was all.
     asked = parse_form(RecallRequest, form, **fixed, **date_filters(request, "after", "before"))
     others = []
     if form.get("scope") == "all" and actor.user:
@@ -78,8 +79,10 @@ def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, A
     found["title"] = title_from(redact(asked.query).text)
     if not as_timeline:
         return found
-    rows = sorted((c for c in matches if c.is_incident), key=lambda card: card.hit.occurred_at)
-    return found | {"rows": rows, "points": count_by_period(row.hit.occurred_at for row in rows)}
+    incidents = [card for card in matches if card.is_incident]
+    rows = sorted(incidents[:TIMELINE_ROWS], key=lambda card: card.hit.occurred_at)
+    points = count_by_period(row.hit.occurred_at for row in rows)
+    return found | {"rows": rows, "points": points, "is_cut": len(incidents) > len(rows)}
 
 
 def _latest(actor: Actor) -> dict[str, Any]:

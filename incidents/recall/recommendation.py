@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import product, starmap
 
 from django.conf import settings
 
-from incidents.models import Incident
-from incidents.recall.matches import Matches
-from memory.facts.queries import survivor_of
-from memory.models import Kind, Memory, State
+from incidents.recall.fit import AS_GOOD, Fits
+from incidents.recall.matches import Matches, is_weak
+from incidents.record.summary import Quote
+from memory.models import Basis, Memory
 from memory.search.ranking.tokens import tokenise
-from memory.search.results import FactHit
-from memory.store.copies import is_copy
 
-# Two matches this close in score matched the same words.
-_AS_GOOD = 0.02
 # Two fixes that share less of their terms than this are different remedies.
 _LEAST_SHARED = 0.2
+_MOST_COMPARED = 5
 
 
 class Recommendation(StrEnum):
@@ -44,22 +42,22 @@ class Conclusion:
         return Advice.APPLY_DIRECTLY if proven else Advice.ASK_FIRST
 
 
-def is_weak(score: float) -> bool:
-    return score < settings.WEAK_MATCH
-
-
-def judge(matches: Matches) -> Conclusion:
-    fixes = [
-        (match.hit.score, fix)
+def judge(matches: Matches, fits: Fits) -> Conclusion:
+    close = [
+        (match.hit.score, fits[match.incident.pk])
         for match in matches.incidents
         if not is_weak(match.hit.score) and match.source != "graph"
-        if (fix := _fix_of(match.incident, matches))
     ]
+    fixes = [(score, fit.known_fixes[0]) for score, fit in close if fit.known_fixes]
     if scored := [(score, fix) for score, fix in fixes if score >= settings.STRONG_MATCH]:
         top, best = scored[0]
+        closer = (fit.summary.fix for score, fit in close if score > top + AS_GOOD)
+        is_overtaken = any(_ended_otherwise(quote, best, matches) for quote in closer)
         # A repeat that reused an earlier fix may also have told it in words of its own.
         best = next((fix for _, fix in fixes if best.thread_id in fix.worked_in), best)
-        if any(score >= top - _AS_GOOD and _competes(fix, best) for score, fix in scored):
+        least = max(top - AS_GOOD, settings.STRONG_MATCH)
+        alike = [fit.known_fixes for score, fit in close if score >= least and fit.known_fixes]
+        if is_overtaken or any(_is_rival(theirs, [best, *alike[0][1:]]) for theirs in alike):
             return Conclusion(Recommendation.REVIEW_SUGGESTIONS)
         return Conclusion(Recommendation.APPLY_KNOWN_FIX, best)
     for hit in matches.facts:
@@ -75,50 +73,28 @@ def judge(matches: Matches) -> Conclusion:
     return Conclusion(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
 
 
+def _is_rival(theirs: list[Memory], ours: list[Memory]) -> bool:
+    """Two incidents that share a fix do not disagree, whatever else was done in them."""
+    if not _competes(theirs[0], ours[0]):
+        return False
+    texts = ([fix.text for fix in fixes[:_MOST_COMPARED]] for fixes in (theirs, ours))
+    return all(starmap(_are_different, product(*texts)))
+
+
 def _competes(rival: Memory, best: Memory) -> bool:
     """The same symptom was once cured in quite another way, and neither cure is better proven."""
     if rival.worked_count < best.worked_count or (best.verified_at and not rival.verified_at):
         return False
-    ours, theirs = set(tokenise(best.text)), set(tokenise(rival.text))
-    return len(ours & theirs) < _LEAST_SHARED * min(len(ours), len(theirs))
+    return _are_different(best.text, rival.text)
 
 
-def _is_dead_end(hit: FactHit, matches: Matches) -> bool:
-    attempt = matches.attempts.get(hit.fact.pk)
-    failed = attempt is not None and not attempt.worked
-    return failed or hit.fact.kind == Kind.RULED_OUT or hit.fact.state != State.CURRENT
-
-
-def _fix_of(incident: Incident, matches: Matches) -> Memory | None:
-    """The fix that worked for the part of the incident that matched, if it is still sound."""
-    entries = matches.presenter.in_force(incident.pk)
-    doubted = (Kind.ROOT_CAUSE, Kind.FIX)
-    if any(f.kind in doubted and f.pk in matches.presenter.disputes for f in entries):
-        return None
-    reused = matches.presenter.reused_fixes(incident.pk)
-    fixes = [fact for fact in entries if fact.kind == Kind.FIX] or reused
-    if hits := [hit for hit in matches.facts if hit.fact.thread_id == incident.pk]:
-        close = [hit for hit in hits if hit.score >= hits[0].score - _AS_GOOD]
-        best = next((hit.fact for hit in close if not _is_dead_end(hit, matches)), None)
-        if best is None or best.pk in matches.presenter.disputes:
-            return None
-        if attempt := matches.attempts.get(best.pk):
-            its_own = (attempt.fix, survivor_of(attempt.fix)) if attempt.fix else ()
-            fixes = [fix for fix in fixes if fix in its_own]
-    # The track record is kept on the fix that was reused, not on its copies.
-    originals = (
-        next((each for each in reused if is_copy(fix, each)), fix)
-        for fix in fixes
-        if not _repeats_an_unsound_fix(fix, reused, matches)
-    )
-    sound = [fix for fix in originals if matches.presenter.is_sound_fix(fix)]
-    return max(sound, key=lambda fix: (fix.worked_count, bool(fix.verified_at)), default=None)
-
-
-def _repeats_an_unsound_fix(fix: Memory, reused: list[Memory], matches: Matches) -> bool:
-    """In whatever words. Only if the earlier fix was deleted does the attempt's stand alone."""
-    attempt = matches.attempts.get(fix.pk)
-    earlier = attempt and attempt.reused_fix
-    if not earlier or earlier.state == State.DELETED or earlier.thread_id == fix.thread_id:
+def _ended_otherwise(quote: Quote | None, best: Memory, matches: Matches) -> bool:
+    """An inferred fix is never recommended, but in a closer match it casts doubt on another."""
+    if quote is None or quote.basis != Basis.INFERRED:
         return False
-    return not any(each == earlier and matches.presenter.is_sound_fix(each) for each in reused)
+    return _are_different(matches.presenter.quote(best).text, quote.text)
+
+
+def _are_different(one: str, other: str) -> bool:
+    ours, theirs = set(tokenise(one)), set(tokenise(other))
+    return len(ours & theirs) < _LEAST_SHARED * min(len(ours), len(theirs))

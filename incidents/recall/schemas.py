@@ -10,11 +10,15 @@ from incidents.record.schemas import Code
 from memory.facts.filters import FactFilter
 
 Source = Literal["vector", "graph", "both"]
+View = Literal["full", "brief"]
 
 
 class RecallRequest(FactFilter):
     query: Annotated[Text, within("MAX_QUERY_BYTES")]
     limit: int = Field(10, ge=1, le=MAX_LIMIT)
+    view: View = Field(
+        "full", description="brief: of each incident, its summary and a few dead ends and warnings."
+    )
     system: Name | None = None
     error_category: Name | None = Field(
         None, description="Not a filter: also lists incidents whose attempts fixed such an error."

@@ -1,14 +1,18 @@
 """Groups facts that say the same thing, and counts them. Every statement cites its facts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from uuid import UUID
 
 from foundation.rows import fetch, id_array
 from foundation.schema import Reply
 from incidents.graph.clusters import cluster
-from memory.models import Kind, Memory
+from incidents.record.replies import CAUSE_AND_FIX, Presenter
+from incidents.record.summary import Summary
+from memory.models import Basis, Kind, Memory
 from memory.text.normalise import exact_form
 
 # Low, since every link here already joins two facts that say the same.
@@ -21,9 +25,10 @@ _SIMILAR_AMONG = """
 
 
 class Statement(Reply):
-    # The words of the most typical fact, unchanged.
+    # The words of the most typical fact; of a long cause or fix, its quote.
     text: str
     kind: str
+    basis: Basis
     # Such as "4 of 5 had this cause".
     tally: str
     count: int
@@ -38,6 +43,65 @@ class Statement(Reply):
         return ", ".join(self.incidents) or f"fact {self.memory_ids[0]}"
 
 
+@dataclass(frozen=True)
+class Said:
+    """A fact as a statement takes it. A summary may quote a note as a cause or a fix."""
+
+    fact: Memory
+    kind: str
+    text: str
+    basis: Basis
+    # For a fix.
+    has_worked: bool = False
+
+    @cached_property
+    def wording(self) -> str:
+        """Two facts that only open alike do not say the same."""
+        return exact_form(self.fact.text if self.text.endswith("…") else self.text)
+
+    @property
+    def place(self) -> UUID:
+        return self.fact.thread_id or self.fact.pk
+
+
+def said_by(facts: Iterable[Memory], presenter: Presenter) -> Iterator[Said]:
+    for fact in facts:
+        if fact.kind not in CAUSE_AND_FIX:
+            yield Said(fact, fact.kind, fact.text, Basis(fact.basis))
+        elif not presenter.is_dismissed(fact):
+            quote = presenter.quote(fact)
+            worked = fact.kind == Kind.FIX and presenter.has_worked(fact)
+            yield Said(fact, fact.kind, quote.text, quote.basis, worked)
+
+
+def summarised_in(summaries: Mapping[UUID, Summary], presenter: Presenter) -> Iterator[Said]:
+    """The incidents' causes and fixes, in whatever kind of fact their words lie."""
+    for pk, summary in summaries.items():
+        facts = {fact.pk: fact for fact in presenter.lessons(pk)}
+        for kind, quote in ((Kind.ROOT_CAUSE, summary.cause), (Kind.FIX, summary.fix)):
+            if quote is None:
+                continue
+            quoted = [facts[each] for each in quote.memory_ids]
+            fact = next((each for each in quoted if each.kind == kind), quoted[0])
+            # Words from a note were picked as what ended the incident, if it has ended.
+            is_over = not presenter.incidents[pk].is_open
+            worked = presenter.has_worked(fact) if fact.kind == Kind.FIX else is_over
+            yield Said(fact, kind, quote.text, quote.basis, worked and kind == Kind.FIX)
+
+
+def said_in(summaries: Mapping[UUID, Summary], presenter: Presenter) -> list[Said]:
+    """The summaries first, and then the incidents' other entries, prose aside."""
+    facts = (fact for pk in summaries for fact in presenter.in_force(pk) if fact.kind != Kind.NOTE)
+    return once_each([*summarised_in(summaries, presenter), *said_by(facts, presenter)])
+
+
+def once_each(said: Iterable[Said]) -> list[Said]:
+    first: dict[tuple[UUID, str], Said] = {}
+    for each in said:
+        first.setdefault((each.fact.pk, each.kind), each)
+    return list(first.values())
+
+
 def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
@@ -45,40 +109,32 @@ def times(count: int) -> str:
 class Statements:
     """Statements about some facts, whose links are read in one query."""
 
-    def __init__(
-        self,
-        facts: Iterable[Memory],
-        disputed: Collection[UUID],
-        has_worked: Callable[[Memory], bool],
-    ) -> None:
-        self._disputed, self._has_worked = disputed, has_worked
-        facts = [fact for fact in facts if fact.kind != Kind.NOTE]
+    def __init__(self, said: Iterable[Said], presenter: Presenter) -> None:
+        self._disputed = presenter.disputes
+        facts = [each.fact for each in said if each.fact.kind != Kind.NOTE]
         ids = [fact.pk for fact in facts] if len({f.thread_id for f in facts}) > 1 else []
         links = fetch(_SIMILAR_AMONG, id_array(ids), id_array(ids)) if ids else []
         self._alike: dict[UUID, dict[UUID, float]] = defaultdict(dict)
         for source, target, score in links:
             self._alike[source][target] = self._alike[target][source] = score or 0.0
 
-    def about(
-        self, facts: Sequence[Memory], *kinds: Kind, out_of: int = 0, most: int | None = None
-    ) -> list[Statement]:
-        """Most counted first, then in the order of `facts`. `out_of` is the number of incidents."""
-        chosen = [fact for fact in dict.fromkeys(facts) if fact.kind in kinds]
-        groups = sorted(self._groups(chosen), key=lambda group: -self._count(group))
-        return [self._statement(group, out_of) for group in groups[:most]]
+    def about(self, said: Sequence[Said], *kinds: Kind, out_of: int = 0) -> list[Statement]:
+        """`out_of` is the number of incidents."""
+        return [self.statement(group, out_of) for group in self.groups(said, *kinds)]
 
-    def _count(self, group: list[Memory]) -> int:
-        """The places where it was so; for a fix, where it worked."""
-        if group[0].kind != Kind.FIX:
-            return len({fact.thread_id or fact.pk for fact in group})
-        places = {fact.thread_id or fact.pk for fact in group if self._has_worked(fact)}
-        return len(places.union(*(fact.worked_in for fact in group)))
-
-    def _groups(self, facts: list[Memory]) -> list[list[Memory]]:
-        by_wording: dict[str, list[Memory]] = defaultdict(list)
-        for fact in facts:
-            by_wording[exact_form(fact.text)].append(fact)
-        wording = {fact.pk: words for words, same in by_wording.items() for fact in same}
+    def groups(self, said: Sequence[Said], *kinds: Kind) -> list[list[Said]]:
+        """Those that say the same. Most counted first, then in the order given."""
+        by_wording: dict[str, list[Said]] = defaultdict(list)
+        for each in said:
+            if each.kind in kinds:
+                by_wording[each.wording].append(each)
+        # Links compare facts of one kind, so they say nothing of words quoted from another.
+        wording = {
+            each.fact.pk: words
+            for words, same in by_wording.items()
+            for each in same
+            if each.kind == each.fact.kind
+        }
         edges = [
             (words, wording[other], score)
             for pk, words in wording.items()
@@ -88,36 +144,56 @@ class Statements:
         for words in cluster(edges, _LEAST_MEAN_LIKENESS):
             for earlier, later in pairwise(sorted(words, key=list(by_wording).index, reverse=True)):
                 by_wording[later] += by_wording.pop(earlier)
-        return list(by_wording.values())
+        return sorted(by_wording.values(), key=lambda group: -count_of(group))
 
-    def _statement(self, group: list[Memory], out_of: int) -> Statement:
-        def typicality(fact: Memory) -> tuple[bool, int, float]:
-            shared = sum(self._alike[fact.pk].get(other.pk, 0.0) for other in group)
-            return fact.pk not in self._disputed, fact.worked_count, shared
+    def statement(
+        self, group: list[Said], out_of: int, failed_in: Iterable[UUID] = ()
+    ) -> Statement:
+        """`failed_in` names further places where a fix failed."""
 
-        typical, count = max(group, key=typicality), self._count(group)
-        labels = [fact.thread.label for fact in group if fact.thread and fact.thread.label]
+        def typicality(said: Said) -> tuple[bool, bool, int, float]:
+            fact = said.fact
+            shared = sum(self._alike[fact.pk].get(other.fact.pk, 0.0) for other in group)
+            is_known = said.basis != Basis.INFERRED
+            return fact.pk not in self._disputed, is_known, fact.worked_count, shared
+
+        typical, facts = max(group, key=typicality), [each.fact for each in group]
+        labels = [fact.thread.label for fact in facts if fact.thread and fact.thread.label]
+        failures = len(failures_of(group).union(failed_in))
         return Statement(
             text=typical.text,
             kind=typical.kind,
-            tally=_tally(typical, group, count, out_of),
-            count=count,
-            project=typical.project.slug,
+            basis=typical.basis,
+            tally=_tally(typical, count_of(group), failures, out_of),
+            count=count_of(group),
+            project=typical.fact.project.slug,
             incidents=list(dict.fromkeys(labels)),
-            memory_ids=[typical.pk, *(fact.pk for fact in group if fact is not typical)],
-            disputed=any(fact.pk in self._disputed for fact in group),
-            verified=typical.verified_at is not None,
+            memory_ids=list(dict.fromkeys(fact.pk for fact in (typical.fact, *facts))),
+            disputed=any(fact.pk in self._disputed for fact in facts),
+            verified=typical.fact.verified_at is not None and typical.kind == typical.fact.kind,
         )
 
 
-def _tally(typical: Memory, group: list[Memory], count: int, out_of: int) -> str:
+def count_of(group: Sequence[Said]) -> int:
+    """The places where it was so; for a fix, where it worked."""
+    if group[0].kind != Kind.FIX:
+        return len({each.place for each in group})
+    places = {each.place for each in group if each.has_worked}
+    return len(places.union(*(each.fact.worked_in for each in group)))
+
+
+def failures_of(group: Sequence[Said]) -> set[UUID]:
+    return {thread for each in group for thread in each.fact.failed_in}
+
+
+def _tally(typical: Said, count: int, failures: int, out_of: int) -> str:
     if typical.kind == Kind.FIX:
-        failures = len({thread for fact in group for thread in fact.failed_in})
         worked = f"worked {times(count)}" if count else "not yet known to have worked"
         return worked + (f", failed {times(failures)}" if failures else "")
     if typical.kind == Kind.RULED_OUT:
+        evidence = typical.fact.evidence
         often = " every time" if count == out_of > 1 else f" {times(count)}" if count > 1 else ""
-        return f"ruled out{often}" + (f", because {typical.evidence}" if typical.evidence else "")
+        return f"ruled out{often}" + (f", because {evidence}" if evidence else "")
     if typical.kind == Kind.ROOT_CAUSE and out_of > 1:
         return f"{count} of {out_of} had this cause"
     return f"seen {times(count)}" if count > 1 else ""

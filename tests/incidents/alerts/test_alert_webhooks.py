@@ -61,6 +61,22 @@ def test_a_firing_alert_is_answered_at_once_and_then_gets_its_precedents(admin, 
     assert {(e["recommendation"], e["known_fix"]) for e in alerts(api)} == {("no_match", None)}
 
 
+def test_an_alert_leads_with_the_fix_that_fits_it(admin, api):
+    tried = {
+        "Disk full": "Rotate the logs",
+        f"HighErrorRate: {SUMMARY}": "Roll back",
+        "Mail bounces": "Renew the DKIM key",
+    }
+    attempts = [{"symptom": s, "fix": fix, "outcome": "resolved"} for s, fix in tried.items()]
+    api.file(f"HighErrorRate: {SUMMARY}", service="checkout", attempts=attempts)
+    Source(admin).send(alert())
+    work()
+
+    [found] = alerts(api)
+    assert api.get("/api/v1/incidents/INC-1/")["summary"]["fix"]["text"] != "Roll back"
+    assert found["known_fix"] == found["precedents"][0]["summary"]["fix"]["text"] == "Roll back"
+
+
 def test_an_alert_stops_offering_a_fix_that_keeps_failing(admin, api):
     (fix,) = api.file(f"HighErrorRate: {SUMMARY}", service="checkout", fix="Roll back")["entries"]
     Source(admin).send(alert())

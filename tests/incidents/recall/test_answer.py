@@ -133,6 +133,26 @@ def test_of_several_fixes_the_one_that_fits_leads(api, web):
         page = page_for(web, symptom)
         assert min(("Renew it", "Lift the cap"), key=page.index) == fix
     assert api.recall(SYMPTOM)["known_fix"]["memory"] == "Give the thumbnailer workers a timeout"
+    assert (
+        api.recall("drain the node")["incidents"][0]["summary"]["fix"]["text"] == "Drain the node"
+    )
+
+
+def test_incidents_that_share_a_fix_do_not_compete(api):
+    file(api, ("fix", "Drain the node"))
+    file(api, ("fix", "Drain the node"), ("fix", "Give the thumbnailer workers a timeout"))
+    drain("embed")
+    assert api.recall(SYMPTOM)["recommendation"] == "apply_known_fix"
+
+
+def test_a_closer_match_that_ended_otherwise_holds_back_a_known_fix(api, settings):
+    settings.STRONG_MATCH = 0.65
+    api.file("Thumbnailer workers hang", fix="Drain a node")
+    closer = file(api, ("note", REMEDY), title=SYMPTOM)
+    drain("embed")
+    assert api.recall(SYMPTOM)["known_fix"]["memory"] == "Drain a node"
+    read_as(closer, fix=REMEDY)
+    assert api.recall(SYMPTOM)["recommendation"] == "review_suggestions"
 
 
 def test_a_briefing_tells_a_fix_that_also_failed_once(api):
