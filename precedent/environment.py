@@ -2,8 +2,10 @@
 
 import ipaddress
 import os
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 from psycopg import ProgrammingError
@@ -58,6 +60,40 @@ def networks(name: str, default: str = "") -> list[str]:
         return [str(ipaddress.ip_network(part)) for part in names(name, default)]
     except ValueError as error:
         raise ImproperlyConfigured(f"{name} must list addresses or networks: {error}.") from error
+
+
+def at_least(name: str, least: int, default: int) -> int:
+    if (value := integer(name, default)) < least:
+        raise ImproperlyConfigured(f"{name} must be at least {least}.")
+    return value
+
+
+def required_with(other: str, name: str) -> str:
+    if text(other) and not text(name):
+        raise ImproperlyConfigured(f"{name} must be set, since {other} is.")
+    return text(name)
+
+
+def token(name: str) -> str:
+    if not re.fullmatch(r"[!-~]*", value := text(name)):
+        raise ImproperlyConfigured(f"{name} must be ASCII without spaces.")
+    return value
+
+
+def base_url(name: str) -> str:
+    """Its host is shown to people, so it may hold no credential."""
+    if not (url := text(name)):
+        return ""
+    try:
+        parts = urlsplit(url)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web or re.search(r"[\s@?#\\]", url):
+        raise ImproperlyConfigured(
+            f"{name} must be an http:// or https:// address without a user, a password or a query."
+        )
+    return url
 
 
 def database(url: str) -> dict[str, Any]:

@@ -203,12 +203,17 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
     "link": ("incidents.graph.jobs.link_threads", 4),
     "summarise": ("incidents.summaries.jobs.summarise_incidents", 1),
+    "ask_language_model": ("incidents.summaries.llm.jobs.ask_about_incidents", 1),
 }
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.
 WORK_RETRY_POLICIES: dict[str, str] = {
     "deliver": "incidents.notifications.outbox.RETRY_POLICY",
     "mail_assignee": "incidents.notifications.assignees.RETRY_POLICY",
+    "ask_language_model": "incidents.summaries.llm.jobs.RETRY_POLICY",
 }
+# Kinds whose jobs all wait on one slow server. They run in a thread beside the others, and
+# while one of them is to be tried again, the rest of its kind are paused.
+WORK_SIDE_LANE = ["ask_language_model"]
 
 # Alerts and notices
 
@@ -247,6 +252,8 @@ LOGGING = {
         },
         # Each refusal has its line from precedent.requests already.
         "django.request": {"level": "ERROR"},
+        # With OPENAI_LOG in the environment, the SDK would lower its own level.
+        "openai": {"handlers": [], "propagate": False},
     },
 }
 
@@ -303,6 +310,11 @@ ACCESS_LOG_DAYS = env.integer("PRECEDENT_ACCESS_LOG_DAYS", 180)
 READER_MODEL = env.text(
     "PRECEDENT_READER_MODEL", "ibm-granite/granite-embedding-97m-multilingual-r2"
 )
+LLM_BASE_URL = env.base_url("PRECEDENT_LLM_BASE_URL")
+LLM_MODEL = env.required_with("PRECEDENT_LLM_BASE_URL", "PRECEDENT_LLM_MODEL")
+LLM_API_KEY = env.token("PRECEDENT_LLM_API_KEY")
+LLM_CONTEXT_TOKENS = env.at_least("PRECEDENT_LLM_CONTEXT_TOKENS", 1024, default=4096)
+LLM_TIMEOUT_SECONDS = env.at_least("PRECEDENT_LLM_TIMEOUT_SECONDS", 1, default=60)
 
 # Review and audit
 

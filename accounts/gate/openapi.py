@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import cache
+from types import UnionType
 from typing import Any, get_args, get_origin
 
 from django.http import HttpResponseBase
@@ -33,6 +34,13 @@ class Schema(AutoSchema):
             return super()._get_request_body(direction)
         finally:
             self.method = method
+
+    def _get_response_for_code(self, serializer: Any, *args: Any, **options: Any) -> Any:
+        """An endpoint may reply with one of several models."""
+        if isinstance(serializer, UnionType):
+            parts = (self.resolve_serializer(each, "response") for each in get_args(serializer))
+            serializer = {"anyOf": [part.ref for part in parts]}
+        return super()._get_response_for_code(serializer, *args, **options)
 
 
 class ModelSchema(OpenApiSerializerExtension):

@@ -3,6 +3,7 @@
 from precedent_client import phrases
 from precedent_client.display.layout import fact_lines, incident_heading
 from precedent_client.errors import CommandError
+from precedent_client.precedents import whole_incident
 from precedent_client.server import Json, Server
 from precedent_client.terminal import say, warn
 
@@ -50,7 +51,7 @@ def _what_is_known(server: Server, closeout: Json) -> None:
     say(("\n1/3  What is known already", "bold"))
     for incident in preview["precedents"]:
         incident_heading(incident)
-        for entry in phrases.by_usefulness(incident["entries"])[:4]:
+        for entry in whole_incident(incident, incident["entries"])[:4]:
             fact_lines(entry, _PREVIEW)
     for fact in preview["facts"]:
         fact_lines(fact, _PREVIEW)

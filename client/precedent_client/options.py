@@ -74,6 +74,19 @@ def add_filters(parser: argparse.ArgumentParser, *names: str) -> None:
         add_field(group, name, _FILTERS[name])
 
 
+def add_view(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--view",
+        choices=("brief", "full"),
+        help="brief: summaries (the default for reading); full: every field (that for data)",
+    )
+
+
+def view(args: argparse.Namespace, *, needs_full: bool = False) -> str:
+    """Programs that read JSON or YAML get every field, unless they ask for less."""
+    return args.view or ("full" if needs_full or args.format in ("json", "yaml") else "brief")
+
+
 def given(args: argparse.Namespace, *names: str) -> Json:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 

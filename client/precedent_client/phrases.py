@@ -44,6 +44,8 @@ def standing(fact: Json) -> list[str]:
     marks = [] if fact["state"] == "current" else [fact["state"]]
     if fact["disputed"]:
         marks.append("DISPUTED")
+    if fact["basis"] != "stated" or fact["kind"] in ("fix", "root_cause"):
+        marks.append(fact["basis"])
     if fact["verified_at"]:
         marks.append("verified")
     if fact["worked_count"]:
@@ -66,27 +68,3 @@ def tried_fixes(incident: Json) -> list[Json]:
         *(fix | failed for fix in incident.get("failed_fixes", ())),
     ]
     return [fix for fix in tried if fix["memory"] not in said]
-
-
-def precedents(reply: Json) -> list[tuple[Json | None, list[Json]]]:
-    """A recall's good matches: each incident with its entries, then facts of no listed incident."""
-    matched = {fact["id"] for fact in reply["memories"]}
-    found: list[tuple[Json | None, list[Json]]] = []
-    for incident in reply["incidents"]:
-        if not incident["weak"]:
-            # A write-up's prose is long, so only the parts of it that matched are worth showing.
-            entries = [
-                e for e in incident["entries"] if e["origin"] != "prose" or e["id"] in matched
-            ]
-            found.append((incident, by_usefulness([*entries, *tried_fixes(incident)])))
-    listed = {incident["id"] for incident, _ in found if incident}
-    others = [f for f in reply["memories"] if not f["weak"] and f["thread_id"] not in listed]
-    return [*found, (None, others)] if others else found
-
-
-def recurring(reply: Json) -> list[Json]:
-    """What a recall's briefing adds to its fix and incidents: the statements that several share."""
-    parts = ("likely_causes", "fixes_that_worked", "check_first", "dead_ends")
-    statements = [each for part in parts for each in (reply["briefing"] or {}).get(part, ())]
-    known_fix = reply["known_fix"] and reply["known_fix"]["id"]
-    return [s for s in statements if len(s["incidents"]) > 1 and known_fix not in s["memory_ids"]]

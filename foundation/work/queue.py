@@ -67,5 +67,17 @@ def pending_jobs() -> QuerySet[Job]:
 
 def is_backlog() -> Q:
     """Owed, and waiting for this server. A receiver that is down for hours is not our backlog."""
-    waits_for_others = Q(kind__in=list(settings.WORK_RETRY_POLICIES), attempts__gt=0) & ~Q(error="")
-    return Q(failed_at=None) & ~waits_for_others
+    return Q(failed_at=None) & ~_waits_for_others() & ~is_paused()
+
+
+def _waits_for_others() -> Q:
+    return Q(kind__in=list(settings.WORK_RETRY_POLICIES), attempts__gt=0) & ~Q(error="")
+
+
+def pausing_jobs() -> QuerySet[Job]:
+    """Jobs of the side lane whose server failed them. Their next try tells whether it is back."""
+    return pending_jobs().filter(_waits_for_others(), kind__in=settings.WORK_SIDE_LANE)
+
+
+def is_paused() -> Q:
+    return Q(kind__in=pausing_jobs().values("kind")) & ~_waits_for_others()

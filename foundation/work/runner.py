@@ -3,17 +3,18 @@
 import logging
 import threading
 from datetime import timedelta
+from typing import Literal
 
 from django.conf import settings
 from django.db import OperationalError, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from foundation.errors import Unavailable
 from foundation.models import Job
 from foundation.outages import is_outage
-from foundation.work.queue import pending_jobs
+from foundation.work.queue import is_paused, pending_jobs
 from foundation.work.retries import FailedTry, Setback, policy_of
 from precedent_client.redaction import redact
 
@@ -24,14 +25,16 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=20)
 POSTPONEMENT = timedelta(seconds=3)
 
-_running: list[Job] = []
+Lane = Literal["main", "side"]
+
+_running: dict[Lane, list[Job]] = {"main": [], "side": []}
 # So that a late renewal cannot overwrite the time of a job's next try.
 _renewal = threading.Lock()
 
 
-def run_next_batch() -> bool:
+def run_next_batch(lane: Lane = "main") -> bool:
     """Run one batch; False when nothing is due."""
-    jobs = _claim()
+    jobs = _claim(lane)
     if not jobs:
         return False
     claimed = Job.objects.filter(pk__in=[job.pk for job in jobs])
@@ -44,7 +47,7 @@ def run_next_batch() -> bool:
         _record_failure(jobs, "The worker died while running this job.")
         return True
     try:
-        _run(jobs)
+        _run(jobs, lane)
     except Unavailable as reason:
         # Something that the job needs is down or not ready, which is no fault of the job's.
         claimed.update(
@@ -63,15 +66,15 @@ def run_next_batch() -> bool:
 def renew_lease() -> None:
     """Called from another thread, while this process runs a batch."""
     with _renewal:
-        if held := [job.pk for job in _running]:
+        if held := [job.pk for jobs in _running.values() for job in jobs]:
             # Skipping locked rows: the handler's transaction may be deleting or changing them.
             with transaction.atomic():
                 free = Job.objects.filter(pk__in=held).select_for_update(skip_locked=True)
                 Job.objects.filter(pk__in=free).update(due_at=timezone.now() + LEASE)
 
 
-def _run(jobs: list[Job]) -> None:
-    _running[:] = jobs
+def _run(jobs: list[Job], lane: Lane) -> None:
+    _running[lane] = jobs
     try:
         handler = import_string(settings.WORK_HANDLERS[jobs[0].kind][0])
         handler(list(dict.fromkeys(job.subject for job in jobs)))
@@ -81,13 +84,15 @@ def _run(jobs: list[Job]) -> None:
         raise Unavailable("The database was unavailable or full.") from error
     finally:
         with _renewal:
-            _running.clear()
+            _running[lane] = []
 
 
 @transaction.atomic
-def _claim() -> list[Job]:
+def _claim(lane: Lane) -> list[Job]:
     now = timezone.now()
     due = pending_jobs().filter(due_at__lte=now).select_for_update(skip_locked=True)
+    aside = Q(kind__in=settings.WORK_SIDE_LANE)
+    due = due.filter(aside & ~is_paused() if lane == "side" else ~aside)
     first = due.order_by("priority", "id").first()
     if first is None:
         return []

@@ -1,5 +1,6 @@
 """The worker's part: precedents for a new alert, its investigation, and word of both."""
 
+from collections import Counter
 from datetime import timedelta
 
 from celery import shared_task
@@ -12,7 +13,9 @@ from incidents.alerts.actions import investigate, one_of_each
 from incidents.alerts.outage import investigation_of
 from incidents.models import Alert
 from incidents.recall.answer import recall
+from incidents.recall.replies import IncidentHit
 from incidents.recall.schemas import RecallRequest
+from memory.models import Basis, Kind
 
 MOST_PRECEDENTS = 3
 _CANDIDATES = 10
@@ -37,17 +40,28 @@ def _recall(actor: Actor, alert: Alert, symptoms: list[str]) -> None:
     query = "\n".join([alert.service, *symptoms]).strip()[:_MOST_QUERY]
     request = RecallRequest(query=query, limit=_CANDIDATES, exclude_thread=alert.incident_id)
     answer = recall(actor, request)
-    fix = answer.known_fix
-    found = [hit for hit in answer.incidents if not hit.weak]
+    fix, first, found = answer.known_fix, answer.recommended, answer.precedents
     # An earlier alert that nobody closed out matches best and teaches least.
-    found.sort(
-        key=lambda hit: (not fix or hit.id != fix.thread_id, not (hit.fix or hit.root_cause))
-    )
+    found.sort(key=lambda hit: (hit is not first, not (hit.summary.fix or hit.summary.cause)))
     Alert.objects.filter(pk=alert.pk).update(
         symptoms_recalled=len(symptoms),
-        precedents=[{"id": str(hit.id), "score": hit.score} for hit in found[:MOST_PRECEDENTS]],
+        precedents=[
+            {"id": str(hit.id), "score": hit.score, "fitting": _fitting(hit)}
+            for hit in found[:MOST_PRECEDENTS]
+        ],
         known_fix_id=fix.id if fix else None,
     )
+
+
+def _fitting(hit: IncidentHit) -> list[str]:
+    """Where it has several fixes or causes, those that fit this alert."""
+    kinds = Counter(fact.kind for fact in (*hit.entries, *hit.reused_fixes))
+    parts = {Kind.FIX: hit.summary.fix, Kind.ROOT_CAUSE: hit.summary.cause}
+    return [
+        str(quote.memory_ids[0])
+        for kind, quote in parts.items()
+        if quote and quote.basis != Basis.INFERRED and kinds[kind] > 1
+    ]
 
 
 @shared_task(name="incidents.alerts.forget_old")

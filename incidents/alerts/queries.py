@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
@@ -115,18 +115,33 @@ def _standing(presenter: Presenter, incident_id: UUID | None) -> Incident | None
     return incident if incident and incident.state == State.CURRENT else None
 
 
-def _precedent(presenter: Presenter, incident: Incident, score: float) -> AlertPrecedent:
+def _precedent(
+    presenter: Presenter, incident: Incident, found: dict[str, Any], known_fix_id: UUID | None
+) -> AlertPrecedent:
+    lessons = presenter.lessons(incident.pk)
+    fitting = [fact for fact in lessons if str(fact.pk) in found.get("fitting", ())]
+    fitting += [
+        fact for fact in lessons if fact.pk == known_fix_id and presenter.is_sound_fix(fact)
+    ]
+    brief = presenter.brief(incident)
+    brief.summary = presenter.summary_with(incident.pk, fitting)
     entries = presenter.in_force(incident.pk)
     advice = (fact for fact in entries if fact.kind in (Kind.ROOT_CAUSE, Kind.FIX))
     dead_ends = {f.text: f.evidence for f in entries if f.kind == Kind.RULED_OUT}
     for fix in presenter.failed_fixes(incident.pk):
         dead_ends.setdefault(fix.text, "it was tried and failed")
     return AlertPrecedent(
-        **vars(presenter.brief(incident)),
-        score=score,
+        **vars(brief),
+        score=found["score"],
         ruled_out=[f"{text} ({why})" if why else text for text, why in dead_ends.items()],
         disputed=any(fact.pk in presenter.disputes for fact in advice),
     )
+
+
+def _holds(precedent: AlertPrecedent, alert: Alert, presenter: Presenter) -> bool:
+    """Whether it has the alert's known fix, and that may still be recommended."""
+    fixes = (fact for fact in presenter.lessons(precedent.id) if fact.pk == alert.known_fix_id)
+    return not precedent.disputed and any(map(presenter.is_sound_fix, fixes))
 
 
 def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
@@ -134,10 +149,10 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
     precedents: dict[UUID, AlertPrecedent] = {}
     for found in alert.precedents:
         if (incident := _standing(presenter, UUID(found["id"]))) and incident != own:
-            precedents.setdefault(incident.pk, _precedent(presenter, incident, found["score"]))
-    undisputed = (presenter.lessons(pk) for pk, each in precedents.items() if not each.disputed)
-    fixes = (fact for lessons in undisputed for fact in lessons if presenter.is_sound_fix(fact))
-    known_fix = next((fact.text for fact in fixes if fact.pk == alert.known_fix_id), None)
+            precedent = _precedent(presenter, incident, found, alert.known_fix_id)
+            precedents.setdefault(incident.pk, precedent)
+    holder = next((each for each in precedents.values() if _holds(each, alert, presenter)), None)
+    known_fix = holder.summary.fix.text if holder and holder.summary.fix else None
     recommendation = Recommendation.REVIEW_SUGGESTIONS if precedents else Recommendation.NO_MATCH
     if known_fix:
         recommendation = Recommendation.APPLY_KNOWN_FIX
@@ -156,7 +171,7 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
         folded=folded,
         recommendation=recommendation if alert.symptoms_recalled else None,
         known_fix=known_fix,
-        precedents=list(precedents.values()),
+        precedents=sorted(precedents.values(), key=lambda each: each is not holder),
         incident=brief,
         needs_closeout=bool(alert.resolved_at and brief and lacks_closeout(brief)),
     )

@@ -12,6 +12,7 @@ from pydantic import Field
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
 from incidents.models import Status
+from incidents.record.dismissed import dismissed_among
 from incidents.record.queries import incidents_of
 from memory.models import Access, Finding, Kind, Memory, Origin, State
 from memory.review.scope import open_findings
@@ -161,9 +162,10 @@ def _daily(days: list[date], log: QuerySet[Access], findings: QuerySet[Finding])
 
 def _without_closeout(actor: Actor) -> QuerySet[Any, Any]:
     """Resolved, with no cause or no fix on record."""
-    entries = Memory.objects.filter(
-        thread=OuterRef("pk"), state__in=[State.CURRENT, State.SUPERSEDED]
+    facts = Memory.objects.filter(
+        project=actor.project, state__in=[State.CURRENT, State.SUPERSEDED]
     )
+    entries = facts.filter(thread=OuterRef("pk")).exclude(pk__in=dismissed_among(facts))
     has = {kind.value: Exists(entries.filter(kind=kind)) for kind in _CLOSEOUT_KINDS}
     resolved = incidents_of(actor).filter(state=State.CURRENT, status=Status.RESOLVED)
     lacking = resolved.filter(~has[Kind.ROOT_CAUSE] | ~has[Kind.FIX])

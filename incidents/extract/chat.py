@@ -21,16 +21,17 @@ _STAMP = (
     rf"(?:(?:{_DAY})(?:,? (?:(?:at|um|à|às|a las|в) )?|T))?"
     rf"(?:(?:午前|午後|上午|下午|오전|오후) ?)?{_TIME}"
 )
-_WHEN = rf"[\[(]?(?:{_STAMP}|\d{{4}}-\d\d-\d\d)[\])]?"
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_WHEN = rf"[\[(]?(?:{_STAMP}|\d{{4}}-\d\d-\d\d|{_MONTH} \d\d?|\d\d? {_MONTH})[\])]?"
 _NAME = r"@?[^\W\d][\w.'’@-]{0,29}(?:,? [\w.'’-]{1,20}){0,2}(?: \([^()\n]{1,24}\))?"
 
 # What opens a line of a timeline.
-LEADING_TIME = re.compile(rf"[*_`]{{0,2}}~?{_WHEN}[*_`]{{0,2}}(?: ?[-–—:|]+[*_]{{0,2}})?[ \t]+")
+LEADING_TIME = re.compile(rf"(?:[*_`]{{0,2}}~?{_WHEN}[*_`]{{0,2}}(?: *[-–—:|]+[*_]{{0,2}})?[ \t]+){{1,3}}")
 _ONLY_TIME = re.compile(rf"\s*{_WHEN}\s*")
 # Slack, Teams and Discord put the speaker above the message.
 _ABOVE = [
     re.compile(
-        rf"\s*\**(?P<name>{_NAME}?)\**(?: +(?:APP|BOT))?(?P<gap>\s+[—–-]\s+|,?\s+){_WHEN}:?\s*"
+        rf"\s*\**(?P<name>{_NAME}?)\**(?: +(?:APP|BOT))?(?P<gap>\s+[—–·-]\s+|,?\s+){_WHEN}:?\s*"
     ),
     re.compile(rf"\s*\[{_STAMP}\](?P<gap> )(?P<name>{_NAME})\s*"),
     re.compile(
@@ -42,13 +43,15 @@ _BEFORE = [
     re.compile(rf"\s*(?:{_WHEN}\s+)?<[@+ ]?(?P<name>[^\s<>]{{1,30}})>\s+"),
     re.compile(
         rf"\s*(?:[-*] )?(?:{_WHEN}(?: [-–—|])?\s+)?\**(?P<name>{_NAME}?)\**(?:,? ?{_WHEN})?"
-        r"\**(?::\**\s+|：)"
+        r"\**(?: ?:\**\s+|：| [|>] )"
     ),
+    re.compile(rf"\s*\*\*(?P<name>{_NAME})\*\* +"),
 ]
 _FURNITURE = re.compile(
     r"\s*(?:(?::[\w+-]+:\s*\d*\s*)+|\d{1,2}|\d+ repl(?:y|ies).*|Last reply .*"
     r"|View thread|APP|BOT)\s*"
 )
+_ONE_WORD = re.compile(r"[^\W\d][\w.-]{1,20}\s*")
 _LONGEST_HEADER = 90
 
 
@@ -99,6 +102,11 @@ def _speakers_above(lines: list[str]) -> dict[int, Turn]:
             number and _ONLY_TIME.fullmatch(line) and re.fullmatch(_NAME, lines[number - 1].strip())
         ):
             found[number - 1] = lines[number - 1].strip(), False
+    if not found:
+        # Copied without times, a speaker is a word that stands alone again and again.
+        alone = {n: line.strip() for n, line in enumerate(lines) if _ONE_WORD.fullmatch(line)}
+        if 0 in alone and len(alone) > len(set(alone.values())) + 1:
+            found = {number: (name, False) for number, name in alone.items()}
     times = Counter(name for name, _ in found.values())
     # "back up 17:38" has the shape of a speaker, but not a name's capitals, and is said once.
     return {

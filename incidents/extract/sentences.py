@@ -24,9 +24,10 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(
     r"[,;:](?:\*\*)?(?=\s)|[，；：、]|\s(?=(?:[-–—/|+]|--|[-=]+>|[→⇒])\s)|—|→"
     # Where a hurried writer leaves the comma out.
-    r"|(?<=\w)\s(?=(?:but|then|and then|so|until|because|and (?:it|that|we))\s)"
+    r"|(?<=\w)(?<!\band)\s(?=(?:but|then|so|until|because|and (?:then|so|it|that|we))\s)"
 )
-_WRAPPED_AT_LEAST = 50
+_WRAPPED_AT_LEAST = 55
+_NARROWEST_COLUMN = 30
 _LONGEST_CLAUSE = 240
 # A long listing says no more than its opening.
 _MOST_CODE_LINES = 3
@@ -74,11 +75,13 @@ def _blocks(text: str) -> Iterator[Sentence]:
 
 
 def _unwrapped(text: str, run: list[Sentence]) -> list[Sentence]:
-    """Jottings, one to a line, are told from wrapped prose by having no full stop at the end."""
-    is_prose = bool(run) and text[run[0].start : run[-1].end].rstrip()[-1:] in ".:!?)。"
+    """Jottings, one to a line, are told from wrapped prose by having no full stops."""
+    words = [text[line.start : line.end].strip() for line in run]
+    is_prose = any(line.endswith((".", ":", "。")) for line in words)
     blocks = run[:1]
-    for before, line in pairwise(run):
-        if is_prose and before.end - before.start >= _WRAPPED_AT_LEAST:
+    for before, after, line in zip(words, words[1:], run[1:], strict=False):
+        least = _NARROWEST_COLUMN if after[:1].islower() else _WRAPPED_AT_LEAST
+        if is_prose and len(before) >= least:
             blocks[-1] = replace(blocks[-1], end=line.end)
         else:
             blocks.append(replace(line, opens=True))

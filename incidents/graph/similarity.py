@@ -8,6 +8,7 @@ from uuid import UUID
 from foundation.errors import Unavailable
 from incidents.graph.likeness import Rarity, likeness, overlap, swaps_one_word, usual_overlap
 from incidents.models import Incident
+from incidents.record.dismissed import dismissed_among
 from memory.models import Kind, Memory, Passage, State
 from memory.search.encoders import Encoder, ModelUnavailable, Vectors
 from memory.search.keywords.mirror import current_corpus
@@ -38,6 +39,7 @@ class Comparison:
         self.others = others.select_related("service").defer("filed_text").in_bulk()
         self.facts: dict[UUID | None, list[Memory]] = defaultdict(list)
         current = Memory.objects.filter(thread__in=[incident.pk, *self.others], state=State.CURRENT)
+        current = current.exclude(pk__in=dismissed_among(current))
         for fact in current.only("thread", "kind", "text").order_by("recorded_at", "position"):
             self.facts[fact.thread_id].append(fact)
         self.unrelated = cosine_at(0)

@@ -15,11 +15,13 @@ from incidents.models import Delivery, Notice
 from incidents.recall.recommendation import Recommendation
 from incidents.record.queries import surviving_incident
 from incidents.record.replies import present_briefs
+from incidents.record.summary import Quote
 from memory.audit.assignments import assigned_items
-from memory.models import Audit, AuditItem, State
+from memory.models import Audit, AuditItem, Basis, State
 from precedent_client.sentences import shorten
 
-_MOST_LINE = 400
+# A whole quote, with its label.
+_MOST_LINE = 420
 _VERDICTS = {
     Recommendation.APPLY_KNOWN_FIX: "This has happened before, and a fix is known.",
     Recommendation.REVIEW_SUGGESTIONS: "These earlier incidents may help.",
@@ -69,14 +71,21 @@ def _briefing(actor: Actor, alert_id: UUID) -> Message | None:
 def _precedent(actor: Actor, found: AlertPrecedent) -> Section:
     told = {
         "Disputed": "another fact contradicts this cause or fix" if found.disputed else "",
-        "Fix": found.fix,
-        "Cause": found.root_cause,
+        **_part("Fix", found.summary.fix),
+        **_part("Cause", found.summary.cause),
         "Ruled out": "; ".join(found.ruled_out),
         "Warning sign": found.warning_sign,
     }
     heading = f"{found.label} {found.title} ({found.occurred_at:%Y-%m-%d})"
     lines = [f"{label}: {text}" for label, text in told.items() if text]
     return _section(actor, heading, lines, "incident", found.number)
+
+
+def _part(label: str, quote: Quote | None) -> dict[str, str]:
+    """The basis is in the label, which no channel cuts off."""
+    if quote is None:
+        return {}
+    return {label if quote.basis == Basis.STATED else f"{label} ({quote.basis})": quote.text}
 
 
 def _closeout(actor: Actor, incident_id: UUID) -> Message | None:

@@ -5,13 +5,14 @@ from uuid import UUID
 
 from celery import shared_task
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.actor import system_actor
 from incidents.alerts.outage import alerts_in, investigation_of
 from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
 from incidents.notifications.outbox import notify, notify_of_assignments
+from incidents.record.dismissed import dismissed_among
 from memory.models import Audit, Kind, Memory, State
 
 REMIND_AFTER = timedelta(days=1)
@@ -53,11 +54,12 @@ def remind_of_closeouts() -> None:
     is_over = Q(status=Status.RESOLVED, ended_at__range=period)
     is_over |= Q(is_open=True, alerts__resolved_at__range=period)
     listening = Destination.objects.filter(notices__contains=[Notice.CLOSEOUT]).values("project")
+    over = Incident.objects.filter(is_over, project__in=listening, state=State.CURRENT)
     lessons = Memory.objects.filter(
-        thread=OuterRef("pk"), kind__in=[Kind.ROOT_CAUSE, Kind.FIX], state=State.CURRENT
+        thread__in=over.values("pk"), kind__in=[Kind.ROOT_CAUSE, Kind.FIX], state=State.CURRENT
     )
-    incidents = Incident.objects.filter(
-        is_over, ~Exists(lessons), project__in=listening, state=State.CURRENT
+    incidents = over.exclude(
+        pk__in=lessons.exclude(pk__in=dismissed_among(lessons)).values("thread")
     )
     for project_id, incident_id in incidents.values_list("project", "pk").distinct():
         if not _is_firing(incident_id):

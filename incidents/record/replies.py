@@ -1,7 +1,7 @@
 """Incidents, and facts with their incident, as callers see them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -11,16 +11,20 @@ from django.utils import timezone
 from pydantic import Field
 
 from foundation.schema import Reply
+from incidents.extract.statements import MOST_QUOTED
 from incidents.models import Incident, Status
 from incidents.record.entries import Tried, entries_of, fixes_tried_in, in_force
 from incidents.record.queries import load_incidents
 from incidents.record.status import OPEN_STATUSES
 from incidents.record.summary import (
     NOTHING_CHOSEN,
+    PART_KINDS,
     Chosen,
+    Quote,
     Summary,
     chosen_in,
     is_dismissed,
+    quote_of,
     summary_of,
     within_limit,
 )
@@ -29,6 +33,8 @@ from memory.models import Basis, Kind, Memory, Origin, State
 
 # Of the cause, fix and warning sign that each fact repeats of its incident.
 _MOST_REPEATED = 1000
+_PARTS: dict[str, str] = {kind: part for part, kind in PART_KINDS.items()}
+CAUSE_AND_FIX = (Kind.ROOT_CAUSE, Kind.FIX)
 _NUDGES = {
     Kind.ROOT_CAUSE: "No root cause is recorded. What caused it?",
     Kind.FIX: "No fix is recorded. What ended it?",
@@ -83,12 +89,18 @@ class IncidentOut(IncidentBrief):
     failed_fixes: list[FactOut] = Field(
         description="Earlier fixes that were tried here and failed."
     )
+    dismissed_ids: list[UUID] = Field(
+        description="Entries that are not what their kind says, such as a template's words."
+    )
     # What a closeout should have and this one lacks.
     nudges: list[str]
 
 
 class MemoryOut(FactOut):
     incident: IncidentBrief | None
+    quote: Quote | None = Field(
+        description="For a cause or a fix that is not shown as it is stored: the words to show."
+    )
 
 
 def nudges_for(kinds: set[str]) -> list[str]:
@@ -107,6 +119,7 @@ class Presenter:
     now: datetime
     chosen: dict[UUID, Chosen]
     _summaries: dict[UUID, Summary] = field(default_factory=dict)
+    _repeated: dict[UUID, IncidentBrief] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -137,6 +150,8 @@ class Presenter:
         partly = [i.pk for i in (every if lessons_only else for_briefs)]
         entries = entries_of(every, as_of, partly, quoted)
         tried = fixes_tried_in(incidents, as_of, now)
+        homes = {f.thread_id for f in tried.fixes if f.thread_id and len(f.text) > MOST_QUOTED}
+        chosen |= chosen_in(homes - {i.pk for i in every})
         disputes = disputes_of(
             [*facts, *tried.fixes, *(f for each in entries.values() for f in each)]
         )
@@ -173,6 +188,31 @@ class Presenter:
             )
         return self._summaries[incident_id]
 
+    def summary_with(self, incident_id: UUID, facts: Iterable[Memory]) -> Summary:
+        """The summary, with these facts in place of the parts of their kinds."""
+        told = (fact for fact in facts if fact.kind in _PARTS and not self.is_dismissed(fact))
+        parts = {_PARTS[fact.kind]: self.quote(fact) for fact in told}
+        return self.summary(incident_id).model_copy(update=parts)
+
+    def quote(self, fact: Memory) -> Quote:
+        """The words that stand for a fact: those that the reader chose in it, or its opening."""
+        quote = self._chosen_words(fact) or quote_of(fact)
+        # Whoever said that it worked again has accepted it as a fix.
+        is_accepted = quote.basis == Basis.INFERRED and fact.worked_in
+        return quote.model_copy(update={"basis": Basis.CONFIRMED}) if is_accepted else quote
+
+    def _chosen_words(self, fact: Memory) -> Quote | None:
+        home = fact.thread_id
+        if home is None or home not in self.chosen or fact.basis == Basis.CONFIRMED:
+            return None
+        chosen = self.chosen[home]
+        places = [place for place in chosen.places.get(fact.kind, ()) if place[0] == str(fact.pk)]
+        if places and home in self.incidents:
+            part: Quote | None = getattr(self.summary(home), _PARTS[fact.kind])
+            if part and fact.pk in part.memory_ids and part.basis == fact.basis:
+                return part
+        return replace(chosen, places={fact.kind: places}).quote(Kind(fact.kind), [fact])
+
     def is_dismissed(self, fact: Memory) -> bool:
         """Whether it is no cause or fix at all, though it is stored as one."""
         if fact.thread_id is None or fact.thread_id not in self.incidents:
@@ -200,10 +240,26 @@ class Presenter:
     def fact(self, fact: Memory) -> FactOut:
         return present_fact(fact, self.disputes)
 
-    def memory(self, fact: Memory) -> MemoryOut:
-        incident = self.incidents.get(fact.thread_id) if fact.thread_id else None
-        brief = self.brief(incident, _MOST_REPEATED) if incident else None
-        return MemoryOut(**vars(self.fact(fact)), incident=brief)
+    def served(self, fact: Memory) -> FactOut:
+        """As part of an answer, where a dismissed cause or fix is only a note."""
+        shown = self.fact(fact)
+        if fact.kind in CAUSE_AND_FIX and self.is_dismissed(fact):
+            shown.kind, shown.worked_count = Kind.NOTE, 0
+        return shown
+
+    def memory(self, fact: Memory, *, recall: bool = False) -> MemoryOut:
+        shown = self.served(fact) if recall else self.fact(fact)
+        quote = self.quote(fact) if shown.kind in CAUSE_AND_FIX else None
+        is_as_stored = quote and (quote.text, quote.basis) == (fact.text, fact.basis)
+        brief = self._repeated_brief(fact.thread_id)
+        return MemoryOut(**vars(shown), incident=brief, quote=None if is_as_stored else quote)
+
+    def _repeated_brief(self, incident_id: UUID | None) -> IncidentBrief | None:
+        if incident_id is None or incident_id not in self.incidents:
+            return None
+        if incident_id not in self._repeated:
+            self._repeated[incident_id] = self.brief(self.incidents[incident_id], _MOST_REPEATED)
+        return self._repeated[incident_id]
 
     def brief(self, incident: Incident, most: int | None = None) -> IncidentBrief:
         entries = self.in_force(incident.pk)
@@ -233,6 +289,8 @@ class Presenter:
     def incident(self, incident: Incident, *, recall: bool = False) -> IncidentOut:
         entries = self.in_force(incident.pk) if recall else self.entries[incident.pk]
         reused = self.reused_fixes(incident.pk)
+        dismissed = {fact.pk: fact for fact in entries if self.is_dismissed(fact)}
+        told = {fact.kind for fact in (*entries, *reused) if fact.pk not in dismissed}
         return IncidentOut(
             **vars(self.brief(incident)),
             environment=incident.environment,
@@ -253,10 +311,11 @@ class Presenter:
             ended_at=incident.ended_at,
             state=State(incident.state),
             merged_into=incident.superseded_by_id,
-            entries=[self.fact(fact) for fact in entries],
+            entries=[self.served(fact) if recall else self.fact(fact) for fact in entries],
             reused_fixes=[self.fact(fix) for fix in reused],
             failed_fixes=[self.fact(fix) for fix in self.failed_fixes(incident.pk)],
-            nudges=[] if incident.is_open else nudges_for({f.kind for f in (*entries, *reused)}),
+            dismissed_ids=list(dismissed),
+            nudges=[] if incident.is_open else nudges_for(told),
         )
 
 

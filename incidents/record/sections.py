@@ -35,8 +35,9 @@ def sections_of(incident: IncidentOut, kinds: Iterable[str] = _SECTIONS) -> list
     tried = {(Kind.FIX, exact_form(fix.memory)) for fix in incident.reused_fixes}
     tried |= {(Kind.RULED_OUT, exact_form(fix.memory)) for fix in incident.failed_fixes}
     by_kind: dict[str, list[FactOut]] = defaultdict(list)
+    dismissed = set(incident.dismissed_ids)
     for fact in incident.entries:
-        if (fact.kind, exact_form(fact.memory)) not in tried:
+        if fact.id not in dismissed and (fact.kind, exact_form(fact.memory)) not in tried:
             by_kind[fact.kind].append(fact)
     by_kind[Kind.FIX] += incident.reused_fixes
     by_kind[FAILED_FIX] = incident.failed_fixes

@@ -9,6 +9,7 @@ from accounts.gate.pages import page_url, project_page
 from foundation.lookup import find
 from foundation.periods import count_by_period
 from incidents.record.queries import IncidentQuery, filter_incidents
+from incidents.record.replies import present_memories
 from incidents.services.queries import (
     STANDING_KINDS,
     facts_about,
@@ -17,7 +18,6 @@ from incidents.services.queries import (
     summarise,
 )
 from memory.access_log import log_read
-from memory.facts.replies import present_facts
 from memory.models import Kind
 
 ROWS = 8
@@ -49,7 +49,9 @@ def service_page(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpRe
         "merged_services": actor.project.services.filter(merged_into=service),
         "incidents": incidents[:ROWS],
         "points": count_by_period(incidents.values_list("occurred_at", flat=True)),
-        "panels": [(name, ",".join(_PANELS[name]), present_facts(facts[name])) for name in facts],
+        "panels": [
+            (name, ",".join(_PANELS[name]), present_memories(facts[name])) for name in facts
+        ],
     }
     return render(request, "services/service.html", context)
 

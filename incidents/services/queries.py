@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from accounts.actor import Actor
 from foundation.schema import Reply
+from incidents.record.dismissed import dismissed_among
 from incidents.record.queries import incidents_of
 from memory.facts.filters import FactFilter
 from memory.facts.queries import matching
@@ -68,6 +69,8 @@ def summarise(actor: Actor, services: QuerySet[Service]) -> list[ServiceSummary]
 def facts_about(actor: Actor, service: str, kinds: list[Kind], limit: int) -> list[Memory]:
     """The most proven first, then the newest."""
     facts = matching(actor, FactFilter(service=service, kind=kinds))
+    if Kind.FIX in kinds or Kind.ROOT_CAUSE in kinds:
+        facts = facts.exclude(pk__in=dismissed_among(facts))
     return list(facts.order_by("-worked_count", "-occurred_at", "position")[:limit])
 
 

@@ -8,22 +8,24 @@ from django.db import transaction
 
 from foundation.errors import Unavailable
 from foundation.work.queue import Priority, enqueue
+from incidents.extract.llm.choosing import open_kinds
 from incidents.extract.roles.model import RoleModel, load_model
 from incidents.extract.summary import Choices, Source, Weight, needs_model, summarise
 from incidents.models import Incident, Reading
 from incidents.record.summary import PART_KINDS, wording_of
+from incidents.summaries.llm.consent import uses_llm
+from incidents.summaries.llm.questions import SUMMARISE, consult, priority_of
 from incidents.summaries.sources import as_entries, facts_to_read, is_document, refused_in
 from memory.models import Memory, State
 from memory.search.encoders import ModelUnavailable
 
-SUMMARISE = "summarise"
 # Two documents that share more than this are one story told twice, and no template.
 _MOST_SHARED = 0.8
 _MOST_COMPARED = 200
 
 
 def summarise_incidents(thread_ids: Sequence[str]) -> None:
-    for incident in Incident.objects.filter(pk__in=thread_ids):
+    for incident in Incident.objects.filter(pk__in=thread_ids).select_related("project"):
         if incident.state in (State.DELETED, State.SUPERSEDED):
             Reading.objects.filter(incident=incident).delete()
         else:
@@ -34,15 +36,22 @@ def _read(incident: Incident) -> None:
     facts = facts_to_read(incident)
     entries = as_entries(incident, facts)
     has_template = is_document(incident) and any(e.weight != Weight.TYPED for e in entries)
-    if not (has_template or needs_model(entries)):
+    with_llm = uses_llm(incident.project)
+    if not (has_template or needs_model(entries) or (with_llm and open_kinds(entries))):
         Reading.objects.filter(incident=incident).delete()
         return
     source = Source(incident.title, entries)
     lines = source.line_marks if has_template else set()
     repeated, outdated = _shared_with_others(incident, lines)
-    choices = summarise(_model(), source, repeated, refused_in(incident))
+    refused = refused_in(incident)
+    choices = summarise(_model(), source, repeated, refused)
     with transaction.atomic():
+        question = answer = None
+        if with_llm:
+            priority = priority_of(incident, facts)
+            question, answer = consult(incident, source, choices, refused, priority)
         store_reading(incident, facts, choices, lines=lines, relied_on=choices.relied_on - repeated)
+        Reading.objects.filter(incident=incident).update(question=question, answer=answer)
         enqueue(SUMMARISE, outdated, Priority.SUMMARISE_BULK)
 
 

@@ -11,8 +11,9 @@ from accounts.actor import Actor
 from foundation.durations import Duration
 from foundation.schema import Input, Name, Reply, Text, within
 from foundation.scrubbing import scrub
-from incidents.recall.recommendation import is_weak
-from incidents.recall.statements import Statements
+from incidents.models import Incident
+from incidents.recall.matches import is_weak
+from incidents.recall.statements import Said, Statements, once_each, said_by, summarised_in
 from incidents.record.queries import incidents_of
 from incidents.record.replies import IncidentBrief, Presenter
 from incidents.synthesis import digest_text
@@ -68,6 +69,8 @@ class Digest(Reply):
     sections: list[Section]
     # Oldest first.
     incidents: list[IncidentBrief]
+    # How many more there are, from before these.
+    earlier_incidents: int
     source_count: int
     # Facts that belong here but are beyond `max_sources`.
     left_out: int
@@ -82,18 +85,21 @@ def digest(actor: Actor, request: DigestRequest) -> Digest:
     incidents = incidents_of(actor).filter(threads, filters.thread_condition() or Q())
     shown = list(incidents.defer("filed_text").order_by("-occurred_at")[:_MOST_INCIDENTS])[::-1]
     presenter = Presenter.of(facts, shown)
-    statements = Statements(facts, presenter.disputes, presenter.has_worked)
+    said = _said(facts, shown, presenter, request)
+    statements = Statements(said, presenter)
+    sources = {each.fact for each in said}
     sections = [
         Section(title=title, statements=stated)
         for title, kinds in _SECTIONS.items()
-        if (stated := statements.about(facts, *kinds))
+        if (stated := statements.about(said, *kinds))
     ]
     briefs = [presenter.brief(incident) for incident in shown]
+    earlier = incidents.count() - len(shown) if len(shown) == _MOST_INCIDENTS else 0
     subject = service.name if service else request.service or request.query or ""
     access = log_read(
         actor,
         "digest",
-        facts,
+        dict.fromkeys(each.fact for each in said),
         threads=[incident.pk for incident in shown],
         query=request.query or "",
         filters=request.model_dump(exclude={"query"}, exclude_defaults=True),
@@ -103,12 +109,32 @@ def digest(actor: Actor, request: DigestRequest) -> Digest:
         subject=subject,
         service=service.name if service else None,
         format=request.format,
-        text=digest_text.write(request.format, subject, sections, briefs),
+        text=digest_text.write(request.format, subject, sections, briefs, earlier),
         sections=sections,
         incidents=briefs,
-        source_count=len(facts),
+        earlier_incidents=earlier,
+        source_count=len(sources),
         left_out=total - len(facts),
     )
+
+
+def _said(
+    facts: list[Memory], incidents: list[Incident], presenter: Presenter, request: DigestRequest
+) -> list[Said]:
+    """Summaries first. One that quotes a further fact joins them if there is room and no filter."""
+    summaries = {each.pk: presenter.summary(each.pk) for each in reversed(incidents)}
+    room = 0 if request.topics or request.exclude_topics else request.max_sources - len(facts)
+    sources, leading = set(facts), []
+    for each in summarised_in(summaries, presenter):
+        if each.fact not in sources and each.fact.kind != each.kind and room > 0:
+            sources.add(each.fact)
+            room -= 1
+        if each.fact in sources:
+            leading.append(each)
+    # What matches a query best stays first.
+    place = {fact: number for number, fact in enumerate(facts)} if request.query else {}
+    said = once_each([*leading, *said_by(facts, presenter)])
+    return sorted(said, key=lambda each: place.get(each.fact, len(place)))
 
 
 def _scope(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from foundation.schema import Reply
 from incidents.recall.statements import Statement
 from incidents.record.replies import IncidentBrief
+from incidents.record.summary import Quote, Summary
+from memory.models import Basis
 from precedent_client.sentences import shorten
 
 _LONGEST_LINE = 400
@@ -26,12 +28,29 @@ class Section(Reply):
     title: str
     statements: list[Statement]
 
+    @property
+    def is_all_inferred(self) -> bool:
+        return all(each.basis == Basis.INFERRED for each in self.statements)
+
 
 def one_line(text: str) -> str:
     return shorten(" ".join(text.split()), _LONGEST_LINE)
 
 
-def write(form: str, subject: str, sections: list[Section], incidents: list[IncidentBrief]) -> str:
+def quote_line(name: str, quote: Quote | None) -> str:
+    return (
+        f"  {name}: {one_line(quote.text)} ({quote.basis})" if quote else f"  {name}: not recorded"
+    )
+
+
+def cause_and_fix(summary: Summary) -> list[str]:
+    return [quote_line("Cause", summary.cause), quote_line("Fix", summary.fix)]
+
+
+def write(
+    form: str, subject: str, sections: list[Section], incidents: list[IncidentBrief], earlier: int
+) -> str:
+    """`earlier` counts the incidents that are left out."""
     subject = one_line(subject)
     if not sections and not incidents:
         return f"Nothing is known about {subject}."
@@ -41,21 +60,25 @@ def write(form: str, subject: str, sections: list[Section], incidents: list[Inci
         "timeline": [*map(_event, incidents), *_listed(sections, _STANDING)],
         "status-report": [*_status(incidents), *_listed(sections)],
     }[form]
-    return "\n\n".join([_opening(subject, incidents), *parts])
+    return "\n\n".join([_opening(subject, incidents, earlier), *parts])
 
 
-def _opening(subject: str, incidents: list[IncidentBrief]) -> str:
+def _opening(subject: str, incidents: list[IncidentBrief], earlier: int) -> str:
     if not incidents:
         return f"{subject}: no incidents on record."
     first, last = (f"{each.occurred_at:%Y-%m-%d}" for each in (incidents[0], incidents[-1]))
     if len(incidents) == 1:
         return f"{subject}: 1 incident, on {first}."
+    if earlier:
+        count = f"the latest {len(incidents)} of {len(incidents) + earlier} incidents"
+        return f"{subject}: {count}, from {first} to {last}."
     return f"{subject}: {len(incidents)} incidents from {first} to {last}."
 
 
 def _cited(statement: Statement) -> str:
     notes = [
         one_line(statement.tally),
+        "" if statement.basis == Basis.STATED else statement.basis,
         "disputed" if statement.disputed else "",
         statement.citation,
     ]
@@ -79,9 +102,9 @@ def _headline(incident: IncidentBrief) -> str:
 
 
 def _event(incident: IncidentBrief) -> str:
-    details = {"Cause": incident.root_cause, "Fix": incident.fix}
-    lines = [f"  {name}: {one_line(text)}" for name, text in details.items() if text]
-    return "\n".join([f"{_headline(incident)} [{incident.status}]", *lines])
+    return "\n".join(
+        [f"{_headline(incident)} [{incident.status}]", *cause_and_fix(incident.summary)]
+    )
 
 
 def _status(incidents: list[IncidentBrief]) -> list[str]:

@@ -13,13 +13,13 @@ from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Name
 from incidents.graph.clusters import cluster
 from incidents.models import Incident
-from incidents.recall.briefing import Briefing, brief, statements_for
-from incidents.recall.statements import Statement
+from incidents.recall.briefing import Briefing, brief
+from incidents.recall.statements import Statement, Statements, said_in
 from incidents.record.queries import incidents_of, load_incidents, surviving_incident
 from incidents.record.replies import IncidentBrief, Presenter
 from memory.access_log import log_read
 from memory.facts.filters import service_condition
-from memory.models import Link, State
+from memory.models import Basis, Link, State
 from precedent_client.sentences import shorten
 
 LEAST_MEAN_LIKENESS = 0.55
@@ -112,12 +112,13 @@ def _groups(actor: Actor) -> list[_Group]:
 def _present(actor: Actor, groups: Sequence[_Group]) -> list[Pattern]:
     incidents = load_incidents([actor.project.pk], [pk for group in groups for pk in group.members])
     presenter = Presenter.of(incidents=list(incidents.values()))
-    statements = statements_for(list(incidents.values()), presenter)
+    said = [said_in({pk: presenter.summary(pk) for pk in g.members}, presenter) for g in groups]
+    statements = Statements((each for its_own in said for each in its_own), presenter)
     log_read(actor, "patterns", [], threads=incidents.keys())
     patterns = []
-    for group in groups:
+    for group, its_own in zip(groups, said, strict=True):
         members: list[Incident] = [incidents[pk] for pk in group.members]
-        briefing = brief(members, presenter, statements)
+        briefing = brief(its_own, len(members), statements)
         patterns.append(
             Pattern(
                 **vars(briefing),
@@ -145,4 +146,5 @@ def _summary(briefing: Briefing) -> str:
 
 def _sentence(statement: Statement) -> str:
     tally = statement.tally.partition(", because")[0].capitalize()
-    return f"{tally}: {shorten(statement.text, 200).rstrip('.')}."
+    basis = " (inferred)" if statement.basis == Basis.INFERRED else ""
+    return f"{tally}{basis}: {shorten(statement.text, 200).rstrip('.')}."

@@ -14,17 +14,17 @@ from foundation.durations import Duration, parse_duration
 from foundation.schema import Input, Name, Reply, Text, within
 from foundation.scrubbing import scrub
 from incidents.investigations.handover import Handover, handovers
-from incidents.recall.recommendation import is_weak
+from incidents.recall.matches import is_weak
 from incidents.record.queries import incidents_of
 from incidents.record.replies import Presenter
-from incidents.synthesis.digest_text import one_line
+from incidents.synthesis.digest_text import one_line, quote_line
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of
 from memory.facts.replies import FactOut
 from memory.facts.services import service_named_in
 from memory.facts.topics import Topics
-from memory.models import Kind, Memory, Origin
+from memory.models import Basis, Kind, Memory, Origin
 from memory.search.engine import rank
 
 _MOST_INVESTIGATIONS = 50
@@ -48,6 +48,13 @@ class RecapRequest(Input):
 class RecapItem(Handover):
     # What was learnt within the period.
     recent: list[FactOut]
+
+    @property
+    def beyond_summary(self) -> list[FactOut]:
+        """What is recent, but for prose and what the summary's cause and fix say."""
+        parts = {Kind.ROOT_CAUSE: self.summary.cause, Kind.FIX: self.summary.fix}
+        told = {(kind, pk) for kind, quote in parts.items() if quote for pk in quote.memory_ids}
+        return [f for f in self.recent if f.origin != Origin.PROSE and (f.kind, f.id) not in told]
 
 
 class Recap(Reply):
@@ -91,7 +98,7 @@ def recap(actor: Actor, request: RecapRequest) -> Recap:
     presenter = Presenter.of(facts, incidents)
 
     def shown(some: list[Memory]) -> list[FactOut]:
-        return [presenter.fact(fact) for fact in some]
+        return [presenter.served(fact) for fact in some]
 
     items = [
         RecapItem(**vars(handover), recent=shown(by_thread[handover.id]))
@@ -137,13 +144,21 @@ def _text(request: RecapRequest, items: list[RecapItem], others: list[FactOut]) 
 def _line(fact: FactOut) -> str:
     because = f" ({one_line(fact.evidence)})" if fact.evidence else ""
     disputed = " [disputed]" if fact.disputed else ""
-    return f"  {Kind(fact.kind).label}: {one_line(fact.memory)}{because}{disputed}"
+    basis = "" if fact.basis == Basis.STATED else f" ({fact.basis})"
+    return f"  {Kind(fact.kind).label}: {one_line(fact.memory)}{because}{basis}{disputed}"
 
 
 def _block(item: RecapItem) -> str:
     about = [item.status, item.service, item.assignee and f"with {item.assignee}"]
     heading = f"{item.label} {one_line(item.title)} [{', '.join(filter(None, about))}]"
-    facts = [fact for fact in item.recent if fact.origin != Origin.PROSE]
+    parts = {Kind.FIX: item.summary.fix, Kind.ROOT_CAUSE: item.summary.cause}
+    disputed = {fact.id for fact in item.recent if fact.disputed}
+    summary = [
+        quote_line(kind.label, quote) + (" [disputed]" if disputed & {*quote.memory_ids} else "")
+        for kind, quote in parts.items()
+        if quote
+    ]
+    facts = item.beyond_summary
     if item.is_open:
         told = (Kind.SYMPTOM, Kind.RULED_OUT, Kind.HYPOTHESIS, Kind.NEXT_STEP)
         latest = filter(None, (item.hypothesis, item.next_step))
@@ -153,4 +168,4 @@ def _block(item: RecapItem) -> str:
             *(f for f in facts if f.kind not in told),
             *latest,
         ]
-    return "\n".join([heading, *map(_line, facts)])
+    return "\n".join([heading, *summary, *map(_line, facts)])

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_safe
 from foundation.models import Job
 from foundation.schema import Reply
 from foundation.work.health import work_problems
-from foundation.work.queue import is_backlog
+from foundation.work.queue import is_backlog, pausing_jobs
+from incidents.summaries.llm.questions import ASK
 from memory.review.judge import inference
 from memory.search import status as search
 
@@ -34,6 +35,8 @@ def check_health() -> Health:
     try:
         pending = Job.objects.filter(is_backlog()).count()
         problems = {"database": "", "model": _model_problem()}
+        if settings.LLM_BASE_URL:
+            problems["language_model"] = _llm_problem()
     except Error:
         pending = None
         problems = {"database": "The database is down: nothing can be saved or found."}
@@ -52,6 +55,14 @@ def _model_problem() -> str:
     if not inference.is_prepared(settings.INFERENCE_MODEL):
         problems.append(f"Facts are not compared until {settings.INFERENCE_MODEL} is downloaded.")
     return " ".join(problems)
+
+
+def _llm_problem() -> str:
+    if job := pausing_jobs().filter(kind=ASK).first():
+        # Only the wording of a foreseen failure is fit for anyone to read, and it has no colon.
+        reason = job.error.partition(":")[0].removesuffix(".")
+        return f"The LLM is failing, so summaries are the local model's alone. {reason}."
+    return ""
 
 
 def _disk_problem() -> str:

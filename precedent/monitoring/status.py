@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Count, Min, Q, QuerySet
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from pydantic import Field
 
@@ -14,6 +15,7 @@ from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Reply
 from foundation.work.queue import is_backlog
 from foundation.work.wakeup import wake_worker
+from incidents.summaries.llm.questions import ASK
 from memory.search.vectors.hnsw import index_warnings
 from precedent.monitoring.health import Health, check_health
 from precedent_client import __version__
@@ -65,9 +67,15 @@ def backlog() -> list[Backlog]:
 
 def server_status(actor: Actor) -> Status:
     actor.require(Right.READ)
-    return Status(
-        **dict(check_health()), release=__version__, warnings=index_warnings(), backlog=backlog()
-    )
+    warnings = [*index_warnings(), *_llm_warnings()]
+    return Status(**dict(check_health()), release=__version__, warnings=warnings, backlog=backlog())
+
+
+def _llm_warnings() -> list[str]:
+    if count := _failed().filter(kind=ASK).count():
+        incidents = f"{count:,} incident{pluralize(count)}"
+        return [f"The LLM gave no usable answer about {incidents}. The local reading stands."]
+    return []
 
 
 def failed_jobs(actor: Actor, paging: Paging) -> Page[FailedJob]:

@@ -1,7 +1,8 @@
 from datetime import timedelta
+from threading import Event, Thread
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -69,3 +70,37 @@ def test_a_long_job_keeps_its_lease(db, settings):
     enqueue("probe", [1], 10)
     runner.run_next_batch()
     assert not list(Job.objects.values_list("error"))
+
+
+begun, answered = Event(), Event()
+
+
+def wait_for_a_server(subjects):
+    begun.set()
+    assert answered.wait(30)
+
+
+def run_side_lane():
+    runner.run_next_batch("side")
+    connection.close()
+
+
+def test_other_jobs_run_while_the_side_lane_waits(transactional_db, settings):
+    settings.WORK_HANDLERS = {
+        "slow": (f"{__name__}.wait_for_a_server", 1),
+        "quick": ("builtins.len", 1),
+    }
+    settings.WORK_SIDE_LANE = ["slow"]
+    enqueue_all([("slow", 1, 10), ("slow", 2, 10), ("quick", 1, 20)])
+    lane = Thread(target=run_side_lane)
+    lane.start()
+    try:
+        assert begun.wait(30)
+        assert runner.run_next_batch() and not runner.run_next_batch()
+        Job.objects.update(due_at=timezone.now())
+        runner.renew_lease()
+        assert Job.objects.get(due_at__gt=timezone.now()).subject == "1"
+    finally:
+        answered.set()
+        lane.join()
+    assert list(Job.objects.values_list("kind", "subject")) == [("slow", "2")]

@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--exit-code", action="store_true", help="exit with 7 if there is no precedent"
     )
+    options.add_view(parser)
     options.add_filters(parser)
     options.set_up(parser, run)
 
@@ -33,10 +34,9 @@ def run(args: argparse.Namespace) -> Exit | None:
     if not (query := excerpt(query, _QUERY_CHARACTERS)):
         raise UsageError("Give a symptom, or pipe one in: failing-command 2>&1 | precedent recall")
     server = connect()
-    reply = server.post(
-        "/api/v1/recall/", {"query": query, "limit": args.limit, **options.filters(args)}
-    )
-    options.show(args, reply, lambda reply: recall.precedents(reply, explain=args.explain))
+    request = {"query": query, "limit": args.limit, "view": options.view(args)}
+    reply = server.post("/api/v1/recall/", request | options.filters(args))
+    options.show(args, reply, lambda reply: recall.answer(reply, explain=args.explain))
     if not reply["incidents"] and not reply["memories"]:
         explain_empty(server)
     return Exit.NO_MATCH if args.exit_code and reply["recommendation"] == "no_match" else None

@@ -10,16 +10,20 @@ from precedent_client.display.layout import (
     joined,
     labelled,
     local_time,
+    style_of,
 )
+from precedent_client.precedents import as_quoted, whole_incident
 from precedent_client.server import Json
 from precedent_client.terminal import one_line, say
 
-_STORY = {"root_cause": "its cause", "fix": "its fix", "warning_sign": "its warning"}
+_PARTS = {"root_cause": "cause", "fix": "fix"}
+_LINE = 80
 
 
 def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
     told = set()
-    for fact in facts:
+    for stored in facts:
+        fact = as_quoted(stored) if len(stored["memory"]) > preview else stored
         incident = fact["incident"]
         score = f"{fact['score']:.2f}{' weak' if fact['weak'] else ''}  " if "score" in fact else ""
         about = joined(
@@ -34,10 +38,20 @@ def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
             labelled("matched", fact["why"])
         if score and incident and incident["id"] not in told:
             told.add(incident["id"])
-            for kind, label in _STORY.items():
-                if incident[kind] and incident[kind] != fact["memory"]:
-                    labelled(label, one_line(incident[kind], preview))
+            _story(incident, fact, preview)
         say()
+
+
+def _story(incident: Json, hit: Json, preview: int) -> None:
+    for kind, part in _PARTS.items():
+        if (quote := incident["summary"][part]) and quote["text"] != hit["memory"]:
+            text = f"{one_line(quote['text'], preview)} ({quote['basis']})"
+            labelled(f"its {part}", text, style_of(kind, quote["basis"]))
+    warning = incident.get("warning_sign") or "\n".join(
+        each["text"] for each in incident.get("warning_signs", ())
+    )
+    if warning and warning != hit["memory"]:
+        labelled("its warning", one_line(warning, preview))
 
 
 def compact(reply: Json) -> None:
@@ -56,6 +70,12 @@ def timeline(facts: list[Json], *, explain: bool) -> None:
         say(
             (f"    ID: {joined(fact['id'], fact['incident'] and fact['incident']['label'])}", "dim")
         )
+        if incident := fact["incident"]:
+            say(("    Incident: ", "dim"), joined(incident["label"], incident["title"]))
+            for part in _PARTS.values():
+                quote = incident["summary"][part]
+                words = f"{one_line(quote['text'], 400)} ({quote['basis']})" if quote else ""
+                say((f"    {part.capitalize()}: ", "dim"), words or "not recorded")
         if fact["topics"]:
             say((f"    Topics: {joined(', '.join(fact['topics']))}", "dim"))
         if explain:
@@ -70,8 +90,12 @@ def effective_state(fact: Json) -> str:
 
 def _first_line(fact: Json) -> str:
     # A dead end must not read as advice, however short the line.
-    kind = "" if fact["kind"] == "note" else f"{phrases.kind_name(fact['kind']).capitalize()}: "
-    return kind + one_line(fact["memory"].partition("\n")[0], 80)
+    fact = as_quoted(fact)
+    basis = " (inferred)" if fact["basis"] == "inferred" else ""
+    kind = f"{phrases.kind_name(fact['kind']).capitalize()}{basis}: "
+    first, _, rest = fact["memory"].partition("\n")
+    line = one_line(f"{first}…" if rest else first, _LINE)
+    return line if fact["kind"] == "note" else kind + line
 
 
 def brief(fact: Json) -> Json:
@@ -129,7 +153,7 @@ def fact(fact: Json) -> None:
 
 def incident(incident: Json) -> None:
     incident_heading(incident, "" if incident["state"] == "current" else incident["state"])
-    for entry in phrases.by_usefulness([*incident["entries"], *phrases.tried_fixes(incident)]):
+    for entry in whole_incident(incident, incident["entries"]):
         fact_with_id(entry)
     for nudge in incident["nudges"]:
         say((nudge, "yellow"))

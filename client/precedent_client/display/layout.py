@@ -35,11 +35,16 @@ def labelled(label: str, text: str, style: str = "dim") -> None:
         label = ""
 
 
+def style_of(kind: str, basis: str) -> str:
+    """Green says "do this", which words that a model picked may not."""
+    return "dim" if (kind, basis) == ("fix", "inferred") else _KIND_STYLES.get(kind, "dim")
+
+
 def fact_lines(fact: Json, preview: int | None = None) -> None:
     text = fact["memory"] if preview is None else one_line(fact["memory"], preview)
-    labelled(phrases.kind_name(fact["kind"]), text, _KIND_STYLES.get(fact["kind"], "dim"))
-    if fact["caution"] or fact["evidence"]:
-        labelled("", fact["caution"] or fact["evidence"])
+    labelled(phrases.kind_name(fact["kind"]), text, style_of(fact["kind"], fact["basis"]))
+    if reason := fact.get("caution") or fact["evidence"]:
+        labelled("", reason)
     for dispute in fact["disputes"]:
         labelled("disputed by", f"{dispute['memory']} ({dispute['memory_id']})", "red")
 

@@ -2,6 +2,7 @@
 
 from precedent_client import phrases
 from precedent_client.display.layout import fact_with_id, incident_heading, joined, labelled
+from precedent_client.precedents import as_quoted, precedents, recurring
 from precedent_client.server import Json
 from precedent_client.terminal import say
 
@@ -13,7 +14,7 @@ _MOST_ENTRIES = 8
 def verdict(reply: Json) -> None:
     say((phrases.verdict(reply), _STYLES[reply["recommendation"]]))
     if reply["known_fix"]:
-        fact_with_id(reply["known_fix"], _PREVIEW)
+        fact_with_id(as_quoted(reply["known_fix"]), _PREVIEW)
     for draft in reply["drafts"]:
         say(
             (
@@ -23,15 +24,16 @@ def verdict(reply: Json) -> None:
         )
 
 
-def precedents(reply: Json, *, explain: bool) -> None:
+def answer(reply: Json, *, explain: bool) -> None:
     verdict(reply)
-    if shared := phrases.recurring(reply):
+    if shared := recurring(reply):
         say(("\nWhat the matches share", "bold"))
         for statement in shared:
             labelled(phrases.kind_name(statement["kind"]), statement["text"])
             doubt = "DISPUTED" if statement["disputed"] else ""
-            labelled("", joined(statement["tally"], ", ".join(statement["incidents"]), doubt))
-    for incident, entries in phrases.precedents(reply):
+            sources = ", ".join(statement["incidents"])
+            labelled("", joined(statement["tally"], sources, statement["basis"], doubt))
+    for incident, entries in precedents(reply):
         say()
         if incident:
             incident_heading(incident, f"match {incident['score']:.2f}")
@@ -41,7 +43,7 @@ def precedents(reply: Json, *, explain: bool) -> None:
             say(("Other facts", "bold"))
         for entry in entries[:_MOST_ENTRIES]:
             fact_with_id(entry, _PREVIEW)
-        if incident and len(entries) > _MOST_ENTRIES:
+        if incident and (len(entries) > _MOST_ENTRIES or incident.get("left_out")):
             say((f"  More: precedent memories get {incident['label']}", "dim"))
     if weak := [incident for incident in reply["incidents"] if incident["weak"]][:3]:
         say(("\nNearest of the rest, all weak:", "dim"))

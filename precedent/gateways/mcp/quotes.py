@@ -36,8 +36,9 @@ def fact_line(fact: Json, most: int = _LONGEST_QUOTE) -> str:
     line = f"- {phrases.kind_name(fact['kind'])}: {quoted(fact['memory'], most)}"
     if fact["evidence"]:
         line += f" because {quoted(fact['evidence'], most)}"
-    source = [fact["incident"]["label"]] if fact.get("incident") else []
-    if "incident" in fact:
+    label = fact["incident"]["label"] if fact.get("incident") else fact.get("incident_label")
+    source = [label] if label else []
+    if "incident" in fact or "incident_label" in fact:
         source.append(fact["occurred_at"][:10])
     line += f" [{'; '.join([fact['id'], *source, *phrases.standing(fact)])}]"
     for dispute in fact["disputes"]:
@@ -48,6 +49,8 @@ def fact_line(fact: Json, most: int = _LONGEST_QUOTE) -> str:
 def statement_line(statement: Json) -> str:
     tally = [quoted(statement["tally"], _SHORT_QUOTE)] if statement["tally"] else []
     marks = [*statement["incidents"][:5], *(["DISPUTED"] if statement["disputed"] else [])]
+    if statement["basis"] != "stated" or statement["kind"] in ("fix", "root_cause"):
+        marks.append(statement["basis"])
     source = "; ".join([statement["memory_ids"][0], *marks, *tally])
     return f"- {phrases.kind_name(statement['kind'])}: {quoted(statement['text'])} [{source}]"
 
@@ -74,6 +77,7 @@ class Sheet:
         self._opening = [*opening, marker.QUOTED_DATA]
         self._lines: list[_Line] = []
         self._heading, self._rank = "", 0
+        self._shown: set[tuple[str, str, str]] = set()
 
     def section(self, heading: str, rank: int = 0) -> None:
         """With a rank of 3, its first line competes with the fourth of a section ranked 0."""
@@ -87,8 +91,10 @@ class Sheet:
     def add_facts(self, facts: Iterable[Json], most: int = _LONGEST_QUOTE) -> None:
         for fact in facts:
             # One incident's fix may be another's dead end, and then both must be told.
-            is_shown = any(fact["id"] in line.memory_ids for line in self._lines)
-            if not is_shown or fact.get("failed_here"):
+            # And one note may be quoted as both cause and fix.
+            said = (fact["id"], fact["kind"], fact["memory"])
+            if said not in self._shown or fact.get("failed_here"):
+                self._shown.add(said)
                 self.add(
                     fact_line(fact, most), fact_line(fact, _SHORT_QUOTE), memory_ids=[fact["id"]]
                 )
@@ -118,5 +124,6 @@ class Sheet:
         ]
         dropped = [line for at, line in enumerate(self._lines) if at not in kept]
         note = [_LEFT_OUT.format(phrases.counted(len(dropped), "line"))] if dropped else []
-        withheld = {UUID(each) for line in dropped for each in line.memory_ids}
+        sent = {each for at in kept for each in self._lines[at].memory_ids}
+        withheld = {UUID(each) for line in dropped for each in line.memory_ids if each not in sent}
         return marker.wrap("\n".join([*self._opening, *text, *note])), withheld

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from precedent_client import options, phrases, terminal
@@ -13,6 +14,8 @@ from precedent_client.identity import explain_empty
 from precedent_client.server import Json, connect
 
 _WITH_SUPERSEDED = "current,superseded"
+_PREVIEW = 200
+_MOST_HITS = 1000
 
 
 def add_commands(commands: Any) -> None:
@@ -26,6 +29,7 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("--brief", action="store_true", help="five short hits, as JSON")
     parser.add_argument("--explain", action="store_true", help="say why each matched")
+    options.add_view(parser)
     _add_list_options(parser)
 
     parser = options.add_command(
@@ -50,7 +54,10 @@ def add_commands(commands: Any) -> None:
 
 def _add_list_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--preview", type=int, default=200, help="characters of each fact to show (200)"
+        "--preview",
+        type=int,
+        default=_PREVIEW,
+        help=f"characters of each fact to show ({_PREVIEW})",
     )
     parser.add_argument(
         "--compact", dest="format", action="store_const", const="compact", help="one line each"
@@ -74,12 +81,20 @@ def _add_list_options(parser: argparse.ArgumentParser) -> None:
 def search(args: argparse.Namespace) -> None:
     if not (query := " ".join(filter(None, [args.query, *args.words]))):
         raise UsageError("Say what to search for, with --query.")
+    needs_full = args.brief or args.content_only
+    if needs_full and args.view == "brief":
+        raise UsageError("--brief and --content-only have shapes of their own; drop --view brief.")
+    limit = args.limit if args.limit is not None else 5 if args.brief else 10
+    is_listing = needs_full or args.id_only or args.format in ("json", "yaml", "compact")
+    # One more tells whether a timeline is the whole story.
+    spare = args.timeline and not is_listing and 0 < limit < _MOST_HITS
     request = {
         "query": query,
-        "limit": 5 if args.brief else 10,
+        "limit": limit + spare,
+        "view": options.view(args, needs_full=needs_full or args.preview > _PREVIEW),
         # A timeline tells how the knowledge changed, so it shows what was replaced.
         **({"state": _WITH_SUPERSEDED} if args.timeline else {}),
-        **options.given(args, "limit", "state"),
+        **options.given(args, "state"),
     }
     server = connect()
     reply = server.post("/search", request | options.filters(args))
@@ -89,6 +104,7 @@ def search(args: argparse.Namespace) -> None:
     elif args.timeline:
         # In date order a weak hit would look as good as any other.
         hits = [hit for hit in hits if not hit["weak"]] or hits
+    is_cut, hits = len(hits) > limit, hits[:limit]
     if args.timeline:
         hits = sorted(hits, key=lambda hit: datetime.fromisoformat(hit["occurred_at"]))
     is_data = args.format in (None, "json", "yaml") and not (args.id_only or args.content_only)
@@ -97,17 +113,25 @@ def search(args: argparse.Namespace) -> None:
         reply = {
             name: reply[name] for name in ("recall_id", "recommendation", "degraded", "results")
         }
-    _show_list(args, reply | {"results": hits}, _display_hits)
+    _show_list(args, reply | {"results": hits}, partial(_display_hits, is_cut=is_cut))
     if not reply["results"]:
         explain_empty(server)
 
 
-def _display_hits(args: argparse.Namespace, reply: Json) -> None:
+def _display_hits(args: argparse.Namespace, reply: Json, *, is_cut: bool) -> None:
+    """The known fix comes before any other."""
+    if reply["known_fix"]:
+        recall.verdict(reply)
+        terminal.say()
     if args.timeline:
         facts.timeline(reply["results"], explain=args.explain)
     else:
         facts.table(reply["results"], args.preview, explain=args.explain)
-    recall.verdict(reply)
+    if is_cut:
+        closest = f"Cut to the {len(reply['results'])} closest"
+        terminal.say((f"{closest}, and more match. Raise --limit to see them.", "yellow"))
+    if not reply["known_fix"]:
+        recall.verdict(reply)
 
 
 def list_facts(args: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from foundation.durations import Duration
 from foundation.schema import Input, Label, Text, parse
 from incidents.recall import answer
 from incidents.recall.recommendation import Recommendation
-from incidents.recall.schemas import RecallRequest
+from incidents.recall.schemas import RecallRequest, View
 from incidents.record.queries import get_incident
 from incidents.record.replies import present_incident
 from incidents.synthesis import digest as digests
@@ -18,7 +18,7 @@ from incidents.synthesis import recap as recaps
 from memory.access_log import log_delivery
 from precedent.gateways.mcp.quotes import Json, Sheet, incident_line, quoted, statement_line
 from precedent.gateways.mcp.tools import Answer
-from precedent_client import phrases
+from precedent_client import phrases, precedents
 
 _LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
 # How many of a match's lines come ahead of the next match's first.
@@ -39,6 +39,7 @@ class RecallArguments(Budgeted):
     )
     environment: Label = ""
     limit: int = Field(3, ge=1, le=20, description="The most incidents to return.")
+    view: View = Field("brief", description="full: every entry, and what the matches share.")
 
 
 class DigestArguments(Budgeted):
@@ -74,7 +75,8 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
     """
     if _LABEL.fullmatch(arguments.query):
         return _whole_incident(actor, arguments)
-    found = answer.recall(actor, parse(RecallRequest, arguments.request()))
+    request = parse(RecallRequest, arguments.request())
+    found = (answer.recall_briefly if request.view == "brief" else answer.recall)(actor, request)
     reply = found.model_dump(mode="json")
     sheet = Sheet(
         f"recall_id: {found.recall_id}",
@@ -82,17 +84,21 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
         *found.degraded,
     )
     if fix := reply["known_fix"]:
-        sheet.add_facts([fix])
-    if shared := phrases.recurring(reply):
+        sheet.add_facts([precedents.as_quoted(fix)])
+    if shared := precedents.recurring(reply):
         sheet.section("What the matches share")
         for statement in shared:
             sheet.add(statement_line(statement), memory_ids=statement["memory_ids"][:1])
-    for place, (incident, entries) in enumerate(phrases.precedents(reply)):
+    for place, (incident, entries) in enumerate(precedents.precedents(reply)):
         heading = (
             incident_line(incident, f"match {incident['score']:.2f}") if incident else "Other facts"
         )
         sheet.section(heading, place * _LEAD)
         sheet.add_facts(entries)
+        if incident and (more := incident.get("left_out")):
+            sheet.add(
+                f"Dead ends and warnings that did not fit: {more}. Recall {incident['label']}."
+            )
     if found.drafts:
         sheet.section("Drafts that match, which nobody has checked")
         for draft in found.drafts:
@@ -112,10 +118,9 @@ def _whole_incident(actor: Actor, arguments: RecallArguments) -> Answer:
     sheet.section(incident_line(incident, incident["state"]))
     # Asked for by name or not, what was retired is not advice.
     current = [entry for entry in incident["entries"] if entry["state"] in ("current", "draft")]
-    sheet.add_facts(
-        phrases.by_usefulness([*current, *phrases.tried_fixes(incident)]),
-        most=arguments.max_tokens * 2,
-    )
+    if incident["state"] not in ("current", "draft"):
+        incident["summary"] = dict.fromkeys(incident["summary"])
+    sheet.add_facts(precedents.whole_incident(incident, current), most=arguments.max_tokens * 2)
     return Answer(sheet.fitted(arguments.max_tokens)[0])
 
 
@@ -156,13 +161,16 @@ def recap(actor: Actor, arguments: RecapArguments) -> Answer:
 
 
 def _where_it_stands(item: Json) -> list[Json]:
-    recent = phrases.by_usefulness([fact for fact in item["recent"] if fact["origin"] != "prose"])
+    summary = precedents.summary_facts(item, item["recent"])
+    typed = (fact for fact in item["recent"] if fact["origin"] != "prose")
+    recent = phrases.by_usefulness(precedents.beyond_summary(item, typed))
     if item["status"] not in ("open", "paused"):
-        return recent
+        return [*summary, *recent]
     latest = [fact for fact in (item["hypothesis"], item["next_step"]) if fact]
     # An earlier next step has been overtaken.
     return [
         *latest,
+        *summary,
         *item["ruled_out"],
         *item["symptoms"],
         *(f for f in recent if f["kind"] != "next_step"),

@@ -1,0 +1,1 @@
+"""A second reading by the team's LLM, for projects that opted in."""

@@ -1,0 +1,119 @@
+import pytest
+
+from incidents.models import Reading
+from memory.models import Revision
+from tests.callers import drain
+
+STORY = [
+    "Invoice downloads timed out for two hours on Monday.",
+    "The team met in the incident channel and looked through the graphs.",
+    "The outage was caused by a scratch volume that had filled up.",
+    "We fixed it by deleting the old temporary files from the volume.",
+    "We plan to add an alert on free space.",
+]
+
+
+def read(api, incident):
+    drain("summarise")
+    return api.get(f"/api/v1/incidents/{incident['id']}/")
+
+
+def texts(incident):
+    return {part: quote and quote["text"] for part, quote in incident["summary"].items()}
+
+
+def verdict(api, query):
+    drain("embed", "summarise")
+    return api.post("/api/v1/recall/", {"query": query})["recommendation"]
+
+
+@pytest.fixture
+def told(api):
+    """Stored as prose alone, as an earlier release stored what had no labels."""
+    return api.file("Invoices time out", prose=[" ".join(STORY)], status="closed")
+
+
+def test_typed_parts_are_the_summary_at_once(pool):
+    assert pool["summary"]["fix"] == {
+        "text": "Move the report job to the replica (PR #12).",
+        "basis": "stated",
+        "memory_ids": [pool["of"]["fix"]["id"]],
+    }
+
+
+def test_prose_gets_a_summary_in_the_background_and_no_fact_changes(api, told):
+    assert texts(told) == {"symptom": None, "cause": None, "fix": None}
+    revisions = Revision.objects.count()
+    incident = read(api, told)
+    assert texts(incident) == {"symptom": STORY[0], "cause": STORY[2], "fix": STORY[3]}
+    assert incident["summary"]["fix"]["basis"] == "inferred"
+    assert incident["summary"]["fix"]["memory_ids"] == [told["entries"][0]["id"]]
+    assert (incident["entries"], Revision.objects.count()) == (told["entries"], revisions)
+
+
+def test_a_correction_reaches_the_summary_before_the_worker_does(api, told):
+    read(api, told)
+    better = " ".join(["Sorry.", *STORY]).replace("deleting", "archiving")
+    api.patch(f"/api/v1/memories/{told['entries'][0]['id']}/", {"text": better})
+    assert api.get(f"/api/v1/incidents/{told['id']}/")["summary"]["fix"] is None
+    assert texts(read(api, told))["fix"] == STORY[3].replace("deleting", "archiving")
+
+
+def test_an_inferred_fix_is_recommended_only_once_a_person_stands_by_it(api, lead):
+    incident = api.post("/api/v1/closeouts/", {"text": " ".join(STORY)})["incident"]
+    fix = incident["summary"]["fix"]
+    assert (incident["status"], fix["text"], fix["basis"]) == ("resolved", STORY[3], "inferred")
+    assert verdict(api, STORY[0]) == "review_suggestions"
+    lead.post(f"/api/v1/memories/{fix['memory_ids'][0]}/verify/")
+    assert verdict(api, STORY[0]) == "apply_known_fix"
+    assert read(api, incident)["summary"]["fix"]["basis"] == "confirmed"
+
+
+def test_a_fix_that_a_person_took_out_is_not_read_back_from_the_source(api):
+    incident = api.post("/api/v1/closeouts/", {"text": " ".join(STORY)})["incident"]
+    api.delete(f"/api/v1/memories/{incident['summary']['fix']['memory_ids'][0]}/")
+    assert texts(read(api, incident))["fix"] is None
+
+
+def test_a_long_fix_is_quoted_where_it_ended_the_incident(api):
+    diagnosis = "We looked at the dashboards and compared the hosts with one another. " * 12
+    incident = api.file("Invoices time out", symptoms=STORY[0], fixes=diagnosis + STORY[3])
+    assert len(incident["summary"]["fix"]["text"]) <= 400
+    fix = read(api, incident)["summary"]["fix"]
+    assert (fix["text"], fix["basis"]) == (STORY[3], "stated")
+
+
+@pytest.mark.parametrize(
+    "aside", ["TBD", "Our maintainer was on leave that week and had no laptop with her."]
+)
+def test_what_stands_under_a_heading_need_not_be_a_fix(api, aside):
+    fields = {"symptoms": STORY[0], "fixes": aside, "details": {"imported_from": "a.md"}}
+    incident = read(api, api.file("Invoices time out", **fields))
+    assert (incident["summary"]["fix"], incident["fix"]) == (None, None)
+    assert verdict(api, STORY[0]) == "review_suggestions"
+
+
+def test_what_a_person_typed_as_the_fix_is_never_doubted(api):
+    incident = api.file("Invoices time out", fixes="Ask the night shift.", prose=[" ".join(STORY)])
+    assert texts(read(api, incident))["fix"] == "Ask the night shift."
+
+
+def test_a_line_that_other_documents_hold_is_template(api):
+    line = "The underlying fault may lie in a deploy, a dependency or the configuration."
+
+    def write_up(what):
+        fields = {"symptoms": f"{what} failed for all customers.", "root_cause": line}
+        return api.file(what, **fields, details={"imported_from": f"{what}.md"})
+
+    first = write_up("Nightly billing")
+    assert texts(read(api, first))["cause"] == line
+    second = write_up("Password recovery")
+    assert [texts(read(api, each))["cause"] for each in (first, second)] == [None, None]
+
+
+def test_a_reading_holds_no_text_and_goes_with_its_incident(api, told):
+    read(api, told)
+    assert "volume" not in repr(list(Reading.objects.values()))
+    api.delete(f"/api/v1/incidents/{told['id']}/")
+    drain("summarise")
+    assert not Reading.objects.exists()
