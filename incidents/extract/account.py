@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from incidents.extract.sentences import Span
 
 _HEADINGS = {
-    "symptom": "Summary",
     "root_cause": "Root cause",
     "fix": "Resolution",
     "ruled_out": "Ruled out",
@@ -15,6 +14,8 @@ _HEADINGS = {
     "next_step": "Action items",
     "warning_sign": "Warning signs",
     "gotcha": "Lessons learned",
+    "constraint": "Lessons learned",
+    "decision": "Lessons learned",
 }
 
 
@@ -28,13 +29,12 @@ class Place:
 
 class Account:
     def __init__(self, title: str, entries: Sequence[tuple[str, str]]) -> None:
-        """`entries` are kinds and texts. An entry's kind becomes the heading above it."""
+        """`entries` are kinds and texts. A kind becomes a heading; the story itself has none."""
         pieces = [f"# {' '.join(title.split())}"] if title else []
         self._spans: list[Span] = []
         length, heading = sum(len(piece) + 2 for piece in pieces), ""
         for kind, text in entries:
-            wanted = _HEADINGS.get(kind, heading and "Details")
-            if wanted != heading:
+            if (wanted := _HEADINGS.get(kind, heading)) != heading:
                 pieces.append(f"## {(heading := wanted)}")
                 length += len(pieces[-1]) + 2
             pieces.append(text)

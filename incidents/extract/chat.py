@@ -26,7 +26,9 @@ _WHEN = rf"[\[(]?(?:{_STAMP}|\d{{4}}-\d\d-\d\d|{_MONTH} \d\d?|\d\d? {_MONTH})[\]
 _NAME = r"@?[^\W\d][\w.'’@-]{0,29}(?:,? [\w.'’-]{1,20}){0,2}(?: \([^()\n]{1,24}\))?"
 
 # What opens a line of a timeline.
-LEADING_TIME = re.compile(rf"(?:[*_`]{{0,2}}~?{_WHEN}[*_`]{{0,2}}(?: *[-–—:|]+[*_]{{0,2}})?[ \t]+){{1,3}}")
+LEADING_TIME = re.compile(
+    rf"(?:[*_`]{{0,2}}~?{_WHEN}[*_`]{{0,2}}(?: *[-–—:|]+[*_]{{0,2}})?[ \t]+){{1,3}}"
+)
 _ONLY_TIME = re.compile(rf"\s*{_WHEN}\s*")
 # Slack, Teams and Discord put the speaker above the message.
 _ABOVE = [

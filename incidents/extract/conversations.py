@@ -1,13 +1,16 @@
 """Keep the statements of a conversation that carry a lesson."""
 
+from collections.abc import Iterator
+
 from incidents.extract.inference import MOST_READ_AT_ONCE, entries_in
 from incidents.extract.roles.model import RoleModel
-from incidents.extract.sentences import sentences_of_turns
+from incidents.extract.sentences import Sentence, sentences_of_turns
 from incidents.extract.statements import read_statements
 from memory.text.labels import TypedText, advice_in, split_notes
 from precedent_client.marker import strip_supplied
 
 _MOST_ADVICE = 20
+_MOST_READ = 4 * MOST_READ_AT_ONCE
 
 
 def extract_lessons(model: RoleModel | None, messages: list[tuple[str, str]]) -> list[TypedText]:
@@ -21,11 +24,7 @@ def extract_lessons(model: RoleModel | None, messages: list[tuple[str, str]]) ->
         labelled += notes.entries
         turns.append((role, "\n".join(notes.prose)))
     text, sentences = sentences_of_turns(turns)
-    inferred = []
-    # Nothing of a conversation is kept but its lessons, so a long one is read whole, in parts.
-    for start in range(0, len(text) if model else 0, MOST_READ_AT_ONCE):
-        part = [each for each in sentences if 0 <= each.start - start < MOST_READ_AT_ONCE]
-        inferred += entries_in(text, read_statements(model, text, part)) if model else []
+    inferred = list(_inferred(model, text, sentences)) if model else []
     stated = {entry.kind for entry in labelled} - {"ruled_out"}
     inferred = [entry for entry in inferred if entry.kind not in stated]
     said = (
@@ -37,3 +36,13 @@ def extract_lessons(model: RoleModel | None, messages: list[tuple[str, str]]) ->
         if (kind := advice_in(words)) and not any(words in entry.text for entry in inferred)
     ]
     return list(dict.fromkeys([*inferred, *advice[:_MOST_ADVICE], *labelled]))
+
+
+def _inferred(model: RoleModel, text: str, sentences: list[Sentence]) -> Iterator[TypedText]:
+    """Of a very long conversation, the opening and the end: the complaint, and what came of it."""
+    reach = _MOST_READ // 2
+    read = [each for each in sentences if not reach < each.start < len(text) - reach]
+    while read:
+        part = [each for each in read if each.start < read[0].start + MOST_READ_AT_ONCE]
+        yield from entries_in(model, text, read_statements(model, text, part))
+        read = read[len(part) :]

@@ -1,12 +1,20 @@
 """The entries that the model finds where no label names them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import Span
-from incidents.extract.statements import Statement, choose, quote, read_statements, words_for
+from incidents.extract.statements import (
+    LIKELY,
+    Statement,
+    choose,
+    quote,
+    read_statements,
+    words_for,
+)
 from memory.text.labels import TypedText
 from memory.text.vocabulary import tells_nothing
 
@@ -15,6 +23,7 @@ MOST_READ_AT_ONCE = 16_000
 PARTS = {"symptom": Role.SYMPTOM, "root_cause": Role.CAUSE, "fix": Role.REMEDY}
 _MOST_DEAD_ENDS = 5
 _SURELY_DEAD = 0.6
+_LONGEST_REPLY = 120
 
 
 def infer_entries(
@@ -27,28 +36,47 @@ def infer_entries(
     # A summary or an impact section often goes on to tell the cause and the fix.
     taken = [entry for entry in stated if entry.kind != "symptom"]
     free = [each for each in read_statements(model, text) if _is_free(text, each, taken)]
-    return entries_in(text, free, missing)
+    return entries_in(model, text, free, missing)
 
 
 def entries_in(
-    text: str, statements: Sequence[Statement], kinds: Collection[str] = PARTS
+    model: RoleModel, text: str, statements: Sequence[Statement], kinds: Collection[str] = PARTS
 ) -> list[TypedText]:
     chosen = {kind: choose(text, statements, role) for kind, role in PARTS.items() if kind in kinds}
-    found = [(places, kind) for kind, places in chosen.items() if places]
+    found = [(places, kind, "") for kind, places in chosen.items() if places]
     used = [place for kind in ("root_cause", "fix") for place in chosen.get(kind, ())]
-    found += [([place], "ruled_out") for place in _dead_ends(text, statements, used)]
-    return [TypedText(kind, quote(text, places), inferred=True) for places, kind in sorted(found)]
+    for place, number in islice(_dead_ends(text, statements, used), _MOST_DEAD_ENDS):
+        found.append(
+            ([place], "ruled_out", _reply_to(model, text, statements[number : number + 2]))
+        )
+    return [
+        TypedText(kind, quote(text, places), evidence, inferred=True)
+        for places, kind, evidence in sorted(found)
+    ]
 
 
-def _dead_ends(text: str, statements: Sequence[Statement], used: list[Span]) -> list[Span]:
-    places: list[Span] = []
-    for statement in statements:
+def _dead_ends(
+    text: str, statements: Sequence[Statement], used: list[Span]
+) -> Iterator[tuple[Span, int]]:
+    for number, statement in enumerate(statements):
         for role in (Role.FAILED, Role.RULED_OUT):
             if statement.chance(role) >= _SURELY_DEAD:
-                start, end = words_for(text, statement, role)
-                if all(end <= first or last <= start for first, last in (*used, *places)):
-                    places.append((start, end))
-    return places[:_MOST_DEAD_ENDS]
+                start, end = place = words_for(text, statement, role)
+                if all(end <= first or last <= start for first, last in used):
+                    used = [*used, place]
+                    yield place, number
+
+
+def _reply_to(model: RoleModel, text: str, statements: Sequence[Statement]) -> str:
+    """The next message, if only that shows that a try failed: "restarted it", "no change"."""
+    tried, reply = statements[0], statements[-1]
+    is_reply = reply is not tried and reply.sentence.speaker and reply.sentence.opens
+    words = quote(text, [(reply.sentence.start, reply.sentence.end)])
+    if not is_reply or len(words) > _LONGEST_REPLY or tried.chance(Role.FAILED) < _SURELY_DEAD:
+        return ""
+    alone = read_statements(model, text, [tried.sentence])[0]
+    together = read_statements(model, text, [tried.sentence, reply.sentence])[0]
+    return words if alone.chance(Role.FAILED) < LIKELY <= together.chance(Role.FAILED) else ""
 
 
 def _is_free(text: str, statement: Statement, taken: Sequence[TypedText]) -> bool:

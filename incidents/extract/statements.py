@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import Sentence, Span, sentences_of
+from memory.text.labels import GAP
 
 MOST_QUOTED = 400
-GAP = " … "
-# Under this the reader abstains. Chosen on the tuning set; see docs/reader.md.
+# Under this the reader abstains. See docs/reader.md.
 SURE_ENOUGH = {Role.SYMPTOM: 0.3, Role.CAUSE: 0.3, Role.REMEDY: 0.4}
 LIKELY = 0.5
-# A further sentence joins the best one if it has this much of its chance.
-_NEARLY_AS_LIKELY = 0.6
+_DENIED_BY = {Role.CAUSE: [Role.RULED_OUT], Role.REMEDY: [Role.FAILED, Role.PROPOSAL]}
 _MOST_SENTENCES = 3
 _STANDS_ALONE = 24
 _LOOSE_START = re.compile(r"(?:[\s*_,;:/|+>=→⇒—–]|-+[\s>]|(?:and|but|so|then)\s)*")
@@ -33,6 +32,11 @@ class Statement:
 
     def chance(self, role: Role) -> float:
         return float(self.chances[:, role].max())
+
+    def is_denied(self, role: Role) -> bool:
+        """Whether the very words that might be the cause or the remedy are likelier a dead end."""
+        clause = self.chances[self.chances[:, role].argmax()]
+        return any(clause[other] >= clause[role] for other in _DENIED_BY.get(role, ()))
 
 
 def read_statements(
@@ -49,11 +53,10 @@ def with_chances(sentences: Sequence[Sentence], chances: NDArray[np.float32]) ->
 
 def choose(text: str, statements: Iterable[Statement], role: Role) -> list[Span]:
     """The places that together state the role, in the text's order. None if it is not stated."""
-    ranked = sorted(statements, key=lambda statement: -statement.chance(role))
-    if not ranked or (best := ranked[0].chance(role)) < SURE_ENOUGH[role]:
-        return []
-    likely = [each for each in ranked if each.chance(role) >= _NEARLY_AS_LIKELY * best]
-    return fitting(text, (words_for(text, each, role) for each in likely))
+    sure = (e for e in statements if e.chance(role) >= SURE_ENOUGH[role] and not e.is_denied(role))
+    ranked = sorted(sure, key=lambda statement: -statement.chance(role))
+    ranked[1:] = [each for each in ranked[1:] if each.sentence.shape != "code"]
+    return fitting(text, (words_for(text, each, role) for each in ranked))
 
 
 def fitting(text: str, places: Iterable[Span]) -> list[Span]:

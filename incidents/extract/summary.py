@@ -10,10 +10,11 @@ from incidents.extract.inference import PARTS, letters_of
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import Sentence, sentences_of
-from incidents.extract.statements import GAP, MOST_QUOTED, Statement, choose, read_statements
+from incidents.extract.statements import MOST_QUOTED, Statement, choose, read_statements
+from memory.text.labels import GAP
 from memory.text.vocabulary import tells_nothing
 
-# A few seconds' work. Typed entries come before notes, so it is an appendix that goes unread.
+# A few seconds' work. Notes get what typed entries leave, so it is an appendix that goes unread.
 MOST_READ = 40_000
 _FEWEST_TEMPLATE_LETTERS = 20
 # A team may really end two incidents in the same words, so a clear statement survives repeating.
@@ -83,13 +84,28 @@ class Source:
     def __init__(self, title: str, entries: Sequence[Entry]) -> None:
         self.entries = entries
         letters = [letters_of(entry.text) for entry in entries]
-        self._numbers = [n for n in range(len(entries)) if not self._is_quote(n, letters)]
-        told = [entries[number] for number in self._numbers]
-        self._account = Account(
-            title, [("note" if e.weight == Weight.INFERRED else e.kind, e.text) for e in told]
-        )
+        self._quotes = {n for n in range(len(entries)) if self._is_quote(n, letters)}
+        kinds = {
+            number: "note" if entry.weight == Weight.INFERRED else entry.kind
+            for number, entry in enumerate(entries)
+            if number not in self._quotes
+        }
+        self._numbers = self._in_reading_order(kinds)
+        self._account = Account(title, [(kinds[n], entries[n].text) for n in self._numbers])
         self.text = self._account.text[:MOST_READ]
         self.sentences = sentences_of(self.text)
+
+    def _in_reading_order(self, kinds: dict[int, str]) -> list[int]:
+        """The story first: after "Action items", a timeline would read as more of those."""
+        typed = [number for number, kind in kinds.items() if kind != "note"]
+        room = MOST_READ - sum(len(self.entries[number].text) for number in typed)
+        notes = [
+            number
+            for number, kind in kinds.items()
+            if kind == "note" and (room := room - len(self.entries[number].text)) > 0
+        ]
+        symptoms = [number for number in typed if kinds[number] == "symptom"]
+        return [*symptoms, *notes, *(number for number in typed if kinds[number] != "symptom")]
 
     def _is_quote(self, number: int, letters: list[str]) -> bool:
         entry = self.entries[number]
@@ -118,7 +134,7 @@ class Source:
         return self.text[sentence.start : sentence.end]
 
     def is_left_out(self, number: int) -> bool:
-        return number not in self._numbers
+        return number in self._quotes
 
     @property
     def line_marks(self) -> set[int]:
@@ -174,8 +190,11 @@ def _choose_part(source: Source, usable: list[Statement], kind: str, choices: Ch
                 return
             break
     headed = {statement for own in trusted.values() for statement in own}
-    favoured = [_favoured(each, role) if each in headed else each for each in usable]
-    spans = choose(source.text, favoured, role)
+    favoured = [_favoured(each, role) for each in usable if each in headed]
+    elsewhere = [each for each in usable if each not in headed]
+    # The author's own section is quoted alone, unless the statement is clearly somewhere else.
+    is_there = _best(favoured, role) >= _best(elsewhere, role)
+    spans = choose(source.text, favoured if is_there else favoured + elsewhere, role)
     if not spans and headed and role != Role.SYMPTOM:
         best = max(headed, key=lambda each: each.chance(role)).sentence
         spans = [(best.start, min(best.end, best.start + MOST_QUOTED))]
@@ -194,13 +213,16 @@ def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[St
 def _misleads(entry: Entry, own: list[Statement], role: Role) -> bool:
     if entry.weight == Weight.TYPED or role == Role.SYMPTOM:
         return False
-    chance = max((each.chance(role) for each in own), default=0)
+    chance = _best(own, role)
     if entry.weight == Weight.SECTION:
         return chance < _UNLIKELY
     if entry.weight == Weight.INFERRED:
         return not own
-    failed = max((each.chance(Role.FAILED) for each in own), default=0)
-    return role == Role.REMEDY and failed >= _CLEAR and chance < 1 - _CLEAR
+    return role == Role.REMEDY and _best(own, Role.FAILED) >= _CLEAR and chance < 1 - _CLEAR
+
+
+def _best(statements: list[Statement], role: Role) -> float:
+    return max((each.chance(role) for each in statements), default=0)
 
 
 def _favoured(statement: Statement, role: Role) -> Statement:

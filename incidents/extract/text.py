@@ -13,7 +13,7 @@ from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import sentences_of
 from incidents.extract.statements import LIKELY, Statement, read_statements
-from memory.text.labels import MOST_PROSE, Notes, TypedText, advice_in, split_notes
+from memory.text.labels import GAP, MOST_PROSE, Notes, TypedText, advice_in, split_notes
 from memory.text.titles import title_from
 from precedent_client.sentences import cut
 
@@ -44,7 +44,12 @@ def read_write_up(
 
     `stated` are entries that came beside the text.
     """
-    notes = _by_layout(text, titled=titled)
+    return _read_story(model, text, _by_layout(text, titled=titled), stated)
+
+
+def _read_story(
+    model: RoleModel | None, text: str, notes: Notes, stated: Sequence[TypedText] = ()
+) -> Extract:
     is_all_labelled = not notes.prose and any(entry.kind == "symptom" for entry in notes.entries)
     inferred = [] if is_all_labelled else infer_entries(model, text, [*stated, *notes.entries])
     return _with_inferred(text, notes, inferred)
@@ -57,7 +62,9 @@ def read_remark(model: RoleModel | None, text: str, *, may_open_incident: bool =
         return _read_unlabelled(model, text, notes)
     if not _tells_a_story(notes):
         return Extract("", notes.entries, notes.prose)
-    return read_write_up(model, text, titled=not may_open_incident)
+    if may_open_incident:
+        return read_write_up(model, text, titled=False)
+    return _read_story(model, text, notes)
 
 
 def _by_layout(text: str, *, titled: bool) -> Notes:
@@ -71,7 +78,7 @@ def _by_layout(text: str, *, titled: bool) -> Notes:
 
 def _read_unlabelled(model: RoleModel | None, text: str, notes: Notes) -> Extract:
     statements = read_statements(model, text) if model and len(text) <= MOST_READ_AT_ONCE else []
-    inferred = entries_in(text, statements)
+    inferred = entries_in(model, text, statements) if model else []
     kinds = {entry.kind for entry in inferred}
     is_one_piece = len(notes.prose) <= 1 and not is_chat(text)
     # "X fails because Y" is one fact. What has a remedy beside other parts is an incident.
@@ -100,7 +107,7 @@ def _with_inferred(text: str, notes: Notes, inferred: list[TypedText]) -> Extrac
     # A first line that is still in the prose was only a guess at a title, unless it is a heading.
     is_guess = bool(notes.prose) and not notes.entries and not text.startswith("#")
     if symptom and is_guess and (is_chat(text) or not _opens_with_title(text, notes.title)):
-        return replace(extract, title=title_from(symptom.partition(" … ")[0]))
+        return replace(extract, title=title_from(symptom.partition(GAP)[0]))
     return extract
 
 

@@ -3,8 +3,8 @@
 from incidents.extract.conversations import extract_lessons
 from incidents.extract.inference import PARTS, letters_of
 from incidents.extract.roles.model import RoleModel
-from incidents.extract.statements import GAP
 from incidents.imports.readers.records import Record, RecordEntry, entry_from
+from memory.text.labels import GAP
 
 
 def teaches_something(record: Record) -> bool:

@@ -4,12 +4,12 @@ from uuid import UUID
 
 from foundation.schema import Reply
 from incidents.extract.inference import letters_of
-from incidents.extract.statements import GAP
 from incidents.recall.fit import Fit
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
 from memory.models import Basis, Kind, Memory
 from memory.search.ranking.reasons import excerpt
 from memory.search.results import FactHit
+from memory.text.labels import GAP
 from memory.text.normalise import exact_form
 
 

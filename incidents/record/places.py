@@ -6,7 +6,7 @@ from functools import cached_property
 
 from incidents.extract.account import Place
 from incidents.extract.inference import letters_of
-from incidents.extract.statements import GAP
+from memory.text.labels import GAP
 from precedent_client.sentences import split_sentences
 
 

@@ -196,10 +196,7 @@ class Presenter:
 
     def quote(self, fact: Memory) -> Quote:
         """The words that stand for a fact: those that the reader chose in it, or its opening."""
-        quote = self._chosen_words(fact) or quote_of(fact)
-        # Whoever said that it worked again has accepted it as a fix.
-        is_accepted = quote.basis == Basis.INFERRED and fact.worked_in
-        return quote.model_copy(update={"basis": Basis.CONFIRMED}) if is_accepted else quote
+        return self._chosen_words(fact) or quote_of(fact)
 
     def _chosen_words(self, fact: Memory) -> Quote | None:
         home = fact.thread_id

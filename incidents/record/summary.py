@@ -13,9 +13,10 @@ from pydantic import Field
 
 from foundation.rows import fetch, id_array
 from foundation.schema import Reply
-from incidents.extract.statements import GAP, MOST_QUOTED, quote
+from incidents.extract.statements import MOST_QUOTED, quote
 from incidents.models import Incident
 from memory.models import Basis, Kind, Memory, Origin
+from memory.text.labels import GAP
 from memory.text.vocabulary import tells_nothing
 from precedent_client.sentences import cut
 
@@ -127,21 +128,25 @@ def is_dismissed(fact: Memory, incident: Incident, chosen: Chosen) -> bool:
 def _leading(facts: Sequence[Memory]) -> Memory:
     """The first that is as good as any. Of attempts that worked, the last ended the incident."""
 
-    def standing(fact: Memory) -> tuple[Any, ...]:
+    def standing(order: int) -> tuple[Any, ...]:
+        fact = facts[order]
         is_last_try = fact.origin == Origin.ATTEMPT and fact.kind != Kind.SYMPTOM
         return (
             fact.basis != Basis.INFERRED,
             fact.worked_count - fact.failed_count,
             fact.verified_at is not None,
-            fact.recorded_at.timestamp() if is_last_try else 0,
+            (fact.recorded_at.timestamp(), order) if is_last_try else (0, 0),
             len(fact.text) <= MOST_QUOTED,
         )
 
-    return max(facts, key=standing)
+    return facts[max(range(len(facts)), key=standing)]
 
 
 def quote_of(fact: Memory) -> Quote:
-    return Quote(text=within_limit(fact.text), basis=Basis(fact.basis), memory_ids=[fact.pk])
+    # Whoever said that it worked again has accepted it as a fix.
+    is_accepted = fact.basis == Basis.INFERRED and fact.worked_in
+    basis = Basis.CONFIRMED if is_accepted else Basis(fact.basis)
+    return Quote(text=within_limit(fact.text), basis=basis, memory_ids=[fact.pk])
 
 
 def within_limit(text: str, most: int = MOST_QUOTED) -> str:

@@ -71,7 +71,7 @@ def _apply(change: Change, fact: Memory, edit: FactEdit) -> None:
         values["references"] = [reference.model_dump() for reference in edit.references]
     if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
         fact.edited_at = change.at
-        if fact.basis == Basis.INFERRED and values.keys() & {"text", "kind"}:
+        if values.keys() & {"text", "kind"}:
             fact.basis = Basis.STATED
         revise(change, fact, values)
 

@@ -13,6 +13,8 @@ from .vocabulary import PROBLEM, TITLE, is_neutral_heading, kind_of_heading, tel
 
 MOST_TITLE = 160
 MOST_PROSE = 1500
+# Between the pieces of a quote, where words were left out.
+GAP = " … "
 MOST_ENTRY = 4000  # characters, so at most 16 kB
 # A heading such as "Root cause of the DNS outage" gives a kind, and has words of its own to keep.
 _SAYS_MORE = re.compile(r"\((?!s\))|（|\b(?:of|on|to|for) |(?:\S+\s+){4}")

@@ -15,6 +15,7 @@ from foundation.schema import Reply
 from memory.facts.queries import facts_of, find_fact, threads_of
 from memory.models import (
     Access,
+    Basis,
     Feedback,
     Finding,
     Memory,
@@ -29,6 +30,7 @@ from memory.models import (
 from memory.search.index import erase_passages, erase_titles, index_thread
 from memory.store.changes import Change, begin_change
 from memory.text.eraser import MARKER, Eraser
+from memory.text.labels import GAP
 from memory.text.titles import title_from
 
 _BLANK: dict[str, Any] = {
@@ -57,6 +59,9 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
         fact = find_fact(actor, memory_id, include_deleted=True)
         history = list(fact.revisions.all())
         wordings = {text for old in history for text in (old.text, old.evidence)} - {"", MARKER}
+        # A quote's pieces stand apart in its source.
+        quotes = (old.text for old in history if old.basis != Basis.STATED and GAP in old.text)
+        wordings |= {piece for text in quotes for piece in text.split(GAP) if piece.strip()}
         fact.revisions.update(**_BLANK, reason="")
         for column, value in _BLANK.items():
             setattr(fact, column, value)
@@ -66,12 +71,23 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
         erase_passages(fact)
         _erase_from_threads(change, {old.thread_id for old in history}, wordings)
         _erase_from_records(actor, fact, wordings)
-        repeats = Q(pk__in=[])
+        repeats = Q(pk__in=_quotes_of(actor, fact, wordings))
         for wording in wordings:
             repeats |= Q(text__icontains=wording)
         others = facts_of(actor).filter(repeats).exclude(pk=fact.pk)
         also_in = list(others.values_list("pk", flat=True)[:100])
         return change.done(Purged(id=fact.pk, also_in=also_in))
+
+
+def _quotes_of(actor: Actor, fact: Memory, wordings: set[str]) -> list[UUID]:
+    """The facts that a model or a person picked out of this one."""
+    picked = facts_of(actor).filter(thread=fact.thread_id, thread__isnull=False)
+    said = [" ".join(wording.split()) for wording in wordings]
+    return [
+        pk
+        for pk, text in picked.exclude(basis=Basis.STATED).values_list("pk", "text")
+        if any(piece in wording for piece in text.split(GAP) for wording in said)
+    ]
 
 
 def without(wordings: set[str], *texts: str) -> list[str]:

@@ -37,11 +37,11 @@ def _rows(values: Tensor, places: Tensor) -> Tensor:
 
 
 class Committee(nn.Module):
-    """Heads from different seeds, for one text. Their mean is steadier than any one of them."""
+    """Heads that started differently, for one text. Their mean is steadier than any one of them."""
 
-    def __init__(self, heads: list[Head]) -> None:
+    def __init__(self, heads: int, mean: Tensor, spread: Tensor) -> None:
         super().__init__()
-        self.heads = nn.ModuleList(heads)
+        self.heads = nn.ModuleList(Head(mean, spread) for _ in range(heads))
 
     def forward(self, states: Tensor, traits: Tensor, headings: Tensor) -> Tensor:
         mirror = torch.arange(states.shape[0]).flip(0)

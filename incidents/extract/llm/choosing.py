@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from incidents.extract.inference import PARTS, letters_of
 from incidents.extract.sentences import Sentence, Span
-from incidents.extract.statements import GAP, Statement, fitting, words_for
+from incidents.extract.statements import Statement, fitting, words_for
 from incidents.extract.summary import Choices, Entry, Source, Weight, line_mark
+from memory.text.labels import GAP
 
 _SAID_BY_A_PERSON = (Weight.TYPED, Weight.LABELLED)
 # A shorter text, such as "Redis", is part of another by chance.

@@ -1,6 +1,7 @@
-"""Runs the encoder, and on its states the head that we trained."""
+"""Runs the encoder with our adapter merged into it, and our head on its states."""
 
 import threading
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -20,11 +21,11 @@ from memory.search.encoders.runtime import (
     open_session,
 )
 
-# The head was fitted to this encoder's states, and means nothing on another's.
+# The adapter and the head were fitted to this encoder, and mean nothing on another.
 ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
-LAYERS = (4, 6, 8, 10)
+LAYERS = (4, 6, 8)
 HEAD_FILE = Path(__file__).with_name("head.onnx")
-EXPORT_VERSION = 1
+ADAPTER_FILE = Path(__file__).with_name("adapter.npz")
 
 _loading = threading.Lock()
 
@@ -64,13 +65,19 @@ class RoleModel:
 
 def encoder_folder(name: str) -> Path:
     """It exists once the encoder has been prepared."""
-    return export_folder(name, EXPORT_VERSION, purpose="roles")
+    return export_folder(name, _adapter_checksum(), purpose="roles")
+
+
+@cache
+def _adapter_checksum() -> int:
+    """The adapter is merged into the export, so new weights need a new one."""
+    return zlib.crc32(ADAPTER_FILE.read_bytes())
 
 
 def prepare_encoder(name: str = ENCODER) -> Path:
     """Download and export the encoder, the first time only. `name` may be a folder with a copy."""
     folder = encoder_folder(name)
-    arguments = [str(layer) for layer in LAYERS]
+    arguments = [str(ADAPTER_FILE), *map(str, LAYERS)]
     export_once(name, folder, "memory.search.encoders.export_states", arguments)
     return folder
 

@@ -1,5 +1,6 @@
-"""Export a ModernBERT model's inner states: `python -m <this module> SOURCE TARGET LAYER...`.
+"""Export ModernBERT's inner states: `python -m <this module> SOURCE TARGET ADAPTER LAYER...`.
 
+ADAPTER holds low-rank changes to its weights, as `<module>/up` and `<module>/down`.
 It stays at 32 bits: the later layers have outlying activations that 8 bits lose.
 """
 
@@ -24,8 +25,14 @@ MOST_TOKENS = 512
 
 
 @torch.no_grad()
-def main(source: Path, target: Path, layers: list[int]) -> None:
+def main(source: Path, target: Path, adapter: Path, layers: list[int]) -> None:
     bert = AutoModel.from_pretrained(source, dtype=torch.float32).eval()
+    with np.load(adapter) as factors:
+        for module in {name.partition("/")[0] for name in factors}:
+            up, down = (
+                torch.tensor(factors[f"{module}/{side}"]).float() for side in ("up", "down")
+            )
+            bert.get_submodule(module).weight += up @ down
     tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -35,11 +42,12 @@ def main(source: Path, target: Path, layers: list[int]) -> None:
     write_states(bert, layers, MOST_TOKENS, target / GRAPH_FILE)
 
     tokens = torch.tensor([tokenizer.encode(PROBES[-1]).ids[:MOST_TOKENS]])
-    expected = bert(tokens, output_hidden_states=True).hidden_states[layers[0]]
+    expected = bert(tokens, output_hidden_states=True).hidden_states[layers[-1]]
     given = open_session(target / GRAPH_FILE).run(None, {"words": words[tokens].float().numpy()})
-    if torch.cosine_similarity(torch.tensor(given[0]), expected, dim=-1).min() < LEAST_AGREEMENT:
+    if torch.cosine_similarity(torch.tensor(given[-1]), expected, dim=-1).min() < LEAST_AGREEMENT:
         raise SystemExit("its export gives other states than the model")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), [int(layer) for layer in sys.argv[3:]])
+    source, target, adapter, *layers = sys.argv[1:]
+    main(Path(source), Path(target), Path(adapter), [int(layer) for layer in layers])

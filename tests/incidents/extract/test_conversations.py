@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.extraction import conversations
 from incidents.extract.conversations import extract_lessons
+from incidents.extract.roles.model import load_model
 from precedent_client.marker import wrap
 
 SAMPLES = conversations.parse(
@@ -13,7 +14,7 @@ SAMPLES = conversations.parse(
 
 
 def lessons(*messages):
-    return [(entry.kind, entry.text) for entry in extract_lessons(list(messages))]
+    return [(entry.kind, entry.text) for entry in extract_lessons(load_model(), list(messages))]
 
 
 def test_a_debugging_conversation_gives_typed_statements():
@@ -31,11 +32,12 @@ def test_a_debugging_conversation_gives_typed_statements():
 
 def test_a_change_that_did_not_help_is_a_dead_end_and_no_fix():
     found = extract_lessons(
+        load_model(),
         [
             ("user", "The API pods keep crashing."),
             ("assistant", "I raised the memory limit to 2Gi."),
             ("user", "Still crashing."),
-        ]
+        ],
     )
     assert [(entry.kind, entry.evidence) for entry in found] == [
         ("symptom", ""),
@@ -49,7 +51,7 @@ def test_labels_are_taken_at_their_word():
 
 def test_chatter_gives_nothing():
     chatter = [sample for sample in SAMPLES if sample.label == "chatter"]
-    assert [extract_lessons(sample.messages) for sample in chatter] == [[]] * 30
+    assert [extract_lessons(load_model(), sample.messages) for sample in chatter] == [[]] * 30
 
 
 def test_what_precedent_supplied_is_not_learned_again():
@@ -66,4 +68,6 @@ SENTENCES = [text for sample in SAMPLES for _, text in sample.messages]
     )
 )
 def test_any_conversation_gives_storable_facts(messages):
-    assert all(0 < len(entry.text.strip()) <= 4000 for entry in extract_lessons(messages))
+    assert all(
+        0 < len(entry.text.strip()) <= 4000 for entry in extract_lessons(load_model(), messages)
+    )

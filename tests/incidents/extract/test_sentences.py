@@ -32,7 +32,9 @@ def test_speakers_and_times_are_not_what_was_said(shape):
     turns = [("ana", "exports hang"), ("Bo", "back up at 17:38"), ("ana", "thanks")]
     text = "\n".join(shape.format(name=a, words=b, n=n) for n, (a, b) in enumerate(turns))
     assert is_chat(text)
-    assert list(zip([each.speaker for each in sentences_of(text)], said(text), strict=True)) == turns
+    assert (
+        list(zip([each.speaker for each in sentences_of(text)], said(text), strict=True)) == turns
+    )
 
 
 @pytest.mark.parametrize(
@@ -57,8 +59,14 @@ def test_wrapped_prose_is_joined_and_jottings_are_not():
 
 
 def test_a_timeline_entry_is_without_its_bullet_and_time():
-    text = "- **06:10 UTC** - The check fails.\n| 2024-08-19 | 06:40 | DNS switched |\n3. 09:05 Fine"
-    assert [words.strip(" |") for words in said(text)] == ["The check fails.", "DNS switched", "Fine"]
+    text = (
+        "- **06:10 UTC** - The check fails.\n| 2024-08-19 | 06:40 | DNS switched |\n3. 09:05 Fine"
+    )
+    assert [words.strip(" |") for words in said(text)] == [
+        "The check fails.",
+        "DNS switched",
+        "Fine",
+    ]
 
 
 def test_sentences_end_in_any_script_but_not_in_code_or_abbreviations():

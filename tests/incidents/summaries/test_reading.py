@@ -117,3 +117,22 @@ def test_a_reading_holds_no_text_and_goes_with_its_incident(api, told):
     api.delete(f"/api/v1/incidents/{told['id']}/")
     drain("summarise")
     assert not Reading.objects.exists()
+
+
+def test_purging_the_source_names_the_facts_that_quote_it(api, admin):
+    entries = api.post("/api/v1/closeouts/", {"text": " ".join(STORY)})["incident"]["entries"]
+    *quotes, source = (entry["id"] for entry in entries)
+    purged = admin.post(f"/api/v1/memories/{source}/purge/")
+    assert len(quotes) == 3
+    assert sorted(purged["also_in"]) == sorted(quotes)
+
+
+def test_rewording_an_inferred_fact_makes_it_stated(api):
+    incident = api.post("/api/v1/closeouts/", {"text": " ".join(STORY)})["incident"]
+    fix = incident["summary"]["fix"]["memory_ids"][0]
+    api.patch(f"/api/v1/memories/{fix}/", {"text": "Ran the cleanup job by hand."})
+    assert read(api, incident)["summary"]["fix"] == {
+        "text": "Ran the cleanup job by hand.",
+        "basis": "stated",
+        "memory_ids": [fix],
+    }
