@@ -54,6 +54,8 @@ _FURNITURE = re.compile(
     r"|View thread|APP|BOT)\s*"
 )
 _ONE_WORD = re.compile(r"[^\W\d][\w.-]{1,20}\s*")
+# The end of a time, and fields that a note may well repeat.
+_NO_NAME = re.compile(r"UTC|GMT|[A-Z]{1,3}T|[AP]M|PR|MR|Error|Host|Commit|Ticket|Link|URL|Log")
 _LONGEST_HEADER = 90
 
 
@@ -67,7 +69,7 @@ class Turn:
 def turns_in(lines: list[str]) -> dict[int, Turn]:
     """By line number, for each line that belongs to a message. Empty unless this is a chat."""
     heads = _speakers_above(lines)
-    if len(heads) < 2:
+    if not (is_above := len(heads) > 1):
         heads = _speakers_before(lines)
     if not heads:
         return {}
@@ -77,8 +79,10 @@ def turns_in(lines: list[str]) -> dict[int, Turn]:
         if number in heads:
             turns[number] = heads[number]
             speaker = heads[number].speaker
-        elif line.startswith("## "):
-            speaker = ""
+        elif line.startswith("## ") or (
+            _opens_with_label(line) and not (is_above and lines[number - 1].strip())
+        ):
+            speaker = ""  # Whoever pasted the chat goes on.
         elif speaker:
             short = len(line) <= _LONGEST_HEADER
             is_empty = short and (_ONLY_TIME.fullmatch(line) or _FURNITURE.fullmatch(line))
@@ -91,6 +95,14 @@ def is_chat(text: str) -> bool:
     lines = text.split("\n")
     turns = turns_in(lines)
     return bool(turns) and min(turns) < 4 and not any(line.startswith("## ") for line in lines)
+
+
+def part_from_chat(text: str) -> tuple[str, str]:
+    """What stands around the messages in a text, and the messages as they were pasted."""
+    lines = text.split("\n")
+    turns = turns_in(lines)
+    around = "\n".join("" if number in turns else line for number, line in enumerate(lines))
+    return around.strip(), "\n".join(lines[number] for number in turns).strip()
 
 
 def _speakers_above(lines: list[str]) -> dict[int, Turn]:
@@ -122,13 +134,20 @@ def _speakers_before(lines: list[str]) -> dict[int, Turn]:
     heads, timed = {}, 0
     for number, line in enumerate(lines):
         head = next(filter(None, (shape.match(line[:200]) for shape in _BEFORE)), None)
-        if head and not _is_label(head["name"]) and not is_machine_line(line):
+        is_name = head and not _is_label(head["name"]) and not _NO_NAME.fullmatch(head["name"])
+        if head and is_name and not is_machine_line(line):
             heads[number] = Turn(head["name"], head.end())
             timed += bool(re.search(r"\d:\d\d|<|\d-\d\d-\d", head[0]))
     speakers = {turn.speaker for turn in heads.values()}
     # The fields of a form never repeat, and carry no times.
     takes_turns = len(heads) > len(speakers) > 1 or timed > 1
-    return heads if takes_turns and 3 * len(heads) >= sum(map(bool, lines)) else {}
+    is_form = timed < 2 and 2 * sum(map(_opens_with_label, lines)) >= len(heads)
+    return heads if takes_turns and not is_form and 3 * len(heads) >= sum(map(bool, lines)) else {}
+
+
+def _opens_with_label(line: str) -> bool:
+    label, colon, _ = line[:60].partition(":")
+    return bool(colon) and _is_label(label.strip("*_- "))
 
 
 def _is_label(name: str) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
-from incidents.extract.sentences import Span
+from incidents.extract.sentences import Sentence, Span, sentences_of
 from incidents.extract.statements import (
     LIKELY,
+    MOST_QUOTED,
     Statement,
+    belied_by,
     choose,
     quote,
     read_statements,
@@ -20,10 +23,35 @@ from memory.text.vocabulary import tells_nothing
 
 # About two seconds' work. A longer text is stored as it is, and summarised in the background.
 MOST_READ_AT_ONCE = 16_000
+MOST_CLAUSES_AT_ONCE = 600
+_CONTEXT = 200
 PARTS = {"symptom": Role.SYMPTOM, "root_cause": Role.CAUSE, "fix": Role.REMEDY}
 _MOST_DEAD_ENDS = 5
 _SURELY_DEAD = 0.6
 _LONGEST_REPLY = 120
+
+
+def read_at_once(model: RoleModel, text: str) -> list[Statement]:
+    """None of a text that would keep its writer waiting."""
+    sentences = sentences_of(text) if len(text) <= MOST_READ_AT_ONCE else []
+    is_brief = sum(len(each.clauses) for each in sentences) <= MOST_CLAUSES_AT_ONCE
+    return read_statements(model, text, sentences) if is_brief else []
+
+
+def checked(
+    model: RoleModel | None, text: str, sentences: Sequence[Sentence], entry: TypedText
+) -> TypedText:
+    """ "Fix: restarted it, no change" is a dead end, and "Fix: maybe a bigger pool" a next step."""
+    start = text.find(entry.text) if entry.kind == "fix" and len(entry.text) <= MOST_QUOTED else -1
+    if model is None or start < 0:
+        return entry
+    end = start + len(entry.text)
+    near = [e for e in sentences if e.end > start - _CONTEXT and e.start < end + _CONTEXT]
+    read = read_statements(model, text, near)
+    role = belied_by([e for e in read if e.sentence.start < end and start < e.sentence.end])
+    if role is None:
+        return entry
+    return replace(entry, kind="ruled_out" if role == Role.FAILED else "next_step", inferred=True)
 
 
 def infer_entries(
@@ -31,11 +59,11 @@ def infer_entries(
 ) -> list[TypedText]:
     """One symptom, cause and fix, where `stated` has none and the text has one; and dead ends."""
     missing = PARTS.keys() - {entry.kind for entry in stated}
-    if model is None or not missing or len(text) > MOST_READ_AT_ONCE:
+    if model is None or not missing:
         return []
     # A summary or an impact section often goes on to tell the cause and the fix.
     taken = [entry for entry in stated if entry.kind != "symptom"]
-    free = [each for each in read_statements(model, text) if _is_free(text, each, taken)]
+    free = [each for each in read_at_once(model, text) if is_free(text, each, taken)]
     return entries_in(model, text, free, missing)
 
 
@@ -43,6 +71,8 @@ def entries_in(
     model: RoleModel, text: str, statements: Sequence[Statement], kinds: Collection[str] = PARTS
 ) -> list[TypedText]:
     chosen = {kind: choose(text, statements, role) for kind, role in PARTS.items() if kind in kinds}
+    if set(chosen.get("symptom", ())) <= set(chosen.get("root_cause", ())):
+        chosen.pop("symptom", None)
     found = [(places, kind, "") for kind, places in chosen.items() if places]
     used = [place for kind in ("root_cause", "fix") for place in chosen.get(kind, ())]
     for place, number in islice(_dead_ends(text, statements, used), _MOST_DEAD_ENDS):
@@ -79,7 +109,7 @@ def _reply_to(model: RoleModel, text: str, statements: Sequence[Statement]) -> s
     return words if alone.chance(Role.FAILED) < LIKELY <= together.chance(Role.FAILED) else ""
 
 
-def _is_free(text: str, statement: Statement, taken: Sequence[TypedText]) -> bool:
+def is_free(text: str, statement: Statement, taken: Sequence[TypedText]) -> bool:
     sentence = statement.sentence
     said = text[sentence.start : sentence.end]
     label, _, rest = said.partition(":")

@@ -93,12 +93,17 @@ def _lines(text: str) -> Iterator[Sentence | None]:
     lines = text.split("\n")
     turns = turns_in([line.rstrip("\r") for line in lines])
     starts = accumulate((len(line) + 1 for line in lines), initial=0)
+    fences = [
+        n for n, line in enumerate(lines) if _FENCE.match(line, turns[n].start if n in turns else 0)
+    ]
+    # One that never closes would hide the rest of the text.
+    unclosed = fences[-1] if len(fences) % 2 else None
     fenced, code_lines = False, 0
     for number, (line, start) in enumerate(zip(lines, starts, strict=False)):
         turn = turns.get(number)
         skip, end = (turn.start if turn else 0), start + len(line)
         if _FENCE.match(line, skip):
-            fenced = not fenced
+            fenced = not fenced and number != unclosed
             yield None
         elif not line[skip:].strip() or _UNDERLINE.match(line):
             yield None

@@ -18,10 +18,14 @@ MOST_QUOTED = 400
 SURE_ENOUGH = {Role.SYMPTOM: 0.3, Role.CAUSE: 0.3, Role.REMEDY: 0.4}
 LIKELY = 0.5
 _DENIED_BY = {Role.CAUSE: [Role.RULED_OUT], Role.REMEDY: [Role.FAILED, Role.PROPOSAL]}
+# Words with this much chance of that are not added to a quote.
+_SUSPECT = 0.2
+# What it takes to overrule a label.
+_BEYOND_DOUBT = 0.9
 _MOST_SENTENCES = 3
 _STANDS_ALONE = 24
-_LOOSE_START = re.compile(r"(?:[\s*_,;:/|+>=→⇒—–]|-+[\s>]|(?:and|but|so|then)\s)*")
-_LOOSE_END = " \t\r*_,;:|，；：、—→"
+_LOOSE_START = re.compile(r"(?:[\s,;→⇒—–]|[*_:/|+>=-]+\s|(?:and|but|so|then)\s)*")
+_LOOSE_END = " \t\r,;:|，；：、—→"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +37,13 @@ class Statement:
     def chance(self, role: Role) -> float:
         return float(self.chances[:, role].max())
 
-    def is_denied(self, role: Role) -> bool:
-        """Whether the very words that might be the cause or the remedy are likelier a dead end."""
-        clause = self.chances[self.chances[:, role].argmax()]
-        return any(clause[other] >= clause[role] for other in _DENIED_BY.get(role, ()))
+    def doubt(self, role: Role) -> float:
+        """The chance that the very words that might be the cause or the remedy are a dead end."""
+        return _doubt(self.chances[self.chances[:, role].argmax()], role)
+
+
+def _doubt(clause: NDArray[np.float32], role: Role) -> float:
+    return float(max((clause[other] for other in _DENIED_BY.get(role, ())), default=0))
 
 
 def read_statements(
@@ -51,12 +58,39 @@ def with_chances(sentences: Sequence[Sentence], chances: NDArray[np.float32]) ->
     return [Statement(each, chances[a:b]) for each, (a, b) in zip(sentences, rows, strict=True)]
 
 
-def choose(text: str, statements: Iterable[Statement], role: Role) -> list[Span]:
+def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]:
     """The places that together state the role, in the text's order. None if it is not stated."""
-    sure = (e for e in statements if e.chance(role) >= SURE_ENOUGH[role] and not e.is_denied(role))
+    sure = (e for e in statements if e.chance(role) >= max(SURE_ENOUGH[role], e.doubt(role)))
     ranked = sorted(sure, key=lambda statement: -statement.chance(role))
-    ranked[1:] = [each for each in ranked[1:] if each.sentence.shape != "code"]
-    return fitting(text, (words_for(text, each, role) for each in ranked))
+    ranked[1:] = [e for e in ranked[1:] if e.sentence.shape != "code" and e.doubt(role) < _SUSPECT]
+    code_after = {
+        before: after.sentence
+        for before, after in pairwise(statements)
+        if after.sentence.shape == "code" and text[before.sentence.end - 1] in ":："
+    }
+    places = []
+    for each in ranked:
+        places.append(words_for(text, each, role))
+        # "We cleared the lock with:" is nothing without its command.
+        places += [(code.start, code.end)] if (code := code_after.get(each)) else []
+    return fitting(text, places)
+
+
+def belied_by(statements: Sequence[Statement]) -> Role | None:
+    """For words that are offered as a fix: whether they clearly tell a failure, or a mere idea."""
+    chances = {role: best_chance(statements, role) for role in Role}
+    role = max(_DENIED_BY[Role.REMEDY], key=chances.__getitem__)
+    return role if chances[role] >= _BEYOND_DOUBT and chances[Role.REMEDY] < _SUSPECT else None
+
+
+def best_chance(statements: Iterable[Statement], role: Role) -> float:
+    return max((each.chance(role) for each in statements), default=0)
+
+
+def within_reach(sentences: Sequence[Sentence], most_clauses: int) -> list[Sentence]:
+    """As many from the start as have this many clauses, which is what reading them costs."""
+    totals = accumulate(len(each.clauses) for each in sentences)
+    return [each for each, total in zip(sentences, totals, strict=True) if total <= most_clauses]
 
 
 def fitting(text: str, places: Iterable[Span]) -> list[Span]:
@@ -86,7 +120,8 @@ def words_for(text: str, statement: Statement, role: Role) -> Span:
         is_short = role == Role.REMEDY and clauses[last][1] - clauses[first][0] < _STANDS_ALONE
         harmless = [Role.SYMPTOM, Role.CAUSE] if is_short or role == Role.CAUSE else []
         rival = np.delete(chances[clause], [role, *harmless]).max()
-        return length <= MOST_QUOTED and rival < max(LIKELY, chances[clause, role])
+        is_clear = _doubt(chances[clause], role) < max(_SUSPECT, chances[clause, role])
+        return length <= MOST_QUOTED and is_clear and rival < max(LIKELY, chances[clause, role])
 
     while True:
         open_ends = [clause for clause in (last + 1, first - 1) if joins(clause)]

@@ -1,7 +1,7 @@
 """Chooses the words of an incident's summary among its entries, and says which entries mislead."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -9,16 +9,30 @@ from incidents.extract.account import Account, Place
 from incidents.extract.inference import PARTS, letters_of
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
-from incidents.extract.sentences import Sentence, sentences_of
-from incidents.extract.statements import MOST_QUOTED, Statement, choose, read_statements
+from incidents.extract.sentences import Sentence, Span, sentences_of
+from incidents.extract.statements import (
+    LIKELY,
+    MOST_QUOTED,
+    SURE_ENOUGH,
+    Statement,
+    belied_by,
+    best_chance,
+    choose,
+    read_statements,
+    within_reach,
+    words_for,
+)
 from memory.text.labels import GAP
 from memory.text.vocabulary import tells_nothing
 
 # A few seconds' work. Notes get what typed entries leave, so it is an appendix that goes unread.
 MOST_READ = 40_000
+_MOST_CLAUSES = 1500
 _FEWEST_TEMPLATE_LETTERS = 20
 # A team may really end two incidents in the same words, so a clear statement survives repeating.
 _CLEAR = 0.85
+# In this many other documents, even a whole section is likelier a template's.
+WIDESPREAD = 3
 # What a heading adds to the chance of the sentences under it.
 _HEADING_BONUS = 0.2
 _UNLIKELY = 0.08
@@ -34,6 +48,8 @@ class Weight(Enum):
     # It lies in a section of a document, where people write whatever comes to mind.
     SECTION = auto()
     INFERRED = auto()
+    # Whatever it says: a person denied it, or corrected the text that it was picked from.
+    VOID = auto()
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,11 @@ def line_mark(sentence: str) -> int | None:
 
 def needs_model(entries: Sequence[Entry]) -> bool:
     """Not where each part is a few words that a person typed, or has no prose to be found in."""
+    if any(entry.weight == Weight.VOID for entry in entries):
+        return True
+    # What is said later may show that it failed.
+    if any(e.kind == "fix" and e.weight == Weight.INFERRED for e in entries[:-1]):
+        return True
     has_prose = any(e.kind == "note" or len(e.text) > MOST_QUOTED for e in entries)
     for kind in PARTS:
         own = [entry for entry in entries if entry.kind == kind]
@@ -93,7 +114,7 @@ class Source:
         self._numbers = self._in_reading_order(kinds)
         self._account = Account(title, [(kinds[n], entries[n].text) for n in self._numbers])
         self.text = self._account.text[:MOST_READ]
-        self.sentences = sentences_of(self.text)
+        self.sentences = within_reach(sentences_of(self.text), _MOST_CLAUSES)
 
     def _in_reading_order(self, kinds: dict[int, str]) -> list[int]:
         """The story first: after "Action items", a timeline would read as more of those."""
@@ -109,6 +130,8 @@ class Source:
 
     def _is_quote(self, number: int, letters: list[str]) -> bool:
         entry = self.entries[number]
+        if entry.weight == Weight.VOID:
+            return True
         if (
             entry.weight == Weight.TYPED
             or entry.kind == "note"
@@ -143,34 +166,49 @@ class Source:
 
 
 def summarise(
-    model: RoleModel, source: Source, repeated: Collection[int], refused: Sequence[Entry] = ()
+    model: RoleModel, source: Source, repeated: Mapping[int, int], refused: Sequence[Entry] = ()
 ) -> Choices:
-    """`repeated` marks lines that other documents hold too; `refused` is what people took out."""
+    """`repeated` counts the other documents that hold a line; `refused` is what people took out."""
     read = read_statements(model, source.text, source.sentences)
     statements = [each for each in read if source.entry_of(each.sentence) is not None]
     choices = Choices()
     for kind, role in PARTS.items():
         unwanted = [letters_of(entry.text) for entry in refused if entry.kind == kind]
-        usable = [each for each in statements if _is_usable(source, each, role, repeated, unwanted)]
-        choices.usable[kind] = usable
-        _choose_part(source, usable, kind, choices)
+        own_words = _less_template(source, statements, kind, repeated)
+        choices.usable[kind] = [e for e in own_words if _is_usable(source, e, role, unwanted)]
+        _choose_part(source, kind, choices)
     return choices
 
 
-def _is_usable(
-    source: Source, statement: Statement, role: Role, repeated: Collection[int], unwanted: list[str]
-) -> bool:
+def _less_template(
+    source: Source, statements: list[Statement], kind: str, repeated: Mapping[int, int]
+) -> list[Statement]:
+    """A section with only repeated lines was never filled in, or tells a true recurrence."""
+    role = PARTS[kind]
+    marks = {each: line_mark(source.words_of(each.sentence)) for each in statements}
+    common = {each: repeated[mark] for each, mark in marks.items() if mark and mark in repeated}
+    filled_in = {source.entry_of(each.sentence) for each in statements if each not in common}
+    sections = {n for n, entry in enumerate(source.entries) if entry.kind == kind} - filled_in
+
+    def least(statement: Statement) -> float:
+        may_recur = (
+            source.entry_of(statement.sentence) in sections and common[statement] < WIDESPREAD
+        )
+        return SURE_ENOUGH[role] if may_recur else _CLEAR
+
+    return [each for each in statements if each not in common or each.chance(role) >= least(each)]
+
+
+def _is_usable(source: Source, statement: Statement, role: Role, unwanted: list[str]) -> bool:
     words = source.words_of(statement.sentence)
-    if line_mark(words) in repeated and statement.chance(role) < _CLEAR:
-        return False
     start, end = statement.sentence.clauses[int(statement.chances[:, role].argmax())]
     clause = letters_of(source.text[start:end])
     is_blank = tells_nothing(words) or tells_nothing(words.partition(":")[2] or "-")
     return not is_blank and not any(clause in text or text in clause for text in unwanted)
 
 
-def _choose_part(source: Source, usable: list[Statement], kind: str, choices: Choices) -> None:
-    role, entries = PARTS[kind], source.entries
+def _choose_part(source: Source, kind: str, choices: Choices) -> None:
+    role, entries, usable = PARTS[kind], source.entries, choices.usable[kind]
     within: dict[int, list[Statement]] = {n: [] for n, e in enumerate(entries) if e.kind == kind}
     for statement in usable:
         if (number := source.entry_of(statement.sentence)) in within:
@@ -180,6 +218,7 @@ def _choose_part(source: Source, usable: list[Statement], kind: str, choices: Ch
     doubted = {n for n, own in within.items() if _misleads(entries[n], own, role)}
     choices.doubted |= doubted
     trusted = {n: own for n, own in within.items() if n not in doubted}
+    usable = [each for each in usable if not any(each in within[n] for n in doubted)]
     # The first that applies: what people said in so many words, what was inferred when it was
     # filed, and only then a search of the whole text.
     for weights in ((Weight.TYPED, Weight.LABELLED), (Weight.INFERRED,)):
@@ -190,18 +229,33 @@ def _choose_part(source: Source, usable: list[Statement], kind: str, choices: Ch
                 return
             break
     headed = {statement for own in trusted.values() for statement in own}
-    favoured = [_favoured(each, role) for each in usable if each in headed]
-    elsewhere = [each for each in usable if each not in headed]
-    # The author's own section is quoted alone, unless the statement is clearly somewhere else.
-    is_there = _best(favoured, role) >= _best(elsewhere, role)
-    spans = choose(source.text, favoured if is_there else favoured + elsewhere, role)
-    if not spans and headed and role != Role.SYMPTOM:
-        best = max(headed, key=lambda each: each.chance(role)).sentence
-        spans = [(best.start, min(best.end, best.start + MOST_QUOTED))]
-    if places := [place for span in spans if (place := source.place_of(*span))]:
+    spans = _search(source, usable, headed, role)
+    quoted = [s for s in usable if any(s.sentence.start <= a < s.sentence.end for a, _ in spans)]
+    places = [place for span in spans if (place := source.place_of(*span))]
+    numbers = {place.entry for place in places}
+    if len(numbers) == 1 and numbers <= trusted.keys() and role != Role.SYMPTOM:
+        (section,) = numbers
+        own, length = trusted[section], len(entries[section].text)
+        is_untouched = len(own) == sum(source.entry_of(s) == section for s in source.sentences)
+        # Steps, a command and the warning beside it belong together, if there is room.
+        if length <= MOST_QUOTED and is_untouched and best_chance(own, Role.FAILED) < LIKELY:
+            places, quoted = [Place(section, 0, length)], own
+    if places:
         choices.places[kind] = places
-    quoted = (s for s in usable if any(s.sentence.start <= a < s.sentence.end for a, _ in spans))
-    choices.relied_on |= _marks(source, list(quoted))
+    choices.relied_on |= _marks(source, quoted)
+
+
+def _search(
+    source: Source, usable: list[Statement], headed: set[Statement], role: Role
+) -> list[Span]:
+    """The author's own section is quoted alone, unless the statement is clearly somewhere else."""
+    favoured = [_favoured(each, role) if each in headed else each for each in usable]
+    own = [new for old, new in zip(usable, favoured, strict=True) if old in headed]
+    is_there = best_chance(own, role) >= best_chance(favoured, role)
+    spans = choose(source.text, own if is_there else favoured, role)
+    if spans or not own or role == Role.SYMPTOM:
+        return spans
+    return [words_for(source.text, max(own, key=lambda each: each.chance(role)), role)]
 
 
 def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[Statement]:
@@ -211,18 +265,17 @@ def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[St
 
 
 def _misleads(entry: Entry, own: list[Statement], role: Role) -> bool:
+    if entry.weight == Weight.VOID:
+        return True
     if entry.weight == Weight.TYPED or role == Role.SYMPTOM:
         return False
-    chance = _best(own, role)
+    if role == Role.REMEDY and belied_by(own):
+        return True
     if entry.weight == Weight.SECTION:
-        return chance < _UNLIKELY
-    if entry.weight == Weight.INFERRED:
-        return not own
-    return role == Role.REMEDY and _best(own, Role.FAILED) >= _CLEAR and chance < 1 - _CLEAR
-
-
-def _best(statements: list[Statement], role: Role) -> float:
-    return max((each.chance(role) for each in statements), default=0)
+        # "Raise it to 50" is worded as a proposal, and under "Fix" is one that was followed.
+        readings = (role, Role.PROPOSAL) if role == Role.REMEDY else (role,)
+        return max(best_chance(own, each) for each in readings) < _UNLIKELY
+    return entry.weight == Weight.INFERRED and not own
 
 
 def _favoured(statement: Statement, role: Role) -> Statement:

@@ -21,7 +21,7 @@ class Reading(models.Model):
     # Ids of facts that are not what their kind says, such as a template's words under "Fix".
     doubted = models.JSONField(default=list)
     # Hashes of a document's sentences, by which a team's template is recognised; and of those
-    # that the summary rests on and no other document held.
+    # that the summary rests on.
     lines = ArrayField(models.BigIntegerField(), default=list)
     relied_on = ArrayField(models.BigIntegerField(), default=list)
     # What an LLM is still to be asked, and what it chose: a `Question` and an `Answer`.

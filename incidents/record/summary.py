@@ -64,11 +64,11 @@ class Chosen:
         return self.wordings.get(str(fact.pk)) == wording_of(fact)
 
     def doubts(self, fact: Memory) -> bool:
-        """Whether a cause or a fix is none: a placeholder, a template's words or an aside."""
-        if fact.kind not in (Kind.ROOT_CAUSE, Kind.FIX) or is_vouched_for(fact):
+        """Whether it is not what its kind says: a placeholder, a template's words or an aside."""
+        if fact.kind not in PART_KINDS.values() or is_vouched_for(fact):
             return False
         is_doubted = bool(self.doubted) and str(fact.pk) in self.doubted and self.has_read(fact)
-        return is_doubted or tells_nothing(fact.text)
+        return is_doubted or (fact.kind != Kind.SYMPTOM and tells_nothing(fact.text))
 
     def quote(self, kind: Kind, entries: Sequence[Memory]) -> Quote | None:
         """None if nothing was chosen, or the facts that it was chosen among have changed."""
@@ -126,11 +126,12 @@ def is_dismissed(fact: Memory, incident: Incident, chosen: Chosen) -> bool:
 
 
 def _leading(facts: Sequence[Memory]) -> Memory:
-    """The first that is as good as any. Of attempts that worked, the last ended the incident."""
+    """The first that is as good as any. Of attempts, and of what was said as it went, the last."""
 
     def standing(order: int) -> tuple[Any, ...]:
         fact = facts[order]
-        is_last_try = fact.origin == Origin.ATTEMPT and fact.kind != Kind.SYMPTOM
+        is_one_of_tries = fact.origin == Origin.ATTEMPT or fact.basis == Basis.INFERRED
+        is_last_try = is_one_of_tries and fact.kind != Kind.SYMPTOM
         return (
             fact.basis != Basis.INFERRED,
             fact.worked_count - fact.failed_count,

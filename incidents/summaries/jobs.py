@@ -1,5 +1,6 @@
 """The worker's job: read an incident again after any change to it. No fact is changed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from foundation.errors import Unavailable
 from foundation.work.queue import Priority, enqueue
 from incidents.extract.llm.choosing import open_kinds
 from incidents.extract.roles.model import RoleModel, load_model
-from incidents.extract.summary import Choices, Source, Weight, needs_model, summarise
+from incidents.extract.summary import WIDESPREAD, Choices, Source, Weight, needs_model, summarise
 from incidents.models import Incident, Reading
 from incidents.record.summary import PART_KINDS, wording_of
 from incidents.summaries.llm.consent import uses_llm
@@ -50,7 +51,7 @@ def _read(incident: Incident) -> None:
         if with_llm:
             priority = priority_of(incident, facts)
             question, answer = consult(incident, source, choices, refused, priority)
-        store_reading(incident, facts, choices, lines=lines, relied_on=choices.relied_on - repeated)
+        store_reading(incident, facts, choices, lines=lines, relied_on=choices.relied_on)
         Reading.objects.filter(incident=incident).update(question=question, answer=answer)
         enqueue(SUMMARISE, outdated, Priority.SUMMARISE_BULK)
 
@@ -62,17 +63,21 @@ def _model() -> RoleModel:
         raise Unavailable(str(failure)) from failure
 
 
-def _shared_with_others(incident: Incident, lines: set[int]) -> tuple[set[int], list[UUID]]:
-    """The lines that other documents hold too; and those whose summary rests on such a line."""
-    others = Reading.objects.filter(project=incident.project_id, lines__overlap=list(lines))
-    rows = others.exclude(incident=incident).values_list("pk", "lines", "relied_on")
-    repeated, outdated = set[int](), []
-    for pk, theirs, relied_on in rows[:_MOST_COMPARED] if lines else ():
+def _shared_with_others(incident: Incident, lines: set[int]) -> tuple[Counter[int], list[UUID]]:
+    """How many other documents hold each line; and those whose summary this may change."""
+    if not lines:
+        return Counter(), []
+    readings = Reading.objects.filter(project=incident.project_id)
+    known = readings.filter(incident=incident).values_list("lines", flat=True).first() or []
+    others = readings.filter(lines__overlap=list(lines)).exclude(incident=incident)
+    repeated, relying = Counter[int](), {}
+    for pk, theirs, relied_on in others.values_list("pk", "lines", "relied_on")[:_MOST_COMPARED]:
         shared = lines.intersection(theirs)
         if len(shared) <= _MOST_SHARED * max(len(lines), len(theirs)):
-            repeated |= shared
-            outdated += [pk] if shared.intersection(relied_on) else []
-    return repeated, outdated
+            repeated.update(shared)
+            relying[pk] = relied_on
+    news = {line for line in lines.difference(known) if repeated[line] <= WIDESPREAD}
+    return repeated, [pk for pk, relied_on in relying.items() if news.intersection(relied_on)]
 
 
 def store_reading(

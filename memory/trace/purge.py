@@ -80,14 +80,15 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
 
 
 def _quotes_of(actor: Actor, fact: Memory, wordings: set[str]) -> list[UUID]:
-    """The facts that a model or a person picked out of this one."""
-    picked = facts_of(actor).filter(thread=fact.thread_id, thread__isnull=False)
+    """The facts picked out of this one, or that it was picked from. A quote has no line breaks."""
     said = [" ".join(wording.split()) for wording in wordings]
-    return [
-        pk
-        for pk, text in picked.exclude(basis=Basis.STATED).values_list("pk", "text")
-        if any(piece in wording for piece in text.split(GAP) for wording in said)
-    ]
+    beside = facts_of(actor).filter(thread=fact.thread_id, thread__isnull=False)
+    found = []
+    for pk, text, basis in beside.values_list("pk", "text", "basis"):
+        pieces, line = [] if basis == Basis.STATED else text.split(GAP), " ".join(text.split())
+        if any(words in line or any(piece in words for piece in pieces) for words in said):
+            found.append(pk)
+    return found
 
 
 def without(wordings: set[str], *texts: str) -> list[str]:

@@ -43,7 +43,7 @@ class _Reading:
 def add_facts_from_text(actor: Actor, new: NewFacts) -> Done[Stored]:
     _check_size(new)
     new, redacted = scrub(new)
-    reading = _read(new)
+    reading = _read(new, find_fact(actor, new.supersedes).kind if new.supersedes else "")
     with begin_change(actor, "add") as change:
         return change.done(_store(change, reading), redacted)
 
@@ -82,7 +82,7 @@ def _check_size(new: NewFacts) -> None:
         )
 
 
-def _read(new: NewFacts) -> _Reading:
+def _read(new: NewFacts, replacing: str = "") -> _Reading:
     if new.messages is not None:
         said = [(message.role, message.content) for message in new.messages]
         extract = Extract(entries=extract_lessons(model_at_hand(), said))
@@ -91,7 +91,9 @@ def _read(new: NewFacts) -> _Reading:
     else:
         # A thread may have its title already, and then no line can be given up to one.
         stands_alone = not (new.title or new.conversation_id)
-        extract = read_remark(model_at_hand(), new.text or "", may_open_incident=stands_alone)
+        extract = read_remark(
+            model_at_hand(), new.text or "", may_open_incident=stands_alone, replacing=replacing
+        )
     facts = extracted_facts(extract, Origin.WRITTEN)
     for fact in facts:
         fact.kind = new.kind or fact.kind

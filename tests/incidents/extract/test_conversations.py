@@ -71,3 +71,14 @@ def test_any_conversation_gives_storable_facts(messages):
     assert all(
         0 < len(entry.text.strip()) <= 4000 for entry in extract_lessons(load_model(), messages)
     )
+
+
+def test_a_labelled_fix_that_failed_gives_way_to_the_one_that_worked():
+    found = lessons(
+        ("user", "Checkout returns 502 for everyone."),
+        ("assistant", "Fix: restart the pods"),
+        ("user", "did that, no change"),
+        ("assistant", "The gateway's cert had expired. I renewed the cert."),
+        ("user", "errors are gone"),
+    )
+    assert [text for kind, text in found if kind == "fix"] == ["I renewed the cert."]

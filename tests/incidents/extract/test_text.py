@@ -97,7 +97,8 @@ def test_a_label_is_taken_at_its_word_and_the_model_adds_only_what_is_missing(ro
 
 
 def test_a_sentence_without_end_is_quoted_within_the_limit(role_model):
-    text = "We fixed the outage by raising the limits of " + "one more queue " * 200
+    queues = ", ".join(f"orders-{number}" for number in range(90))
+    text = f"Orders were stuck. We fixed it by raising the limits of these queues: {queues}"
     extract = read_write_up(role_model, text, titled=True)
     assert 0 < len(by_kind(extract)["fix"]) <= MOST_QUOTED
 
@@ -109,3 +110,48 @@ def test_the_shipped_weights_read_texts_that_they_never_saw(role_model):
     assert figures["fix"] >= 0.8
     assert figures["fix precision"] >= 0.85
     assert HEAD_FILE.stat().st_size < 10_000_000
+
+
+def test_a_command_is_quoted_to_its_last_character(role_model):
+    text = "Builds fail because the cache is corrupt. Fixed it by running rm -rf /tmp/cache/*"
+    assert by_kind(read_remark(role_model, text))["fix"].endswith("rm -rf /tmp/cache/*")
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        ("restarted the pods, no change", "ruled_out"),
+        ("the fix is probably to raise the memory limit", "next_step"),
+        ("raise the memory limit to 2Gi", "fix"),
+    ],
+)
+def test_a_label_does_not_make_a_failure_or_a_guess_a_fix(role_model, words, kind):
+    extract = read_remark(role_model, f"Symptom: pods crash\nFix: {words}")
+    assert by_kind(extract) == {"symptom": "pods crash", kind: words}
+
+
+def test_labels_count_around_a_pasted_chat_and_not_within_it(role_model):
+    chat = THREAD.replace("restarted the", "fix: restart the")
+    text = f"Invoices time out\n\nThread from #ops below.\n\n{chat}\n\nWarning sign: disk alerts"
+    extract = read_write_up(role_model, text, titled=False)
+    assert [e.text for e in extract.entries if not e.inferred] == ["disk alerts"]
+    assert "deleted the old temp files" in by_kind(extract)["fix"]
+    assert (extract.title, extract.prose[-1]) == ("Invoices time out", chat)
+
+
+@pytest.mark.parametrize(
+    "lines", ["10:02 UTC: alert fired\n10:05 UTC: paged", "Service: api\nNode: a\nNode: b"]
+)
+def test_a_labelled_note_with_times_or_fields_is_no_chat(lines):
+    text = f"Symptom: 502s\n{lines}\nRoot cause: expired cert\nFix: renew it"
+    parts = by_kind(read_write_up(None, text, titled=True))
+    assert (parts["root_cause"], parts["fix"]) == ("expired cert", "renew it")
+
+
+def test_a_long_list_is_stored_without_keeping_its_writer_waiting():
+    class Unwanted:
+        def chances(self, text, sentences):
+            raise AssertionError("The model was asked")
+
+    text = "\n".join(f"web{number}" for number in range(1800))
+    assert "\n".join(read_write_up(Unwanted(), text, titled=True).prose) == text

@@ -98,17 +98,56 @@ def test_what_a_person_typed_as_the_fix_is_never_doubted(api):
     assert texts(read(api, incident))["fix"] == "Ask the night shift."
 
 
+def document(api, what, **fields):
+    symptom = f"{what} failed for all customers."
+    return api.file(what, symptoms=symptom, details={"imported_from": f"{what}.md"}, **fields)
+
+
 def test_a_line_that_other_documents_hold_is_template(api):
     line = "The underlying fault may lie in a deploy, a dependency or the configuration."
-
-    def write_up(what):
-        fields = {"symptoms": f"{what} failed for all customers.", "root_cause": line}
-        return api.file(what, **fields, details={"imported_from": f"{what}.md"})
-
-    first = write_up("Nightly billing")
+    first = document(api, "Nightly billing", root_cause=line)
     assert texts(read(api, first))["cause"] == line
-    second = write_up("Password recovery")
-    assert [texts(read(api, each))["cause"] for each in (first, second)] == [None, None]
+    others = [document(api, what, root_cause=line) for what in ("Mail", "Search", "Printing")]
+    assert [texts(read(api, each))["cause"] for each in (first, *others)] == [None] * 4
+
+
+def test_a_recurrence_told_in_the_same_words_is_no_template(api):
+    fix = "Run `scripts/kill_export.sh --force` on the primary."
+    both = [document(api, what, fixes=fix) for what in ("Nightly billing", "Password recovery")]
+    assert [texts(read(api, each))["fix"] for each in both] == [fix, fix]
+
+
+def test_a_short_section_is_quoted_whole(api):
+    steps = "1. Stop the workers.\n2. Take a snapshot.\n3. Delete the index.\n4. Rebuild it."
+    fix = read(api, document(api, "Search", fixes=steps))["summary"]["fix"]
+    assert (fix["text"].split(), fix["basis"]) == (steps.split(), "stated")
+
+
+def test_a_merge_keeps_a_denial(api, lead):
+    denied = api.file("Invoices time out", symptoms=STORY[0], fixes="Restart the invoice pods.")
+    lead.post(f"/api/v1/incidents/{denied['id']}/summary/confirm/", {"none": ["fix"]})
+    other = api.file("Invoices are slow", symptoms=STORY[0], status="resolved")
+    lead.post(f"/api/v1/incidents/{denied['id']}/merge/", {"into": other["id"]})
+    assert texts(read(api, other))["fix"] is None
+    assert verdict(api, STORY[0]) == "review_suggestions"
+
+
+def test_a_story_that_supersedes_a_fix_takes_its_place(api, pool):
+    text = "The report job exhausted the pool. We fixed it by giving the job its own pool."
+    api.post("/add", {"text": text, "supersedes": pool["of"]["fix"]["id"]})
+    assert texts(read(api, pool))["fix"] == text
+
+
+def test_a_trail_ends_with_what_worked(api):
+    said = ["Restarted the pods.", "No change, still failing.", "Renewing the cert fixed it."]
+    api.post("/add", {"text": "Checkout returns 502 for everyone.", "conversation_id": "c"})
+    statuses = []
+    for text in said:
+        incident = api.post("/add", {"text": text, "conversation_id": "c"})["results"][0][
+            "incident"
+        ]
+        statuses.append(incident["status"])
+    assert (statuses, texts(read(api, incident))["fix"]) == (["open", "open", "resolved"], said[2])
 
 
 def test_a_reading_holds_no_text_and_goes_with_its_incident(api, told):
@@ -136,3 +175,28 @@ def test_rewording_an_inferred_fact_makes_it_stated(api):
         "basis": "stated",
         "memory_ids": [fix],
     }
+
+
+@pytest.fixture
+def inferred(api):
+    """Closed out in prose that an editor wrapped; its entries end with the source."""
+    text = " ".join(STORY).replace("old temporary", "old\ntemporary")
+    return api.post("/api/v1/closeouts/", {"text": text})["incident"]
+
+
+def test_a_purged_pick_is_not_read_back_and_its_source_is_named(api, admin, inferred):
+    purged = admin.post(f"/api/v1/memories/{inferred['summary']['fix']['memory_ids'][0]}/purge/")
+    assert purged["also_in"] == [inferred["entries"][-1]["id"]]
+    assert texts(read(api, inferred))["fix"] is None
+
+
+def test_a_pick_that_is_made_a_note_stays_one(api, inferred):
+    api.patch(f"/api/v1/memories/{inferred['summary']['fix']['memory_ids'][0]}/", {"kind": "note"})
+    assert texts(read(api, inferred))["fix"] is None
+
+
+def test_correcting_the_source_reaches_what_was_picked_from_it(api, inferred):
+    better = "We fixed it by growing the volume."
+    text = " ".join(STORY).replace(STORY[3], better)
+    api.patch(f"/api/v1/memories/{inferred['entries'][-1]['id']}/", {"text": text})
+    assert texts(read(api, inferred))["fix"] == better
