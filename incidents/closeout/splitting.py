@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from foundation.schema import Reply
-from incidents.extract.inference import MOST_READ_AT_ONCE
+from incidents.extract.inference import is_too_long
 from incidents.extract.text import Extract
 from incidents.record.reader import model_at_hand
 from memory.models import Basis, Kind, Memory
@@ -44,7 +44,7 @@ def shortfalls(text: str, split: Sequence[SplitEntry | Memory], *, has_fix: bool
     if has_fix and not told:
         return []
     # Text that was not read may well hold a fix.
-    if len(text) > MOST_READ_AT_ONCE:
+    if is_too_long(text):
         return [*told, _TOO_LONG]
     if model_at_hand() is None:
         return [*told, _NO_MODEL]

@@ -31,11 +31,15 @@ _SURELY_DEAD = 0.6
 _LONGEST_REPLY = 120
 
 
+def is_too_long(text: str) -> bool:
+    """Whether reading it would keep its writer waiting."""
+    if len(text) > MOST_READ_AT_ONCE:
+        return True
+    return sum(len(each.clauses) for each in sentences_of(text)) > MOST_CLAUSES_AT_ONCE
+
+
 def read_at_once(model: RoleModel, text: str) -> list[Statement]:
-    """None of a text that would keep its writer waiting."""
-    sentences = sentences_of(text) if len(text) <= MOST_READ_AT_ONCE else []
-    is_brief = sum(len(each.clauses) for each in sentences) <= MOST_CLAUSES_AT_ONCE
-    return read_statements(model, text, sentences) if is_brief else []
+    return [] if is_too_long(text) else read_statements(model, text)
 
 
 def checked(

@@ -62,7 +62,7 @@ def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]
     """The places that together state the role, in the text's order. None if it is not stated."""
     sure = (e for e in statements if e.chance(role) >= max(SURE_ENOUGH[role], e.doubt(role)))
     ranked = sorted(sure, key=lambda statement: -statement.chance(role))
-    ranked[1:] = [e for e in ranked[1:] if e.sentence.shape != "code" and e.doubt(role) < _SUSPECT]
+    ranked[1:] = [each for each in ranked[1:] if _may_join(each, role)]
     code_after = {
         before: after.sentence
         for before, after in pairwise(statements)
@@ -74,6 +74,13 @@ def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]
         # "We cleared the lock with:" is nothing without its command.
         places += [(code.start, code.end)] if (code := code_after.get(each)) else []
     return fitting(text, places)
+
+
+def _may_join(statement: Statement, role: Role) -> bool:
+    """Beside the likeliest sentence, only words that are more this than any other part."""
+    clause = statement.chances[statement.chances[:, role].argmax()]
+    is_mainly = clause[role] >= max(clause[Role.CAUSE], clause[Role.REMEDY])
+    return is_mainly and statement.sentence.shape != "code" and statement.doubt(role) < _SUSPECT
 
 
 def belied_by(statements: Sequence[Statement]) -> Role | None:

@@ -10,6 +10,7 @@ import numpy as np
 from accounts.models import Project
 from memory.facts.filters import FactFilter
 from memory.facts.queries import load_facts
+from memory.search.echoes import echoes_among
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
 from memory.search.keywords.matches import Matches
@@ -83,6 +84,7 @@ def _search(
         fact=_numbered([row.fact or row.id for row in rows]),
         thread=_numbered([row.thread or row.fact for row in rows]),
         kind=np.array([row.kind for row in rows]),
+        is_echo=echoes_among(rows),
         length=corpus.lengths[slots],
         cosine=np.array([row.cosine for row in rows]),
         counts=matches.counts(slots),

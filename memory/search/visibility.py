@@ -23,7 +23,7 @@ _WITH_COSINES = """
     SELECT id, memory_id::text, thread_id::text, kind, text, coalesce((
         SELECT -(vector <#> %s::halfvec) FROM memory_embedding
         WHERE passage_id = visible.id AND model_id = %s
-    ), 'NaN')
+    ), 'NaN'), coalesce((SELECT basis <> 'stated' FROM memory_memory WHERE id = memory_id), false)
     FROM visible WHERE id = ANY(%s)
 """
 
@@ -38,6 +38,8 @@ class Row(NamedTuple):
     kind: str
     text: str
     cosine: float
+    # Whether its fact is inferred or confirmed, and so may quote another.
+    is_picked: bool
 
 
 class VisiblePassages:

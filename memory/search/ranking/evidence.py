@@ -44,6 +44,8 @@ class Evidence:
     """Numbered from 0. A fact outside any thread counts as a thread of its own."""
     kind: NDArray[np.str_]
     """The kind of the fact, or `TITLE`."""
+    is_echo: NDArray[np.bool_]
+    """Whether it quotes another passage of its thread."""
     length: Floats
     """In terms."""
     cosine: Floats

@@ -41,11 +41,13 @@ def estimate(query: Query, scale: Scale | None, outline: Outline) -> Floats:
 
 
 def _thread_strengths(query: Query, evidence: Evidence, wording: Wording) -> Floats:
-    thread = evidence.thread
-    counts = _sums(evidence.counts, thread)
-    lengths = np.bincount(thread, evidence.length) / evidence.threads.mean_length
-    pending = np.bincount(thread, np.isnan(evidence.meaning)) > 0
-    meaning = _best_two(evidence.meaning, thread)
+    own = ~evidence.is_echo
+    thread = evidence.thread[own]
+    counts = _sums(evidence.counts[own], thread)
+    # With the echoes, since the project's mean length counts them too.
+    lengths = np.bincount(evidence.thread, evidence.length) / evidence.threads.mean_length
+    pending = np.bincount(thread, np.isnan(evidence.meaning[own])) > 0
+    meaning = _best_two(evidence.meaning[own], thread)
     strengths = _strengths(meaning, wording.shared(counts, lengths), pending, wording, evidence)
     if query.codes:
         has_code = counts[:, [term in query.codes for term in query.terms]].any(axis=1)

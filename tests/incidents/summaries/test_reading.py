@@ -200,3 +200,11 @@ def test_correcting_the_source_reaches_what_was_picked_from_it(api, inferred):
     text = " ".join(STORY).replace(STORY[3], better)
     api.patch(f"/api/v1/memories/{inferred['entries'][-1]['id']}/", {"text": text})
     assert texts(read(api, inferred))["fix"] == better
+
+
+def test_quoting_a_text_does_not_make_it_match_better(api, told):
+    quoted = api.file(told["title"], text=" ".join(STORY))
+    assert len(quoted["entries"]) > len(told["entries"])
+    drain("embed")
+    scores = {hit["id"]: hit["score"] for hit in api.recall("scratch volume was full")["incidents"]}
+    assert scores[quoted["id"]] <= scores[told["id"]]
