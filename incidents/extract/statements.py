@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
-from incidents.extract.sentences import Sentence, Span, sentences_of
+from incidents.extract.sentences import Sentence, Span, sentences_of, sentences_of_turns
 from memory.text.labels import GAP
 
 MOST_QUOTED = 400
@@ -22,6 +22,7 @@ _DENIED_BY = {Role.CAUSE: [Role.RULED_OUT], Role.REMEDY: [Role.FAILED, Role.PROP
 _SUSPECT = 0.2
 # What it takes to overrule a label.
 _BEYOND_DOUBT = 0.9
+_CONCEIVABLE = 0.03
 _MOST_SENTENCES = 3
 _STANDS_ALONE = 24
 _LOOSE_START = re.compile(r"(?:[\s,;→⇒—–]|[*_:/|+>=-]+\s|(?:and|but|so|then)\s)*")
@@ -88,6 +89,16 @@ def belied_by(statements: Sequence[Statement]) -> Role | None:
     chances = {role: best_chance(statements, role) for role in Role}
     role = max(_DENIED_BY[Role.REMEDY], key=chances.__getitem__)
     return role if chances[role] >= _BEYOND_DOUBT and chances[Role.REMEDY] < _SUSPECT else None
+
+
+def could_be_followed(model: RoleModel, words: str) -> bool:
+    """An instruction tells of no result, so the model finds as little remedy in it as in an aside.
+
+    Set as advice that then worked, it gains a chance, and an aside gains none.
+    """
+    turns = [("a", "it is down, what do we do?"), ("b", words), ("a", "did that, it works again")]
+    read = read_statements(model, *sentences_of_turns(turns))
+    return best_chance((e for e in read if e.sentence.speaker == "b"), Role.REMEDY) >= _CONCEIVABLE
 
 
 def best_chance(statements: Iterable[Statement], role: Role) -> float:

@@ -18,6 +18,7 @@ from incidents.extract.statements import (
     belied_by,
     best_chance,
     choose,
+    could_be_followed,
     read_statements,
     within_reach,
     words_for,
@@ -176,7 +177,7 @@ def summarise(
         unwanted = [letters_of(entry.text) for entry in refused if entry.kind == kind]
         own_words = _less_template(source, statements, kind, repeated)
         choices.usable[kind] = [e for e in own_words if _is_usable(source, e, role, unwanted)]
-        _choose_part(source, kind, choices)
+        _choose_part(model, source, kind, choices)
     return choices
 
 
@@ -207,7 +208,7 @@ def _is_usable(source: Source, statement: Statement, role: Role, unwanted: list[
     return not is_blank and not any(clause in text or text in clause for text in unwanted)
 
 
-def _choose_part(source: Source, kind: str, choices: Choices) -> None:
+def _choose_part(model: RoleModel, source: Source, kind: str, choices: Choices) -> None:
     role, entries, usable = PARTS[kind], source.entries, choices.usable[kind]
     within: dict[int, list[Statement]] = {n: [] for n, e in enumerate(entries) if e.kind == kind}
     for statement in usable:
@@ -215,7 +216,7 @@ def _choose_part(source: Source, kind: str, choices: Choices) -> None:
             within[number].append(statement)
     for number in filter(source.is_left_out, within):
         within[number] = _quoted_by(source, entries[number], usable)
-    doubted = {n for n, own in within.items() if _misleads(entries[n], own, role)}
+    doubted = {n for n, own in within.items() if _misleads(model, entries[n], own, role)}
     choices.doubted |= doubted
     trusted = {n: own for n, own in within.items() if n not in doubted}
     usable = [each for each in usable if not any(each in within[n] for n in doubted)]
@@ -264,7 +265,7 @@ def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[St
     return [each for each, words in said if any(p in words or words in p for p in pieces)]
 
 
-def _misleads(entry: Entry, own: list[Statement], role: Role) -> bool:
+def _misleads(model: RoleModel, entry: Entry, own: list[Statement], role: Role) -> bool:
     if entry.weight == Weight.VOID:
         return True
     if entry.weight == Weight.TYPED or role == Role.SYMPTOM:
@@ -272,9 +273,9 @@ def _misleads(entry: Entry, own: list[Statement], role: Role) -> bool:
     if role == Role.REMEDY and belied_by(own):
         return True
     if entry.weight == Weight.SECTION:
-        # "Raise it to 50" is worded as a proposal, and under "Fix" is one that was followed.
-        readings = (role, Role.PROPOSAL) if role == Role.REMEDY else (role,)
-        return max(best_chance(own, each) for each in readings) < _UNLIKELY
+        may_be_advice = bool(own) and role == Role.REMEDY and len(entry.text) <= MOST_QUOTED
+        is_unlikely = best_chance(own, role) < _UNLIKELY
+        return is_unlikely and not (may_be_advice and could_be_followed(model, entry.text))
     return entry.weight == Weight.INFERRED and not own
 
 

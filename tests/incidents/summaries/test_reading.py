@@ -117,6 +117,11 @@ def test_a_recurrence_told_in_the_same_words_is_no_template(api):
     assert [texts(read(api, each))["fix"] for each in both] == [fix, fix]
 
 
+@pytest.mark.parametrize("advice", ["Add an index on user_id.", "Use the replica for reports."])
+def test_a_fix_that_is_worded_as_an_instruction_stands(api, advice):
+    assert texts(read(api, document(api, "Search", fixes=advice)))["fix"] == advice
+
+
 def test_a_short_section_is_quoted_whole(api):
     steps = "1. Stop the workers.\n2. Take a snapshot.\n3. Delete the index.\n4. Rebuild it."
     fix = read(api, document(api, "Search", fixes=steps))["summary"]["fix"]
