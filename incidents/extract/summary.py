@@ -195,7 +195,8 @@ def _less_template(
         may_recur = (
             source.entry_of(statement.sentence) in sections and common[statement] < WIDESPREAD
         )
-        return SURE_ENOUGH[role] if may_recur else _CLEAR
+        # A fix may be a bare instruction, which is weighed with its section later.
+        return (0 if role == Role.REMEDY else SURE_ENOUGH[role]) if may_recur else _CLEAR
 
     return [each for each in statements if each not in common or each.chance(role) >= least(each)]
 

@@ -31,7 +31,7 @@ _KINDS = {
     Role.RULED_OUT: "ruled_out",
 }
 # "Restarted the pods." may be followed by "No change", so a lone remark must be plainer than that.
-_FIX_BY_ITSELF = 0.8
+_FIX_BY_ITSELF = 0.95
 _MOST_CHECKED = 5
 
 
