@@ -15,7 +15,7 @@ _OPENING = 24
 
 def echoes_among(rows: Sequence[Row]) -> NDArray[np.bool_]:
     quoting = {row.thread for row in rows if row.is_picked and row.thread}
-    said = defaultdict(list)
+    said: dict[str | None, list[str]] = defaultdict(list)
     for row in rows:
         if row.thread in quoting and row.fact and not row.is_picked:
             said[row.thread] += row.text.split()
