@@ -13,11 +13,12 @@ from tests.incidents.summaries.test_confirming import (
 
 
 @pytest.fixture
-def queue(live_project):
+def queue(live, live_project):
     entries = inferred(symptom=SYMPTOM, root_cause=CAUSE, fix=WRONG)
     for title in ("Checkout is down", "Checkout is down again"):
         body = {"title": title, "entries": entries, "prose": [NOTES]}
         live_project.api.post("/api/v1/incidents/", json=body).raise_for_status()
+    live.settle()  # The reading decides which sentence is picked at first.
     return f"/p/{live_project.slug}/incidents/1/source/?queue=all"
 
 
@@ -25,7 +26,10 @@ def test_by_keyboard_and_on_a_phone_without_scripts(live, live_project, open_pag
     email = live.new_member(live_project)
     page = open_page(email)
     page.goto(queue)
-    for key in ("1", "ArrowDown", "ArrowDown", "3", "x"):
+    for key in ("1", "ArrowUp"):
+        page.keyboard.press(key)
+    expect(page.locator(".part.fix .picked")).to_have_text(CAUSE)
+    for key in ("ArrowDown", "3", "x"):
         page.keyboard.press(key)
     expect(page.locator(".part.fix .picked")).to_have_text(FIX)
     assert_accessible(page)
