@@ -18,7 +18,7 @@ from incidents.extract.statements import (
     read_statements,
     words_for,
 )
-from memory.text.labels import TypedText
+from memory.text.labels import GAP, TypedText
 from memory.text.vocabulary import tells_nothing
 
 # About two seconds' work. A longer text is stored as it is, and summarised in the background.
@@ -31,15 +31,21 @@ _SURELY_DEAD = 0.6
 _LONGEST_REPLY = 120
 
 
+def _sentences_if_brief(text: str) -> list[Sentence] | None:
+    if len(text) > MOST_READ_AT_ONCE:
+        return None
+    sentences = sentences_of(text)
+    clauses = sum(len(each.clauses) for each in sentences)
+    return sentences if clauses <= MOST_CLAUSES_AT_ONCE else None
+
+
 def is_too_long(text: str) -> bool:
     """Whether reading it would keep its writer waiting."""
-    if len(text) > MOST_READ_AT_ONCE:
-        return True
-    return sum(len(each.clauses) for each in sentences_of(text)) > MOST_CLAUSES_AT_ONCE
+    return _sentences_if_brief(text) is None
 
 
 def read_at_once(model: RoleModel, text: str) -> list[Statement]:
-    return [] if is_too_long(text) else read_statements(model, text)
+    return read_statements(model, text, _sentences_if_brief(text) or [])
 
 
 def checked(
@@ -130,3 +136,7 @@ def is_free(text: str, statement: Statement, taken: Sequence[TypedText]) -> bool
 def letters_of(text: str) -> str:
     """What stays the same of a text through any change of markup, spacing or case."""
     return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def letters_of_pieces(quoted: str) -> list[str]:
+    return [letters_of(piece) for piece in quoted.split(GAP)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from incidents.extract.account import Account, Place
-from incidents.extract.inference import PARTS, letters_of
+from incidents.extract.inference import PARTS, letters_of, letters_of_pieces
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import Sentence, Span, sentences_of
@@ -23,7 +23,6 @@ from incidents.extract.statements import (
     within_reach,
     words_for,
 )
-from memory.text.labels import GAP
 from memory.text.vocabulary import tells_nothing
 
 # A few seconds' work. Notes get what typed entries leave, so it is an appendix that goes unread.
@@ -143,7 +142,7 @@ class Source:
         if entry.weight != Weight.INFERRED and len(letters[number]) < _FEWEST_TEMPLATE_LETTERS:
             return False
         others = [each for each in letters if len(each) > len(letters[number])]
-        pieces = map(letters_of, entry.text.split(GAP))
+        pieces = letters_of_pieces(entry.text)
         return all(any(piece in other for other in others) for piece in pieces)
 
     def place_of(self, start: int, end: int) -> Place | None:
@@ -261,7 +260,7 @@ def _search(
 
 
 def _quoted_by(source: Source, entry: Entry, usable: list[Statement]) -> list[Statement]:
-    pieces = [letters_of(piece) for piece in entry.text.split(GAP)]
+    pieces = letters_of_pieces(entry.text)
     said = ((each, letters_of(source.words_of(each.sentence))) for each in usable)
     return [each for each, words in said if any(p in words or words in p for p in pieces)]
 

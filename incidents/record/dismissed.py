@@ -8,15 +8,13 @@ from django.db.models.functions import Length
 from incidents.models import Incident, Reading
 from incidents.record.summary import NOTHING_CHOSEN, chosen_in, is_dismissed
 from memory.models import Kind, Memory
-from memory.text.vocabulary import tells_nothing
-
-_LONGEST_PLACEHOLDER = 200
+from memory.text.vocabulary import LONGEST_PLACEHOLDER, tells_nothing
 
 
 def dismissed_among(facts: QuerySet[Memory]) -> set[UUID]:
     """Only the few that could be are loaded whole."""
     facts = facts.filter(kind__in=[Kind.ROOT_CAUSE, Kind.FIX])
-    short = facts.alias(length=Length("text")).filter(length__lt=_LONGEST_PLACEHOLDER)
+    short = facts.alias(length=Length("text")).filter(length__lt=LONGEST_PLACEHOLDER)
     placeholders = [pk for pk, text in short.values_list("pk", "text") if tells_nothing(text)]
     doubting = Reading.objects.filter(pk__in=facts.values("thread")).exclude(doubted=[])
     denying = Incident.objects.filter(pk__in=facts.values("thread")).exclude(denied={})

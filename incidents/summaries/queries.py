@@ -15,6 +15,7 @@ from django.db.models.lookups import GreaterThan
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.models import Job
+from foundation.work.queue import pending_jobs
 from incidents.extract.statements import MOST_QUOTED
 from incidents.models import Import, Incident, Reading
 from incidents.record.places import Texts
@@ -124,7 +125,7 @@ def is_unconfirmed(actor: Actor, incident: Incident) -> bool:
 
 
 def _owed_readings() -> QuerySet[Job]:
-    return Job.objects.filter(kind=SUMMARISE, failed_at=None)
+    return pending_jobs().filter(kind=SUMMARISE)
 
 
 def is_being_read(incident: Incident) -> bool:

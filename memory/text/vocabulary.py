@@ -62,6 +62,7 @@ _NEUTRAL = re.compile(
 )
 # "3.", "IV." and "三、".
 _NUMBERING = re.compile(r"^(?:[\W\d_]|[IVX]{1,4}[.)] |[一二三四五六七八九十]{1,2}[、.．])+")
+LONGEST_PLACEHOLDER = 200
 _NOTHING_TO_TELL = re.compile(
     r"(?i)\W*(?:still |currently )?(?:unknown|unclear|undetermined|none|nothing|n/a|tb[acd]|todo"
     r"|pending|no idea|not (?:yet )?(?:known|found|identified|sure|fixed|applicable)|not yet"
@@ -108,4 +109,4 @@ def is_neutral_heading(heading: str) -> bool:
 
 def tells_nothing(text: str) -> bool:
     """Whether what follows a label only says that there is nothing to say, as "TBD" does."""
-    return len(text) < 200 and bool(_NOTHING_TO_TELL.fullmatch(text))
+    return len(text) < LONGEST_PLACEHOLDER and bool(_NOTHING_TO_TELL.fullmatch(text))

@@ -4,11 +4,10 @@ import hashlib
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 
-from incidents.extract.inference import PARTS, letters_of
+from incidents.extract.inference import PARTS, letters_of, letters_of_pieces
 from incidents.extract.sentences import Sentence, Span
 from incidents.extract.statements import Statement, fitting, words_for
 from incidents.extract.summary import Choices, Entry, Source, Weight, line_mark
-from memory.text.labels import GAP
 
 _SAID_BY_A_PERSON = (Weight.TYPED, Weight.LABELLED)
 # A shorter text, such as "Redis", is part of another by chance.
@@ -20,7 +19,7 @@ def text_mark(entries: Sequence[Entry]) -> str:
     said = [letters_of(entry.text) for entry in entries]
 
     def is_quotation(entry: Entry, letters: str) -> bool:
-        pieces = [letters_of(piece) for piece in entry.text.split(GAP)]
+        pieces = letters_of_pieces(entry.text)
         longer = (other for other in said if len(other) > len(letters))
         return entry.kind != "note" and any(all(p in other for p in pieces) for other in longer)
 
@@ -94,7 +93,7 @@ def _replace(source: Source, choices: Choices, kind: str, spans: list[Span]) -> 
     own = {number: entry for number, entry in enumerate(source.entries) if entry.kind == kind}
     quoted = [letters_of(source.text[start:end]) for start, end in spans]
     for number, entry in own.items():
-        pieces = [letters_of(piece) for piece in entry.text.split(GAP)]
+        pieces = letters_of_pieces(entry.text)
         agrees = all(any(piece in words or words in piece for words in quoted) for piece in pieces)
         if entry.weight == Weight.INFERRED and not agrees:
             choices.doubted.add(number)

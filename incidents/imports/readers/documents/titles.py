@@ -4,6 +4,7 @@ import re
 
 from incidents.imports.readers.dates import find_dates
 from incidents.imports.readers.records import RecordEntry
+from memory.text.labels import GAP
 from memory.text.languages import labels_for
 from precedent_client.sentences import shorten, split_sentences
 
@@ -35,7 +36,7 @@ def title_from_symptom(entries: list[RecordEntry]) -> str:
     """The first full sentence. Under "Identified", a line such as "Via user" is none."""
     for entry in (entry for entry in entries if entry.kind == "symptom"):
         for line in re.sub(r"(?s)```.*?(?:```|$)", "", entry.text[:1000]).split("\n"):
-            for sentence in split_sentences(line.lstrip(" -").partition(" … ")[0]):
+            for sentence in split_sentences(line.lstrip(" -").partition(GAP)[0]):
                 if is_full_sentence(words := _without_day(sentence)):
                     return as_title(words)
     return ""
