@@ -19,6 +19,7 @@ JOINT_EPOCHS = 4
 _WEIGHTS = torch.tensor([2.0 if role in (Role.CAUSE, Role.REMEDY) else 1.0 for role in Role])
 _QUOTED = [Role.SYMPTOM, Role.CAUSE, Role.REMEDY]
 _RANKING_WEIGHT = 0.1
+_TOKENS_TO_A_PLACE = 250
 
 States = Callable[[list[Example]], list[Tensor]]
 
@@ -72,11 +73,19 @@ def _descend(
 
 
 def _batches(examples: Sequence[Example], epochs: int, size: int) -> list[list[Example]]:
-    """Of texts that are about equally long, so that little is padding."""
+    """Of texts that are about equally long, so that little is padding.
+
+    A long text fills several places, or the few write-ups would get few of the steps.
+    """
     chance, batches = random.Random(0), []
     for _ in range(epochs):
-        ordered = sorted(examples, key=lambda each: len(each.roles) * chance.uniform(0.6, 1.6))
-        epoch = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+        epoch, filled = list[list[Example]](), size
+        for each in sorted(examples, key=lambda each: len(each.roles) * chance.uniform(0.6, 1.6)):
+            if filled >= size:
+                epoch.append([])
+                filled = 0
+            epoch[-1].append(each)
+            filled += max(1, sum(each.lengths) / _TOKENS_TO_A_PLACE)
         batches += chance.sample(epoch, len(epoch))
     return batches
 
