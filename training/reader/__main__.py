@@ -37,6 +37,8 @@ def main() -> None:
     if corpus := parser.parse_args().corpus:
         train(texts.public(corpus) + texts.invented())
     report("tuning")
+    report("long")
+    report("write-ups")
     report("test")
 
 
