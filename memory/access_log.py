@@ -11,6 +11,10 @@ from foundation.rows import fetch, id_array, insert_rows
 from memory.models import Access, Memory
 from precedent_client.redaction import redact, redact_data
 
+# What a mem0 client asked for, under these names among an entry's filters.
+MEM0_FILTER = "mem0_filter"
+THRESHOLD = "threshold"
+
 _ONE_SITTING = timedelta(minutes=1)
 _COUNT_USE = """
     UPDATE memory_memory SET use_count = use_count + 1, last_used_at = now() WHERE id = ANY(ARRAY(
@@ -82,7 +86,7 @@ def log_search(
     ranked_threads: Sequence[tuple[UUID, float]],
     recommendation: str,
 ) -> Access:
-    """`facts` is all that was served, ranked or not. The query must be redacted already."""
+    """`facts` is all that was served, ranked or not. Query and filters come redacted."""
     return _log(
         actor,
         Access.Mode.SEARCH,

@@ -4,12 +4,16 @@ import re
 
 from precedent_client.errors import UsageError
 
-_FACT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _INCIDENT_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
 
 
+def is_id(name: str) -> bool:
+    return bool(_ID.fullmatch(name.lower()))
+
+
 def fact_path(name: str) -> str:
-    if not _FACT_ID.fullmatch(name.lower()):
+    if not is_id(name):
         raise UsageError(f"{name!r} is not a fact's id. `precedent memories search` shows ids.")
     return f"/api/v1/memories/{name.lower()}/"
 

@@ -125,15 +125,14 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
     request, matches, conclusion = found.request, found.matches, found.conclusion
     fix = [conclusion.fix] if conclusion.fix else []
     drafts = matching_drafts(actor, request)
+    chosen = request.model_dump(mode="json", exclude={"query", "view"}, exclude_defaults=True)
     with skipped_if_disk_is_full(), without_waiting():
         access = log_search(
             actor,
             found.operation,
             [*served, *fix],
             query=request.query,
-            filters=request.model_dump(
-                mode="json", exclude={"query", "view"}, exclude_defaults=True
-            ),
+            filters=chosen | request.notes,
             ranked_facts=[(hit.fact.pk, hit.score) for hit in found.hits],
             ranked_threads=[(match.incident.pk, match.hit.score) for match in matches.incidents],
             recommendation=conclusion.recommendation,

@@ -5,7 +5,9 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from incidents.recall import answer
 from incidents.recall.gists import RecallGist, SearchGist
-from incidents.recall.misses import Diagnosis, MissQuestion, diagnose
+from incidents.recall.misses.diagnosis import diagnose
+from incidents.recall.misses.replies import Diagnosis
+from incidents.recall.misses.schemas import MissQuestion
 from incidents.recall.replies import RecallReply, SearchReply
 from incidents.recall.schemas import RecallRequest
 

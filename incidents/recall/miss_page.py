@@ -9,7 +9,8 @@ from accounts.gate.pages import only_reads, project_page
 from foundation.errors import Invalid, NotFound
 from foundation.lookup import as_uuid
 from foundation.schema import as_typed, parse
-from incidents.recall.misses import MissQuestion, diagnose
+from incidents.recall.misses.diagnosis import diagnose
+from incidents.recall.misses.schemas import MissQuestion
 from memory.trace.queries import accesses_of
 
 
@@ -26,7 +27,7 @@ def why_missed(request: HttpRequest, actor: Actor) -> HttpResponse:
             "memory_id" if as_uuid(expected) else "text": expected,
         }
         try:
-            context["found"] = diagnose(actor, parse(MissQuestion, question))
+            context["found"] = diagnose(actor, parse(MissQuestion, question), form.get("chosen"))
         except (Invalid, NotFound) as problem:
             context["problem"] = problem
     return render(request, "trace/miss.html", context)

@@ -49,6 +49,7 @@ class FactFilter(Input):
 
     _extra: Q = PrivateAttr(default_factory=Q)
     _extra_on_threads: Q | None = PrivateAttr(default_factory=Q)
+    _notes: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     def narrowed(self, condition: Q, on_threads: Q | None = None) -> Self:
         """A copy with one more condition, on columns that Memory and Revision share.
@@ -62,6 +63,16 @@ class FactFilter(Input):
             if earlier is not None and on_threads is not None:
                 copy._extra_on_threads = earlier & on_threads
         return copy
+
+    def noted(self, notes: dict[str, Any]) -> Self:
+        """A copy that tells the log, in redacted JSON, what a gateway narrowed it by."""
+        copy = self.model_copy()
+        copy._notes = self._notes | notes
+        return copy
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return self._notes
 
     def chosen(self) -> dict[str, Any]:
         """The filters in use, as JSON."""

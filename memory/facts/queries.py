@@ -94,7 +94,7 @@ def list_facts(actor: Actor, query: FactQuery) -> tuple[int, list[Memory]]:
     identity = "memory_id" if query.as_of else "id"
     rows = matching(actor, query).order_by(*_ORDERS[query.order], identity)
     facts = as_facts(rows[query.offset : query.offset + query.limit])
-    log_read(actor, "list", facts, filters=query.chosen())
+    log_read(actor, "list", facts, filters=query.chosen() | query.notes)
     return rows.count(), facts
 
 

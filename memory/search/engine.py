@@ -10,6 +10,7 @@ import numpy as np
 from accounts.models import Project
 from memory.facts.filters import FactFilter
 from memory.facts.queries import load_facts
+from memory.models import Passage
 from memory.search.echoes import echoes_among
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
@@ -29,8 +30,18 @@ from memory.search.visibility import VisiblePassages
 _helpers = ThreadPoolExecutor(thread_name_prefix="keywords")
 
 
-def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: int) -> Ranking:
-    """Up to `limit` facts and as many threads, weak matches included. Logs nothing."""
+def rank(
+    projects: Sequence[Project],
+    query: str,
+    filters: FactFilter,
+    limit: int,
+    *,
+    reworded: UUID | None = None,
+) -> Ranking:
+    """Up to `limit` facts and as many threads, weak matches included. Logs nothing.
+
+    Under `as_of`, the fact `reworded` is matched by the words that it has now.
+    """
     degraded = []
     try:
         serving = serving_model()
@@ -46,7 +57,9 @@ def rank(projects: Sequence[Project], query: str, filters: FactFilter, limit: in
     facts: list[Hit] = []
     threads: list[Hit] = []
     for project in projects:
-        found_facts, found_threads = _search(project.pk, query, embed, scale, filters, limit)
+        found_facts, found_threads = _search(
+            project.pk, query, embed, scale, filters, limit, reworded
+        )
         facts += found_facts
         threads += found_threads
     facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
@@ -68,14 +81,19 @@ def _search(
     scale: Scale | None,
     filters: FactFilter,
     limit: int,
+    reworded: UUID | None,
 ) -> tuple[list[Hit], list[Hit]]:
     corpus = current_corpus(project_id, filters.as_of)
+    if reworded:
+        ends = dict(Passage.objects.filter(memory=reworded).values_list("pk", "valid_to"))
+        corpus = corpus.swapping(list(ends), [pk for pk, end in ends.items() if end is None])
     if not corpus.passage_count:
         return [], []
     query = prepare_query(text, corpus)
     probe = embed(query.text)
     matching = _helpers.submit(Matches, corpus, query.terms)
-    visible, promise = VisiblePassages(project_id, filters), partial(estimate, query, scale)
+    visible = VisiblePassages(project_id, filters, reworded)
+    promise = partial(estimate, query, scale)
     rows, slots = Shortlist(project_id, corpus, matching, probe, visible, promise).rows(limit)
     matches = matching.result()
     if not rows:

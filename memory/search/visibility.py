@@ -43,8 +43,8 @@ class Row(NamedTuple):
 
 
 class VisiblePassages:
-    def __init__(self, project_id: UUID, filters: FactFilter) -> None:
-        self._project_id, self._as_of = project_id, filters.as_of
+    def __init__(self, project_id: UUID, filters: FactFilter, reworded: UUID | None = None) -> None:
+        self._project_id, self._as_of, self._reworded = project_id, filters.as_of, reworded
         self.is_default = not filters.narrows and not filters.chosen()
         self._owned = _owned_by_default() if self.is_default else _owned(filters)
 
@@ -60,10 +60,14 @@ class VisiblePassages:
         owned, parameters = self._owned
         if not owned:
             return []
-        valid, moments = "valid_to IS NULL", []
+        valid = "valid_to IS NULL"
+        moments: list[object] = []
         if self._as_of:
             valid = "valid_from <= %s AND (valid_to IS NULL OR valid_to > %s)"
             moments = [self._as_of] * 2
+        if self._reworded:
+            valid = f"CASE WHEN memory_id = %s THEN valid_to IS NULL ELSE {valid} END"
+            moments.insert(0, self._reworded)
         visible = f"SELECT * FROM ({owned}) AS owned WHERE project_id = %s AND {valid}"
         sql = f"WITH visible AS ({visible}) {select}"
         parameters = [*parameters, self._project_id, *moments, *more]

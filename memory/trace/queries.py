@@ -1,21 +1,27 @@
 """Reads the access log: who was told what, and when."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models.fields.json import KT
+from pydantic import Field
 
 from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.lookup import find
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Moment, Name, Reply
-from memory.models import Access, Feedback, Revision
+from memory.access_log import MEM0_FILTER
+from memory.models import Access, Feedback, Revision, State, Thread, ThreadRevision
 
-# A bulk write can touch a whole project; its entry shows this many facts.
-MOST_FACTS_SHOWN = 200
+# A bulk write can touch a whole project; its entry shows this many facts, and as many incidents.
+MOST_SHOWN = 200
 
 
 class AccessQuery(Paging):
@@ -45,6 +51,11 @@ class AccessOut(Reply):
     memory_ids: list[UUID]
     thread_ids: list[UUID]
 
+    @property
+    def filters_in_words(self) -> list[str]:
+        named = {MEM0_FILTER: "mem0 filter"}
+        return [f"{named.get(key, key)}: {as_written(each)}" for key, each in self.filters.items()]
+
 
 class ServedFact(Reply):
     """A fact in the words that it had when it was served or written."""
@@ -62,7 +73,26 @@ class ServedFact(Reply):
     feedback: list[str]
 
 
+class ServedIncident(Reply):
+    """An incident under the title that it had when it was served or written."""
+
+    incident_id: UUID
+    label: str
+    title: str
+    # Null outside a search.
+    rank: int | None
+    score: float | None
+    weak: bool
+    withheld: bool = Field(description="None of its facts was delivered.")
+    deleted: bool = Field(description="It is deleted now.")
+
+    @property
+    def number(self) -> int:
+        return int(self.label.removeprefix("INC-"))
+
+
 class AccessDetail(AccessOut):
+    incidents: list[ServedIncident]
     facts: list[ServedFact]
     delivered_text: str
 
@@ -74,6 +104,13 @@ class SessionOut(Reply):
     ended_at: datetime
     searches: int
     writes: int
+
+
+def as_written(value: Any) -> str:
+    """A filter's value. Nested ones stay JSON, whose brackets say what an OR spans."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def accesses_of(actor: Actor) -> QuerySet[Access]:
@@ -137,7 +174,7 @@ def get_session(actor: Actor, session_id: str, paging: Paging) -> Page[AccessDet
 
 def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
     served = {
-        access.pk: list(zip(access.memory_ids, access.revisions, strict=True))[:MOST_FACTS_SHOWN]
+        access.pk: list(zip(access.memory_ids, access.revisions, strict=True))[:MOST_SHOWN]
         for access in accesses
     }
     pairs = {pair for each in served.values() for pair in each}
@@ -149,10 +186,14 @@ def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
     )
     revisions = {(row.memory_id, row.number): row for row in rows.select_related("thread")}
     feedback = list(Feedback.objects.filter(recall_id__in=served).order_by("at"))
+    incidents = _NamedIncidents(accesses)
     return [
         AccessDetail(
             **vars(AccessOut.model_validate(access)),
             delivered_text=access.delivered_text,
+            incidents=incidents.of(
+                access, [revisions[pair] for pair in served[access.pk] if pair in revisions]
+            ),
             facts=[
                 _served(access, revisions[pair], feedback)
                 for pair in served[access.pk]
@@ -161,6 +202,46 @@ def detail(accesses: Sequence[Access]) -> list[AccessDetail]:
         )
         for access in accesses
     ]
+
+
+class _NamedIncidents:
+    """The incidents that some entries of the log name, with every title that they have had."""
+
+    def __init__(self, accesses: Sequence[Access]) -> None:
+        named = Thread.objects.filter(
+            project__in={access.project_id for access in accesses},
+            pk__in={pk for access in accesses for pk in access.thread_ids[:MOST_SHOWN]},
+        )
+        self._now = named.exclude(label="").only("label", "title", "state").in_bulk()
+        self._titles: dict[UUID, list[tuple[datetime, str]]] = defaultdict(list)
+        earlier = ThreadRevision.objects.filter(thread__in=list(self._now)).order_by("-number")
+        for pk, at, title in earlier.values_list("thread", "at", KT("snapshot__title")):
+            self._titles[pk].append((at, title))
+
+    def of(self, access: Access, facts: Sequence[Revision]) -> list[ServedIncident]:
+        named = (self._now.get(pk) for pk in access.thread_ids[:MOST_SHOWN])
+        return [self._served(access, thread, facts) for thread in named if thread]
+
+    def _served(self, access: Access, thread: Thread, facts: Sequence[Revision]) -> ServedIncident:
+        place, score = placing(access, "threads", thread.pk) or (None, None)
+        moment = moment_seen(access)
+        own = {fact.memory_id for fact in facts if fact.thread_id == thread.pk}
+        return ServedIncident(
+            incident_id=thread.pk,
+            label=thread.label,
+            title=next((was for at, was in self._titles[thread.pk] if at <= moment), thread.title),
+            rank=place,
+            score=score,
+            weak=score is not None and score < settings.WEAK_MATCH,
+            withheld=bool(own) and own.issubset(access.withheld_ids),
+            deleted=thread.state == State.DELETED,
+        )
+
+
+def moment_seen(access: Access) -> datetime:
+    """The time of the memory that it read: its own, or the earlier one that it asked for."""
+    asked = access.filters.get("as_of")
+    return min(access.at, datetime.fromisoformat(asked)) if asked else access.at
 
 
 def placing(access: Access, level: str, item_id: UUID | None) -> tuple[int, float] | None:

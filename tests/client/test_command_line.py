@@ -258,3 +258,21 @@ def test_digest_recap_and_stats(connected, lockfile_incident):
         recap = connected.json("memories", "recap", "--query", subject)
         assert (len(recap["investigations"]), len(recap["other_facts"])) == (incidents, others)
     assert re.search("incidents +1 · 1 resolved", connected.run("memories", "stats").stdout)
+
+
+def test_trace_shows_a_session_and_says_why_it_missed(connected, live_project, lockfile_incident):
+    api, session = live_project.api, {"X-Session-Id": "run/1"}
+    fix = lockfile_incident["fix"]
+    recall = api.post("/api/v1/recall/", json={"query": LOCKFILE_ERROR}, headers=session).json()
+    asked = {"query": fix["memory"], "filters": {"user_id": "ann"}}
+    search = api.post("/v3/memories/search/", json=asked, headers=session).json()
+
+    assert "run/1" in connected.run("trace").stdout
+    steps = connected.run("trace", "run/1").stdout
+    assert re.search(r"INC-1 +CI install fails on the frozen lockfile\n +rank 1", steps)
+    assert 'mem0_filter: {"user_id": "ann"}' in steps
+    assert connected.json("trace", recall["recall_id"])["incidents"][0]["label"] == "INC-1"
+    why = connected.run("trace", search["recall_id"], "--missed", fix["id"]).stdout
+    assert "Not returned: filter" in why and "no user_id" in why
+    words = "regenerate the dependency lock and check it in"
+    assert fix["id"] in connected.run("trace", "run/1", "--missed", words).stdout

@@ -11,6 +11,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "closeout": ("closeout", "File what an incident taught, and say what became of earlier fixes"),
     "verify": ("verify", "Vouch for a fact"),
     "archive": ("archive", "Take a fact or an incident out of recall"),
+    "trace": ("trace", "What an agent asked and was told, and why it missed a fact"),
     "import": ("import_paths", "Import postmortems, tables, agent transcripts or an export"),
     "export": ("export", "Export the project, its incidents or its facts"),
     "login": ("login", "Save a server and key for this repository"),

@@ -52,6 +52,15 @@ class Corpus(Mapping[str, int]):
     def total_length(self) -> float:
         return float(self.lengths.sum())
 
+    def swapping(self, leaving: Sequence[int], entering: Sequence[int]) -> "Corpus":
+        """The same moment, with some passages in place of others."""
+        swapped = Corpus(self._lexicon, self._at)
+        swapped.columns, swapped.live = self.columns, self.live.copy()
+        for passage_ids, counts in ((leaving, False), (entering, True)):
+            slots = [self._lexicon.slots.get(each, len(self.columns)) for each in passage_ids]
+            swapped.live[[slot for slot in slots if slot < len(self.columns)]] = counts
+        return swapped
+
     def slots_of(self, passage_ids: Sequence[int]) -> Slots:
         """In the same order, less the passages that do not count at this moment."""
         known, size = self._lexicon.slots, len(self.columns)

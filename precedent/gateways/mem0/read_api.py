@@ -1,7 +1,7 @@
 """mem0's calls that read."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Count, Max, Min, Q
@@ -15,15 +15,17 @@ from foundation.pagination import Page
 from foundation.schema import Reply
 from incidents.recall import answer
 from incidents.recall.schemas import RecallRequest
-from memory.access_log import log_delivery
+from memory.access_log import MEM0_FILTER, THRESHOLD, log_delivery
 from memory.facts import queries
 from memory.facts.filters import SCOPE_IDS, FactFilter
+from memory.facts.mem0_filters import condition, end_of, redacted
 from memory.facts.replies import present_facts
 from memory.models import Revision
 from memory.trace.history import revisions_of
 from precedent.gateways.mem0 import replies
-from precedent.gateways.mem0.filters import condition, end_of
 from precedent.gateways.mem0.schemas import Listing, PageNumber, Search, Selection
+
+F = TypeVar("F", bound=FactFilter)
 
 
 class Mem0Outcome(Reply):
@@ -42,9 +44,13 @@ def _shared_filters(selection: Selection) -> dict[str, Any]:
     }
 
 
-def _further_condition(selection: Selection) -> Q:
-    parts = [selection.filters, selection.metadata and {"metadata": selection.metadata}]
-    return Q(*(condition(part) for part in parts if part))
+def _narrowed(filters: F, selection: Selection) -> F:
+    """By what only mem0's filter language can say."""
+    given = [selection.filters, selection.metadata and {"metadata": selection.metadata}]
+    if not (parts := [part for part in given if part]):
+        return filters
+    narrower = filters.narrowed(Q(*map(condition, parts)))
+    return narrower.noted({MEM0_FILTER: redacted({"AND": parts} if parts[1:] else parts[0])})
 
 
 @endpoint(Right.READ)
@@ -61,8 +67,9 @@ def search(actor: Actor, body: Search) -> replies.Mem0Results:
     """mem0: search."""
     fields = replies.chosen_fields(body.fields)
     request = RecallRequest(query=body.query, limit=body.top_k, **_shared_filters(body))
-    found = answer.search(actor, request.narrowed(_further_condition(body)))
-    least = body.threshold or 0
+    if least := body.threshold or 0:
+        request = request.noted({THRESHOLD: least})
+    found = answer.search(actor, _narrowed(request, body))
     if cut := [hit.id for hit in found.results if hit.score < least]:
         log_delivery(actor, found.recall_id, "", cut)
     results = [
@@ -88,7 +95,7 @@ def get_all(
         limit=query.page_size,
         offset=(query.page - 1) * query.page_size,
     )
-    count, facts = queries.list_facts(actor, listing.narrowed(_further_condition(body)))
+    count, facts = queries.list_facts(actor, _narrowed(listing, body))
     url = request.build_absolute_uri()
     return replies.Mem0Page(
         count=count,

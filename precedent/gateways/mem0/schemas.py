@@ -8,9 +8,9 @@ from pydantic import AliasChoices, Field
 from foundation.pagination import MAX_LIMIT
 from foundation.schema import Input, Label, Line, Moment, Text, within
 from incidents.record.schemas import Message
+from memory.facts.mem0_filters import Day
 from memory.facts.schemas import FactText, ScopeIds
 from memory.facts.topics import Topics
-from precedent.gateways.mem0.filters import Day
 
 _LARGEST_BATCH = 1000
 

@@ -13,6 +13,7 @@ from foundation.schema import parse
 from incidents.record.actions import add_messages
 from incidents.record.schemas import NewFacts
 from memory.facts.filters import SCOPE_IDS, FactFilter
+from memory.facts.mem0_filters import condition, end_of
 from memory.facts.replies import present_facts
 from memory.facts.schemas import FactEdit
 from memory.models import Verdict
@@ -20,7 +21,6 @@ from memory.store import lifecycle
 from memory.store.edit import edit_fact, edit_facts
 from memory.trace.feedback import NewFeedback, give_feedback
 from precedent.gateways.mem0 import replies, schemas
-from precedent.gateways.mem0.filters import condition, end_of
 
 _VERDICTS = {
     "POSITIVE": Verdict.HELPFUL,

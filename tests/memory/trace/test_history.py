@@ -75,6 +75,25 @@ def test_a_session_shows_what_was_served_in_the_words_of_the_time(api):
     assert counts == [3, 2, 1, 0, 0]
 
 
+def test_a_recall_shows_its_incidents_under_the_titles_of_the_time(api, lead):
+    api.file("Slow logins", fixes=["Cache the key set"])
+    api.file("Disk full", fixes=["Prune thumbnails after slow uploads"])
+    reply = api.recall("slow logins")
+    api.patch("/api/v1/incidents/INC-1/", {"title": "Key set fetched on every call"})
+    api.delete("/api/v1/incidents/INC-2/")
+
+    logged = api.get(f"/api/v1/accesses/{reply['recall_id']}/")["incidents"]
+    assert [(each["title"], each["rank"], each["deleted"]) for each in logged] == [
+        ("Slow logins", 1, False),
+        ("Disk full", 2, True),
+    ]
+    assert [(each["label"], each["score"], each["weak"]) for each in logged] == [
+        (hit["label"], hit["score"], hit["weak"]) for hit in reply["incidents"]
+    ]
+    page = lead.browser.get(f"/p/shop/trace/{reply['recall_id']}/").text
+    assert '"/p/shop/incidents/1/"' in page and '"/p/shop/incidents/2/history/"' in page
+
+
 def test_old_log_entries_are_forgotten(api, settings):
     api.add("Old")
     Access.objects.update(at=timezone.now() - timedelta(days=31))

@@ -3,7 +3,7 @@
 Whatever cannot be honoured exactly is refused: ignoring a part would widen a result or a delete.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial, reduce
 from operator import and_, or_
@@ -19,11 +19,13 @@ from foundation.errors import Invalid
 from foundation.schema import Moment, Name, Text, in_words
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.topics import Topics
+from precedent_client.redaction import MASK, redact_data
 
 Comparison = Callable[[str, Any], Q]
 Day = Annotated[date, Field(ge=date(1000, 1, 1), le=date(9000, 1, 1))]
 
 _MAX_TERMS = 200
+_JOINS = ("AND", "OR", "NOT")
 _NAME, _TEXT, _MOMENT, _DAY, _ID, _TOPICS = (
     TypeAdapter[Any](kind).validate_python for kind in (Name, Text, Moment, Day, UUID, Topics)
 )
@@ -37,7 +39,58 @@ class _Unsupported(Exception):
 def condition(filters: dict[str, Any]) -> Q:
     if _count_terms(filters) > _MAX_TERMS:
         raise Invalid(f"may hold at most {_MAX_TERMS} terms", field="filters")
-    return _all_of(filters, "filters")
+    return _all_of(filters, "filters", _COMPARISONS)
+
+
+def redacted(filters: dict[str, Any]) -> dict[str, Any]:
+    """A valid filter as the log may keep it."""
+    clean: dict[str, Any] = {}
+    for key, value in filters.items():
+        if key in _JOINS:
+            clean[key] = list(map(redacted, value)) if isinstance(value, list) else redacted(value)
+        elif key == "metadata":
+            clean[key] = {name: _without_secret(name, test) for name, test in value.items()}
+        else:
+            clean[key] = value
+    result: dict[str, Any] = redact_data(clean)[0]
+    return result
+
+
+def _without_secret(name: str, test: Any) -> Any:
+    """An operator must not part a value from the key, such as "password", that condemns it."""
+    if not isinstance(test, dict):
+        return test
+    return {
+        operator: next(iter(redact_data({name: operand})[0].values()))
+        for operator, operand in test.items()
+    }
+
+
+def clauses(filters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The smallest filters that must all hold for this one to."""
+    for key, value in filters.items():
+        if key == "AND":
+            for part in _listed(value):
+                yield from clauses(part)
+        elif key == "metadata":
+            yield from ({key: {name: test}} for name, test in value.items())
+        else:
+            yield {key: value}
+
+
+def past_condition(logged: dict[str, Any]) -> Q:
+    """A filter from the log, as a condition on Revision rows."""
+    comparisons = _COMPARISONS | {"memory_ids": partial(_ids, "memory_id")}
+    return _all_of(_unmasked(logged), "filters", comparisons)
+
+
+def _unmasked(value: Any) -> Any:
+    """The secret that the client sent matched no fact, whereas its mask would match theirs."""
+    if isinstance(value, dict):
+        return {key: _unmasked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_unmasked, value))
+    return value.replace(MASK, "[a secret]") if isinstance(value, str) else value
 
 
 def end_of(day: date) -> datetime:
@@ -51,16 +104,18 @@ def _count_terms(value: Any) -> int:
     return sum(map(_count_terms, value)) if isinstance(value, list) else 0
 
 
-def _all_of(filters: Any, place: str) -> Q:
+def _all_of(filters: Any, place: str, comparisons: dict[str, Comparison]) -> Q:
     if not isinstance(filters, dict) or not filters:
         raise Invalid("must be an object with at least one filter", field=place)
-    return reduce(and_, (_term(key, value, f"{place}.{key}") for key, value in filters.items()))
+    return reduce(
+        and_, (_term(key, value, f"{place}.{key}", comparisons) for key, value in filters.items())
+    )
 
 
-def _term(key: str, value: Any, place: str) -> Q:
-    if key in ("AND", "OR", "NOT"):
+def _term(key: str, value: Any, place: str, comparisons: dict[str, Comparison]) -> Q:
+    if key in _JOINS:
         parts = [
-            _all_of(part, place)
+            _all_of(part, place, comparisons)
             for part in (value if isinstance(value, list) and value else [value])
         ]
         joined = reduce(and_ if key == "AND" else or_, parts)
@@ -75,10 +130,10 @@ def _term(key: str, value: Any, place: str) -> Q:
                 for name, v in value.items()
             ),
         )
-    if key not in _COMPARISONS:
-        known = ", ".join([*_COMPARISONS, "metadata", "AND", "OR", "NOT"])
+    if key not in comparisons:
+        known = ", ".join([*comparisons, "metadata", *_JOINS])
         raise Invalid(f"unknown filter; use {known}", field=place)
-    return _compared(_COMPARISONS[key], {"in": value} if isinstance(value, list) else value, place)
+    return _compared(comparisons[key], {"in": value} if isinstance(value, list) else value, place)
 
 
 def _compared(compare: Comparison, value: Any, place: str) -> Q:
@@ -148,9 +203,9 @@ def _keywords(operator: str, value: Any) -> Q:
     raise _Unsupported
 
 
-def _ids(operator: str, value: Any) -> Q:
+def _ids(column: str, operator: str, value: Any) -> Q:
     if operator in ("eq", "in"):
-        return Q(pk__in=[_ID(each) for each in _listed(value)])
+        return Q(**{f"{column}__in": [_ID(each) for each in _listed(value)]})
     raise _Unsupported
 
 
@@ -184,5 +239,5 @@ _COMPARISONS: dict[str, Comparison] = {
     "expiration_date": partial(_time, "expires_at", lambda value: end_of(_DAY(value))),
     "categories": _categories,
     "keywords": _keywords,
-    "memory_ids": _ids,
+    "memory_ids": partial(_ids, "pk"),
 }
