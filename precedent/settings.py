@@ -203,6 +203,9 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
     "link": ("incidents.graph.jobs.link_threads", 4),
     "summarise": ("incidents.summaries.jobs.summarise_incidents", 1),
+    "place": ("incidents.recurrences.jobs.place_incidents", 16),
+    "judge_incidents": ("incidents.recurrences.jobs.judge_incidents", 2),
+    "regroup": ("incidents.recurrences.jobs.regroup_projects", 5000),
     "ask_language_model": ("incidents.summaries.llm.jobs.ask_about_incidents", 1),
 }
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.
@@ -318,9 +321,7 @@ LLM_TIMEOUT_SECONDS = env.at_least("PRECEDENT_LLM_TIMEOUT_SECONDS", 1, default=6
 
 # Review and audit
 
-INFERENCE_MODEL = env.text(
-    "PRECEDENT_INFERENCE_MODEL", "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-)
+INFERENCE_MODEL = env.text("PRECEDENT_INFERENCE_MODEL", "cross-encoder/nli-deberta-v3-base")
 COMPARE_NEIGHBOURS = env.integer("PRECEDENT_COMPARE_NEIGHBOURS", 4)
 COMPARE_FLOOR = env.number("PRECEDENT_COMPARE_FLOOR", 0.6)
 AUDIT_SIZE = env.integer("PRECEDENT_AUDIT_SIZE", 20)

@@ -15,6 +15,8 @@ from foundation.work.queue import is_backlog
 from foundation.work.runner import run_next_batch
 
 _serial = count(1)
+# The jobs that end in patterns and counts.
+GROUPING = ("embed", "link", "summarise", "place", "judge_incidents", "regroup")
 
 
 class Caller:

@@ -26,6 +26,9 @@ class Priority(IntEnum):
     EMBED_BULK = 40
     LINK_BULK = 50
     SUMMARISE_BULK = 55
+    PLACE = 56
+    JUDGE_INCIDENTS = 57
+    REGROUP = 58
     COMPARE_BULK = 60
 
 

@@ -23,7 +23,7 @@ from foundation.work.queue import Priority, enqueue
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.leftovers import clear_leftovers, require_empty
 from incidents.export.project_file import END
-from incidents.models import Attempt, Incident
+from incidents.models import Attempt, Incident, PatternChoice, PatternName
 from incidents.upgrade.jobs import CORRECT_RECORDS
 from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
@@ -190,7 +190,8 @@ class _Loader:
 
     def _check_journal(self, fields: Line) -> None:
         """Undo writes what a line says, so it may name only the export's own rows."""
-        model: Any = {kind._meta.label: kind for kind in (Attempt, Link, Reuse)}[fields["model"]]
+        kinds = (Attempt, Link, Reuse, PatternChoice, PatternName)
+        model: Any = {kind._meta.label: kind for kind in kinds}[fields["model"]]
         journal = model.JOURNAL
         parts = [(fields["key"], journal.key)]
         parts += [(fields[name], journal.values) for name in ("before", "after") if name in fields]

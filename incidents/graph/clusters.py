@@ -8,7 +8,7 @@ from typing import TypeVar
 Node = TypeVar("Node", bound=Hashable)
 
 # Each node has only its nearest few links, so it cannot be asked for more than this many.
-_LINKS_EXPECTED = 6
+_LINKS_EXPECTED = 3
 
 
 def cluster(edges: Iterable[tuple[Node, Node, float]], least: float) -> list[list[Node]]:

@@ -14,6 +14,9 @@ from memory.models import Kind, Link, Memory, Origin, State, Thread
 from memory.search.neighbours import cosine_at, nearest_facts
 
 RECURRENCE = 0.7
+# The reason of the links between statements, which `incidents.recurrences` keeps.
+SAYS_THE_SAME = "says the same"
+SAME_FIX_WORKED = "the same fix worked"
 _MOST_PER_PATTERN = 5
 _MOST_ON_SERVICE = 2
 # As `cosine_at` counts: well beyond merely related.
@@ -29,6 +32,7 @@ def link_threads(thread_ids: Sequence[str]) -> None:
 def link_incident(incident: Incident) -> None:
     ends = [incident.pk, *Memory.objects.filter(thread=incident).values_list("pk", flat=True)]
     old = Link.objects.filter(Q(source_id__in=ends) | Q(target_id__in=ends), automatic=True)
+    old = old.exclude(reason=SAYS_THE_SAME)
     links = []
     if incident.state == State.CURRENT:
         similar = old.filter(level=Link.Level.THREAD, type=Link.Type.SIMILAR_TO)
@@ -75,16 +79,13 @@ def _others(incident: Incident) -> QuerySet[Thread]:
 
 
 def _similarity_links(incident: Incident, linked: set[UUID]) -> Iterator[Link]:
-    comparison = Comparison(incident, linked)
-    similar = comparison.similar_incidents()
+    similar = Comparison(incident, linked).similar_incidents()
     for place, (other, score) in enumerate(similar):
         # A link that the other incident made stays, even if this one has nearer neighbours.
         if place < MOST_SIMILAR or other.pk in linked:
             yield _between(incident, other, Link.Type.SIMILAR_TO, score, "similar symptoms")
             if score >= RECURRENCE and incident.service_id == other.service_id:
                 yield _between(incident, other, Link.Type.RECURRENCE_OF, score, "same symptoms")
-    for mine, theirs, score in comparison.same_statements([other for other, _ in similar]):
-        yield _between_facts(mine, theirs, Link.Type.SIMILAR_TO, score, "says the same")
 
 
 def _reuse_links(incident: Incident) -> Iterator[Link]:
@@ -96,7 +97,7 @@ def _reuse_links(incident: Incident) -> Iterator[Link]:
         for thread in worked_in if home == incident.pk else [incident.pk]:
             yield _link(Link.Level.FACT, [fix, thread], Link.Type.RESOLVES, 1.0, "worked again")
     for other in _others(incident).filter(pk__in=partners - {None}):
-        yield _between(incident, other, Link.Type.RECURRENCE_OF, 1.0, "the same fix worked")
+        yield _between(incident, other, Link.Type.RECURRENCE_OF, 1.0, SAME_FIX_WORKED)
 
 
 def _attempt_links(incident: Incident) -> Iterator[Link]:

@@ -1,4 +1,4 @@
-"""How alike two incidents, or two statements, are: from 0 to 1.
+"""How alike two incidents are: from 0 to 1.
 
 Meaning alone joins everything that one team wrote in one template, and words alone miss
 paraphrases, so a likeness needs both.
@@ -55,14 +55,6 @@ def usual_overlap(with_neighbours: Sequence[float]) -> float:
     if len(with_neighbours) < _NEIGHBOURS_TO_JUDGE_BY:
         return 0.0
     return min(sorted(with_neighbours)[len(with_neighbours) // 3], _MOST_USUAL_OVERLAP)
-
-
-def swaps_one_word(one: str, other: str) -> bool:
-    """Raising the memory limit and raising the CPU limit embed alike, but are not the same."""
-    first, second = set(one.casefold().split()), set(other.casefold().split())
-    if not len(first - second) == len(second - first) == 1:
-        return False
-    return set(tokenise(*(first - second))).isdisjoint(tokenise(*(second - first)))
 
 
 def likeness(cosine: float, unrelated: float, word_overlap: float) -> float:

@@ -1,32 +1,23 @@
-"""Finds the incidents that resemble one, and which of their statements say the same thing."""
+"""Finds the incidents that resemble one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Collection
 from uuid import UUID
 
-from foundation.errors import Unavailable
-from incidents.graph.likeness import Rarity, likeness, overlap, swaps_one_word, usual_overlap
+from incidents.graph.likeness import Rarity, likeness, overlap, usual_overlap
 from incidents.models import Incident
 from incidents.record.dismissed import dismissed_among
 from memory.models import Kind, Memory, Passage, State
-from memory.search.encoders import Encoder, ModelUnavailable, Vectors
 from memory.search.keywords.mirror import current_corpus
 from memory.search.neighbours import cosine_at, nearest_threads, thread_vectors
 from memory.search.ranking.tokens import tokenise
-from memory.search.vectors.active_model import serving_model
 
 SIMILAR = 0.45
-SAME_STATEMENT = 0.7
 MOST_SIMILAR = 10
 
 # What happened, as against what was done about it.
 _STORY = (Kind.SYMPTOM, Kind.ROOT_CAUSE)
-_COMPARED = (Kind.ROOT_CAUSE, Kind.FIX, Kind.WARNING_SIGN, Kind.RULED_OUT)
 _STORY_CHARACTERS = 2000
-_STATEMENT_CHARACTERS = 300
-_STATEMENTS_PER_KIND = 4
-_INCIDENTS_WITH_STATEMENTS_COMPARED = 5
 
 
 class Comparison:
@@ -67,15 +58,6 @@ class Comparison:
         ]
         return sorted((pair for pair in scored if pair[1] >= SIMILAR), key=lambda pair: -pair[1])
 
-    def same_statements(self, others: Sequence[Incident]) -> Iterator[tuple[UUID, UUID, float]]:
-        """Pairs of facts, this incident's first, that give the same cause, fix or lesson."""
-        for other in others[:_INCIDENTS_WITH_STATEMENTS_COMPARED]:
-            for kind in _COMPARED:
-                for mine in self._statements(self.incident, kind):
-                    for theirs in self._statements(other, kind):
-                        if (score := self._statement_likeness(mine, theirs)) >= SAME_STATEMENT:
-                            yield mine.pk, theirs.pk, score
-
     def _story(self, incident: Incident) -> dict[str, float]:
         facts = self.facts[incident.pk]
         story = [fact for fact in facts if fact.kind in _STORY] or facts
@@ -84,34 +66,3 @@ class Comparison:
         name = set(tokenise(incident.service.name)) if incident.service else set()
         profile = self.rarity.profile(text[:_STORY_CHARACTERS])
         return {term: weight for term, weight in profile.items() if term not in name}
-
-    def _statements(self, incident: Incident, kind: str) -> list[Memory]:
-        return [fact for fact in self.facts[incident.pk] if fact.kind == kind][
-            :_STATEMENTS_PER_KIND
-        ]
-
-    def _statement_likeness(self, one: Memory, other: Memory) -> float:
-        first, second = one.text[:_STATEMENT_CHARACTERS], other.text[:_STATEMENT_CHARACTERS]
-        shared = overlap(self.rarity.profile(first), self.rarity.profile(second))
-        if likeness(1.0, self.unrelated, shared) < SAME_STATEMENT or swaps_one_word(first, second):
-            return 0.0
-        # Stored vectors include the incident's title, which would make all its facts look alike.
-        encoder = _encoder()
-        cosine = float(_vector(encoder, first).dot(_vector(encoder, second)))
-        return likeness(cosine, self.unrelated, shared)
-
-
-def _encoder() -> Encoder:
-    try:
-        serving = serving_model()
-    except ModelUnavailable as reason:
-        raise Unavailable(str(reason)) from reason
-    if serving is None:
-        raise Unavailable("Nothing has been embedded yet.")
-    return serving[1]
-
-
-@lru_cache(maxsize=4096)
-def _vector(encoder: Encoder, text: str) -> Vectors:
-    vector: Vectors = encoder.encode([text])[0]
-    return vector

@@ -5,11 +5,13 @@ from incidents.models.imports import Import, ImportFile, ImportItem
 from incidents.models.incident import Incident, Status
 from incidents.models.notifications import Channel, Delivery, Destination, Notice
 from incidents.models.readings import Reading
+from incidents.models.recurrences import CauseVerdict, PatternChoice, PatternName, Placement
 
 __all__ = [
     "Alert",
     "AlertSource",
     "Attempt",
+    "CauseVerdict",
     "Channel",
     "Delivery",
     "Destination",
@@ -21,6 +23,9 @@ __all__ = [
     "Incident",
     "Notice",
     "Opens",
+    "PatternChoice",
+    "PatternName",
+    "Placement",
     "Reading",
     "RootCause",
     "RuledOutItem",

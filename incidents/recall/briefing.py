@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from foundation.schema import Reply
-from incidents.extract.statements import MOST_QUOTED
-from incidents.recall.statements import Said, Statement, Statements, count_of
+from incidents.recall.statements import Said, Statement, Statements, count_of, terms_of
 from memory.models import Basis, Kind, Memory
-from memory.search.ranking.tokens import tokenise
 
 MOST_PER_PART = 3
 
@@ -67,9 +65,5 @@ def _retells(dead_end: list[Said], fix: list[Said]) -> bool:
     """Whether it is that fix, perhaps with how it failed: "restarted the pods, no change"."""
     if {each.wording for each in dead_end} & {each.wording for each in fix}:
         return True
-    remedies = [terms for each in fix if len(terms := _terms(each.text)) > 1]
-    return any(remedy <= _terms(each.text) for each in dead_end for remedy in remedies)
-
-
-def _terms(text: str) -> set[str]:
-    return set(tokenise(text[:MOST_QUOTED]))
+    remedies = [terms for each in fix if len(terms := terms_of(each)) > 1]
+    return any(remedy <= terms_of(each) for each in dead_end for remedy in remedies)

@@ -7,6 +7,7 @@ from incidents.recall.briefing import Briefing, brief
 from incidents.recall.excerpts import matched_in
 from incidents.recall.fit import Fits
 from incidents.recall.matches import Matches, is_weak
+from incidents.recall.problems import problems_among
 from incidents.recall.replies import IncidentHit, Match, MemoryHit
 from incidents.recall.statements import Statements, said_in
 from incidents.record.replies import MemoryOut, present_memory
@@ -50,11 +51,16 @@ def known_fix(fix: Memory | None, matches: Matches, fits: Fits) -> MemoryOut | N
 
 
 def briefing(known: Memory | None, matches: Matches, fits: Fits) -> Briefing | None:
+    """Of the incidents that are one problem with the best match, or with the known fix's."""
     close = [match.incident.pk for match in matches.incidents if not is_weak(match.hit.score)]
     if not close:
         return None
-    said = said_in({pk: fits[pk].summary for pk in close}, matches.presenter)
-    return brief(said, len(close), Statements(said, matches.presenter), known)
+    problems = problems_among(close)
+    holding = (pk for pk in close if known in matches.presenter.lessons(pk))
+    best = next(holding, close[0])
+    same = [pk for pk in close if problems.are_one(best, pk)]
+    said = said_in({pk: fits[pk].summary for pk in same}, matches.presenter)
+    return brief(said, len(same), Statements(said, matches.presenter, problems.causes), known)
 
 
 def _memory(fact: Memory, matches: Matches, fits: Fits) -> MemoryOut:

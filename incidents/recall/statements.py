@@ -1,6 +1,6 @@
 """Groups facts that say the same thing, and counts them. Every statement cites its facts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +9,16 @@ from uuid import UUID
 
 from foundation.rows import fetch, id_array
 from foundation.schema import Reply
+from incidents.extract.statements import MOST_QUOTED
 from incidents.graph.clusters import cluster
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
-from incidents.record.summary import Summary
-from memory.models import Basis, Kind, Memory
+from incidents.record.summary import Summary, is_vouched_for
+from memory.models import Basis, Kind, Memory, Origin
+from memory.search.ranking.tokens import tokenise
 from memory.text.normalise import exact_form
 
-# Low, since every link here already joins two facts that say the same.
-_LEAST_MEAN_LIKENESS = 0.25
+# "Raised the pool" may pass for "raised it to 50" and for "to 100", and must not join the two.
+_LEAST_MEAN_LIKENESS = 0.5
 
 _SIMILAR_AMONG = """
     SELECT source_id, target_id, score FROM memory_link
@@ -53,6 +55,8 @@ class Said:
     basis: Basis
     # For a fix.
     has_worked: bool = False
+    # Whether its incident's summary quotes it.
+    leads: bool = False
 
     @cached_property
     def wording(self) -> str:
@@ -68,10 +72,19 @@ def said_by(facts: Iterable[Memory], presenter: Presenter) -> Iterator[Said]:
     for fact in facts:
         if fact.kind not in CAUSE_AND_FIX:
             yield Said(fact, fact.kind, fact.text, Basis(fact.basis))
-        elif not presenter.is_dismissed(fact):
+        elif not (presenter.is_dismissed(fact) or _is_fragment(fact, presenter)):
             quote = presenter.quote(fact)
             worked = fact.kind == Kind.FIX and presenter.has_worked(fact)
             yield Said(fact, fact.kind, quote.text, quote.basis, worked)
+
+
+def _is_fragment(fact: Memory, presenter: Presenter) -> bool:
+    """A piece of a document's section, from which the reader chose other words."""
+    chosen = presenter.chosen.get(fact.thread_id) if fact.thread_id else None
+    if not (chosen and chosen.has_read(fact) and (places := chosen.places.get(fact.kind))):
+        return False
+    is_chosen = any(place[0] == str(fact.pk) for place in places)
+    return fact.origin == Origin.FILED and not is_chosen and not is_vouched_for(fact)
 
 
 def summarised_in(summaries: Mapping[UUID, Summary], presenter: Presenter) -> Iterator[Said]:
@@ -86,7 +99,7 @@ def summarised_in(summaries: Mapping[UUID, Summary], presenter: Presenter) -> It
             # Words from a note were picked as what ended the incident, if it has ended.
             is_over = not presenter.incidents[pk].is_open
             worked = presenter.has_worked(fact) if fact.kind == Kind.FIX else is_over
-            yield Said(fact, kind, quote.text, quote.basis, worked and kind == Kind.FIX)
+            yield Said(fact, kind, quote.text, quote.basis, worked and kind == Kind.FIX, leads=True)
 
 
 def said_in(summaries: Mapping[UUID, Summary], presenter: Presenter) -> list[Said]:
@@ -102,6 +115,10 @@ def once_each(said: Iterable[Said]) -> list[Said]:
     return list(first.values())
 
 
+def terms_of(said: Said) -> set[str]:
+    return set(tokenise(said.text[:MOST_QUOTED]))
+
+
 def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
@@ -109,8 +126,11 @@ def times(count: int) -> str:
 class Statements:
     """Statements about some facts, whose links are read in one query."""
 
-    def __init__(self, said: Iterable[Said], presenter: Presenter) -> None:
-        self._disputed = presenter.disputes
+    def __init__(
+        self, said: Iterable[Said], presenter: Presenter, causes: Mapping[UUID, UUID]
+    ) -> None:
+        """`causes` has one key for the incidents that had one cause."""
+        self._disputed, self._causes = presenter.disputes, causes
         facts = [each.fact for each in said if each.fact.kind != Kind.NOTE]
         ids = [fact.pk for fact in facts] if len({f.thread_id for f in facts}) > 1 else []
         links = fetch(_SIMILAR_AMONG, id_array(ids), id_array(ids)) if ids else []
@@ -118,22 +138,23 @@ class Statements:
         for source, target, score in links:
             self._alike[source][target] = self._alike[target][source] = score or 0.0
 
-    def about(self, said: Sequence[Said], *kinds: Kind, out_of: int = 0) -> list[Statement]:
-        """`out_of` is the number of incidents."""
-        return [self.statement(group, out_of) for group in self.groups(said, *kinds)]
-
     def groups(self, said: Sequence[Said], *kinds: Kind) -> list[list[Said]]:
         """Those that say the same. Most counted first, then in the order given."""
         by_wording: dict[str, list[Said]] = defaultdict(list)
+        alias = {
+            each.wording: str(self._causes[each.place])
+            for each in said
+            if each.leads and each.kind == Kind.ROOT_CAUSE in kinds and each.place in self._causes
+        }
         for each in said:
             if each.kind in kinds:
-                by_wording[each.wording].append(each)
+                by_wording[alias.get(each.wording, each.wording)].append(each)
         # Links compare facts of one kind, so they say nothing of words quoted from another.
         wording = {
             each.fact.pk: words
             for words, same in by_wording.items()
             for each in same
-            if each.kind == each.fact.kind
+            if each.kind == each.fact.kind != Kind.ROOT_CAUSE
         }
         edges = [
             (words, wording[other], score)
@@ -151,9 +172,13 @@ class Statements:
     ) -> Statement:
         """`failed_in` names further places where a fix failed."""
 
+        rivals = group if len(group) > 1 else []
+        terms = {each.wording: terms_of(each) for each in rivals}
+        uses = Counter(term for each in group for term in terms.get(each.wording, ()))
+
         def typicality(said: Said) -> tuple[bool, bool, int, float]:
-            fact = said.fact
-            shared = sum(self._alike[fact.pk].get(other.fact.pk, 0.0) for other in group)
+            fact, own = said.fact, terms.get(said.wording, set())
+            shared = sum(uses[term] - 1 for term in own) / (len(own) + 1) ** 0.5
             is_known = said.basis != Basis.INFERRED
             return fact.pk not in self._disputed, is_known, fact.worked_count, shared
 

@@ -31,6 +31,7 @@ def summarise_incidents(thread_ids: Sequence[str]) -> None:
             Reading.objects.filter(incident=incident).delete()
         else:
             _read(incident)
+    enqueue("place", thread_ids, Priority.PLACE)
 
 
 def _read(incident: Incident) -> None:

@@ -3,23 +3,9 @@ from django.urls import path
 from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
-from foundation.pagination import Page
 from incidents.synthesis.digest import Digest, DigestRequest, digest
-from incidents.synthesis.patterns import Pattern, PatternQuery, list_patterns, pattern_of
 from incidents.synthesis.recap import Recap, RecapRequest, recap
 from incidents.synthesis.stats import Stats, StatsQuery, stats
-
-
-@endpoint(Right.READ)
-def get_patterns(actor: Actor, query: PatternQuery) -> Page[Pattern]:
-    """Recurring problems, with what their incidents share."""
-    return list_patterns(actor, query)
-
-
-@endpoint(Right.READ)
-def get_pattern(actor: Actor, incident_id: str) -> Pattern:
-    """The recurring problem that an incident belongs to."""
-    return pattern_of(actor, incident_id)
 
 
 @endpoint(Right.READ, replayable=False)
@@ -41,8 +27,6 @@ def get_stats(actor: Actor, query: StatsQuery) -> Stats:
 
 
 urlpatterns = [
-    path("patterns/", resource(get=get_patterns)),
-    path("patterns/<str:incident_id>/", resource(get=get_pattern)),
     path("digest/", resource(post=post_digest)),
     path("recap/", resource(get=get_recap)),
     path("stats/", resource(get=get_stats)),

@@ -13,7 +13,8 @@ from foundation.schema import Input, Name, Reply, Text, within
 from foundation.scrubbing import scrub
 from incidents.models import Incident
 from incidents.recall.matches import is_weak
-from incidents.recall.statements import Said, Statements, once_each, said_by, summarised_in
+from incidents.recall.problems import problems_among
+from incidents.recall.statements import Said, Statements, once_each, said_by, said_in, summarised_in
 from incidents.record.queries import incidents_of
 from incidents.record.replies import IncidentBrief, Presenter
 from incidents.synthesis import digest_text
@@ -23,13 +24,14 @@ from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, threads_of
 from memory.facts.services import find_service, service_named_in
 from memory.facts.topics import Topics
-from memory.models import Kind, Memory, Origin, Service
+from memory.models import Kind, Memory, Origin, Service, State
 from memory.search.engine import rank
 
 Format = Literal["structured", "narrative", "timeline", "status-report"]
 
 _HITS_READ = 30
 _MOST_INCIDENTS = 50
+_MOST_COUNTED = 500
 _SECTIONS: dict[str, tuple[Kind, ...]] = {
     "Root causes": (Kind.ROOT_CAUSE,),
     "Fixes": (Kind.FIX,),
@@ -83,19 +85,17 @@ def digest(actor: Actor, request: DigestRequest) -> Digest:
     matching = facts_of(actor).filter(in_scope, filters.condition(recall=True))
     facts, total = _sources(matching, relevant, request.max_sources)
     incidents = incidents_of(actor).filter(threads, filters.thread_condition() or Q())
-    shown = list(incidents.defer("filed_text").order_by("-occurred_at")[:_MOST_INCIDENTS])[::-1]
-    presenter = Presenter.of(facts, shown)
+    counted = list(incidents.defer("filed_text").order_by("-occurred_at")[:_MOST_COUNTED])
+    shown = counted[:_MOST_INCIDENTS][::-1]
+    presenter = Presenter.of(facts, counted)
     said = _said(facts, shown, presenter, request)
-    statements = Statements(said, presenter)
     sources = {each.fact for each in said}
-    sections = [
-        Section(title=title, statements=stated)
-        for title, kinds in _SECTIONS.items()
-        if (stated := statements.about(said, *kinds))
-    ]
+    sections = _sections(said, counted, presenter)
     briefs = [presenter.brief(incident) for incident in shown]
-    earlier = incidents.count() - len(shown) if len(shown) == _MOST_INCIDENTS else 0
+    everything = incidents.count() if len(counted) == _MOST_COUNTED else len(counted)
+    earlier = everything - len(shown)
     subject = service.name if service else request.service or request.query or ""
+    note = f"\n\nCounts cover the latest {len(counted)}." if everything > len(counted) else ""
     access = log_read(
         actor,
         "digest",
@@ -109,13 +109,35 @@ def digest(actor: Actor, request: DigestRequest) -> Digest:
         subject=subject,
         service=service.name if service else None,
         format=request.format,
-        text=digest_text.write(request.format, subject, sections, briefs, earlier),
+        text=digest_text.write(request.format, subject, sections, briefs, earlier) + note,
         sections=sections,
         incidents=briefs,
         earlier_incidents=earlier,
         source_count=len(sources),
         left_out=total - len(facts),
     )
+
+
+def _sections(said: list[Said], counted: list[Incident], presenter: Presenter) -> list[Section]:
+    """What the sources say, counted over more incidents than are listed, as Patterns counts it."""
+    current = [each.pk for each in counted if each.state == State.CURRENT]
+    everything = said_in({pk: presenter.summary(pk) for pk in current}, presenter)
+    place = {(each.fact.pk, each.kind): number for number, each in enumerate(said)}
+    everything = once_each([*everything, *said])
+    everything.sort(key=lambda each: place.get((each.fact.pk, each.kind), len(place)))
+    statements = Statements(everything, presenter, problems_among(current).causes)
+    sections = [
+        Section(
+            title=title,
+            statements=[
+                statements.statement(group, out_of=0)
+                for group in statements.groups(everything, *kinds)
+                if any((each.fact.pk, each.kind) in place for each in group)
+            ],
+        )
+        for title, kinds in _SECTIONS.items()
+    ]
+    return [section for section in sections if section.statements]
 
 
 def _said(

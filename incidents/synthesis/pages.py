@@ -7,31 +7,13 @@ from django.urls import path
 from accounts.actor import Actor
 from accounts.gate.pages import project_page
 from foundation.errors import Invalid
-from foundation.periods import count_by_period
 from foundation.schema import parse_form
 from incidents.services.queries import filter_choices
 from incidents.synthesis.digest import DigestRequest, Format, digest
-from incidents.synthesis.patterns import PatternQuery, list_patterns, pattern_of
 from incidents.synthesis.recap import RecapRequest, recap
 from incidents.synthesis.stats import StatsQuery, stats
 
-_PATTERNS_PER_PAGE = 20
-_ORDERS = [("count", "Most often"), ("time_lost", "Most time lost"), ("latest", "Latest")]
 _FORMATS = [(name, name.replace("-", " ").capitalize()) for name in get_args(Format)]
-
-
-@project_page()
-def patterns_page(request: HttpRequest, actor: Actor) -> HttpResponse:
-    query = parse_form(PatternQuery, request.GET, limit=_PATTERNS_PER_PAGE)
-    context = {"page": list_patterns(actor, query), "query": query, "orders": _ORDERS}
-    return render(request, "synthesis/patterns.html", context | filter_choices(actor))
-
-
-@project_page()
-def pattern_page(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    pattern = pattern_of(actor, number)
-    points = count_by_period(incident.occurred_at for incident in pattern.incidents)
-    return render(request, "synthesis/pattern.html", {"pattern": pattern, "points": points})
 
 
 @project_page()
@@ -62,9 +44,7 @@ def stats_page(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 urlpatterns = [
-    path("patterns/", patterns_page, name="patterns"),
     path("patterns/stats/", stats_page, name="stats"),
-    path("patterns/<int:number>/", pattern_page, name="pattern"),
     path("digest/", digest_page, name="digest"),
     path("recap/", recap_page, name="recap"),
 ]

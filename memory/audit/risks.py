@@ -91,7 +91,7 @@ def _unhelpful(facts: QuerySet[Memory], now: datetime) -> Risks:
 
 
 def _disputed(facts: QuerySet[Memory], now: datetime) -> Risks:
-    disputes = open_findings().filter(type="contradiction")
+    disputes = open_findings().filter(type="contradiction", doubtful=False)
     sides = Q(pk__in=disputes.values("first")) | Q(pk__in=disputes.values("second"))
     for fact, uses in _worst(_not_vouched_for(facts, now).filter(sides), "-use_count", "use_count"):
         yield fact, Risk("disputed", "Another fact contradicts it", 40 + _reach(uses))

@@ -79,7 +79,8 @@ _OPEN_CONTRADICTIONS = """
     JOIN memory_memory AS one ON one.id = first_id AND one.state = 'current'
     JOIN memory_memory AS other ON other.id = second_id AND other.state = 'current'
     WHERE (first_id = ANY(ids) OR second_id = ANY(ids)) AND status = 'open'
-    AND type = 'contradiction' AND coalesce(least(one.expires_at, other.expires_at) > now, true)
+    AND type = 'contradiction' AND NOT doubtful
+    AND coalesce(least(one.expires_at, other.expires_at) > now, true)
 """
 
 

@@ -47,6 +47,10 @@ class Finding(PublicModel):
     first = models.ForeignKey(Memory, models.CASCADE, related_name="+", db_index=False)
     second = models.ForeignKey(Memory, models.CASCADE, related_name="+")
     reason = models.TextField()
+    # It waits lower in the queue, and marks no fact as disputed.
+    doubtful = models.BooleanField(default=False)
+    # The lead who paired the two. The worker never withdraws or retypes such a finding.
+    paired_by = models.TextField(default="")
     status = models.TextField(choices=Status, default=Status.OPEN)
     # A digest of the two texts when the pair was dismissed. It returns only when they change.
     dismissed_texts = models.TextField(default="")
@@ -56,6 +60,11 @@ class Finding(PublicModel):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_finding")]
+
+    def reopen(self) -> None:
+        if self.status != self.Status.OPEN:
+            self.status, self.opened_at = self.Status.OPEN, timezone.now()
+        self.decision = self.deferred_until = None
 
 
 class Compared(models.Model):

@@ -7,7 +7,7 @@ from accounts.actor import Actor, Right
 from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.pagination import Page, Paging, paginate
-from memory.review import actions, queries
+from memory.review import actions, pairing, queries
 from memory.review.replies import (
     ClusterOut,
     DecisionMade,
@@ -20,8 +20,17 @@ from memory.review.replies import (
 
 @endpoint(Right.READ)
 def list_findings(actor: Actor, query: queries.FindingQuery) -> Page[FindingOut]:
-    """Suspected duplicates and contradictions, the most used first; open ones by default."""
+    """Suspected duplicates and contradictions, the most used first and the doubtful last.
+
+    Open ones by default.
+    """
     return paginate(queries.list_findings(actor, query), query, partial(present_findings, actor))
+
+
+@endpoint(Right.LEAD, status=201)
+def pair_facts(actor: Actor, body: pairing.NewFinding) -> FindingOut:
+    """Say that two facts repeat or contradict each other. It stays open until a lead decides."""
+    return present_findings(actor, [pairing.pair_facts(actor, body)])[0]
 
 
 @endpoint(Right.READ)
@@ -57,7 +66,7 @@ def undo_decision(actor: Actor, decision_id: UUID) -> DecisionOut:
 
 
 urlpatterns = [
-    path("findings/", resource(get=list_findings)),
+    path("findings/", resource(get=list_findings, post=pair_facts)),
     path("findings/clusters/", resource(get=list_clusters)),
     path("findings/<uuid:finding_id>/", resource(get=get_finding)),
     path("decisions/", resource(get=list_decisions, post=decide)),

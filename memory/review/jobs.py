@@ -1,40 +1,32 @@
 """The worker's part: compare a changed fact with its neighbours, and keep its findings true."""
 
-import time
 from collections.abc import Iterable
-from functools import lru_cache
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
-from foundation.errors import Unavailable
 from foundation.locks import lock_until_commit
 from memory.models import Compared, Finding, Memory
-from memory.review.judge import Judgement, judge, load_model
-from memory.review.judge.inference import Inference
-from memory.review.scope import comparable_facts, may_merge, peers_of, signature, texts_digest
-from memory.search.encoders import ModelUnavailable
+from memory.review.judge.verdicts import Judgement
+from memory.review.judging import judge_pair
+from memory.review.scope import (
+    are_of_two_incidents,
+    comparable_facts,
+    in_order,
+    may_merge,
+    peers_of,
+    signature,
+    texts_digest,
+)
 from memory.search.neighbours import cosine_at, nearest_facts
 
-SECONDS_BETWEEN_TRIES = 120
-_last_failure: dict[str, tuple[float, str]] = {}
-
-
-@lru_cache(maxsize=1024)
-def _infer(model: str, premise: str, hypothesis: str) -> Inference:
-    """Cached, as two facts that arrive together each find the other."""
-    failed_at, reason = _last_failure.get(model, (-SECONDS_BETWEEN_TRIES, ""))
-    # A download or an export that keeps failing must not take the worker from embedding.
-    if time.monotonic() - failed_at < SECONDS_BETWEEN_TRIES:
-        raise Unavailable(reason)
-    try:
-        return load_model(model)(premise, hypothesis)
-    except ModelUnavailable as failure:
-        _last_failure[model] = time.monotonic(), str(failure)
-        raise Unavailable(str(failure)) from failure
+# A fact that stands alone meets this many of its service's, however far they are: true pairs
+# may share hardly a word.
+_ALWAYS_MET = 2
+# Another incident's fact is seldom more than a look-alike, and an import brings thousands.
+_MET_OF_OTHER_INCIDENTS = 1
 
 
 def compare_facts(fact_ids: list[str]) -> None:
@@ -49,10 +41,6 @@ def _findings_of(fact: Memory) -> QuerySet[Finding]:
     return Finding.objects.filter(Q(first=fact) | Q(second=fact))
 
 
-def _in_order(*facts: Memory) -> list[Memory]:
-    return sorted(facts, key=lambda fact: (fact.recorded_at, fact.position, fact.pk))
-
-
 def _judge_peers(fact: Memory) -> dict[Memory, Judgement | None]:
     """Its nearest peers, and those it has a finding with. Slow, so it holds no lock."""
     if not comparable_facts().filter(pk=fact.pk).exists():
@@ -60,22 +48,28 @@ def _judge_peers(fact: Memory) -> dict[Memory, Judgement | None]:
     peers = peers_of(fact)
     if not peers.exists():
         return {}
-    floor = cosine_at(settings.COMPARE_FLOOR)
-    near = nearest_facts(fact, peers, floor, settings.COMPARE_NEIGHBOURS)
     sides = [side for pair in _findings_of(fact).values_list("first", "second") for side in pair]
-    verdicts = {}
-    for rank, other in enumerate([other for other, _ in near] + list(peers.filter(pk__in=sides))):
-        if other not in verdicts:
-            first, second = _in_order(fact, other)
-            verdicts[other] = judge(
-                (first.text, first.kind),
-                (second.text, second.kind),
-                lambda *texts: _infer(settings.INFERENCE_MODEL, *texts),
-                duplicates=may_merge(first, second),
-                # Texts with few words in common are worth inference only when nothing is nearer.
-                loosely=rank == 0 or other.pk in sides,
-            )
-    return verdicts
+    others = dict.fromkeys([*_nearest(fact, peers), *peers.filter(pk__in=sides)])
+    return {other: _verdict(*in_order(fact, other)) for other in others}
+
+
+def _nearest(fact: Memory, peers: QuerySet[Memory]) -> list[Memory]:
+    floor, most = cosine_at(settings.COMPARE_FLOOR), settings.COMPARE_NEIGHBOURS
+    near = [other for other, _ in nearest_facts(fact, peers, floor, most)]
+    abroad = [other for other in near if are_of_two_incidents(fact, other)]
+    near = [other for other in near if other not in abroad[_MET_OF_OTHER_INCIDENTS:]]
+    if fact.thread_id is None and fact.service_id:
+        own = peers.filter(service=fact.service_id)
+        near += [other for other, _ in nearest_facts(fact, own, -1, min(most, _ALWAYS_MET))]
+    return near
+
+
+def _verdict(first: Memory, second: Memory) -> Judgement | None:
+    found = judge_pair(first, second)
+    if found and found.type == Finding.Type.DUPLICATE and not may_merge(first, second):
+        return None
+    # Each of two incidents has its own story, so there a doubt is most often a false alarm.
+    return None if found and found.is_doubtful and are_of_two_incidents(first, second) else found
 
 
 @transaction.atomic
@@ -94,12 +88,13 @@ def _record(fact: Memory, verdicts: dict[Memory, Judgement | None]) -> None:
         unjudged -= set(peers_of(fact).filter(pk__in=unjudged).values_list("pk", flat=True))
     unfounded = unjudged | {other.pk for other, verdict in verdicts.items() if verdict is None}
     gone = [findings[other].pk for other in findings.keys() & unfounded - changed]
-    if gone and Finding.objects.filter(pk__in=gone, status=Finding.Status.OPEN).delete()[0]:
+    withdrawn = Finding.objects.filter(pk__in=gone, status=Finding.Status.OPEN, paired_by="")
+    if gone and withdrawn.delete()[0]:
         # The other side may be back, just as it was, before its own turn comes.
         Compared.objects.filter(pk__in=unjudged).delete()
     for other, verdict in verdicts.items():
         if verdict and other.pk not in changed:
-            _open(findings.get(other.pk), *_in_order(fact, other), verdict=verdict)
+            _open(findings.get(other.pk), *in_order(fact, other), verdict=verdict)
     Compared.objects.update_or_create(memory=fact, defaults={"signature": signature(fact)})
 
 
@@ -116,7 +111,9 @@ def _open(finding: Finding | None, first: Memory, second: Memory, *, verdict: Ju
         dismissed = finding.status == Finding.Status.DISMISSED
         if dismissed and finding.dismissed_texts == texts_digest(first, second):
             return
-        finding.status, finding.opened_at = Finding.Status.OPEN, timezone.now()
-        finding.decision = finding.deferred_until = None
+        finding.reopen()
+    elif finding.paired_by:
+        return
     finding.type, finding.reason = verdict.type, verdict.reason
+    finding.doubtful, finding.paired_by = verdict.is_doubtful, ""
     finding.save()

@@ -16,10 +16,10 @@ from foundation.pagination import Paging, paginate
 from foundation.schema import parse_form
 from memory.facts.filters import FactFilter
 from memory.facts.forms import check_wording_read
-from memory.facts.queries import matching
+from memory.facts.queries import find_fact, matching
 from memory.facts.replies import present_facts
 from memory.models import Decision, Kind, Memory
-from memory.review import actions, queries
+from memory.review import actions, pairing, queries
 from memory.review.replies import present_clusters, read_facts, sources_of
 from memory.store import trust
 
@@ -133,6 +133,25 @@ def undo(request: HttpRequest, actor: Actor, decision_id: UUID) -> HttpResponse:
     return saved(request, "Undone. The facts are as they were.", to)
 
 
+@project_page(Right.LEAD)
+def pair(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
+    fact = find_fact(actor, memory_id)
+    context: dict[str, Any] = {"subject": read_facts(actor, "findings", [fact.pk])[fact.pk]}
+    context["words"] = request.GET.get("q", "")
+    try:
+        query = parse_form(pairing.PartnerQuery, request.GET)
+        ids = [partner.pk for partner in pairing.partners_for(actor, fact, query)]
+        partners = read_facts(actor, "findings", ids)
+        sources = sources_of(partners.values())
+        context["rows"] = [(partners[pk], sources.get(pk)) for pk in ids]
+        if request.method == "POST":
+            finding = pairing.pair_facts(actor, parse_form(pairing.NewFinding, request.POST))
+            return saved(request, "Paired.", page_url(actor, "finding", finding.pk))
+    except (Invalid, Conflict) as problem:
+        return refused(request, problem, "review/pair.html", context)
+    return render(request, "review/pair.html", context)
+
+
 @project_page()
 def decided(request: HttpRequest, actor: Actor) -> HttpResponse:
     def with_facts(decisions: list[Decision]) -> list[Any]:
@@ -181,6 +200,7 @@ urlpatterns = [
     path("review/decided/<uuid:decision_id>/undo/", undo, name="decision-undo"),
     path("review/requests/", requests, name="review-requests"),
     path("review/requests/<uuid:memory_id>/", answer_request, name="review-request"),
+    path("review/pair/<uuid:memory_id>/", pair, name="fact-pair"),
     path("review/<uuid:finding_id>/", one, name="finding"),
     path("review/<uuid:finding_id>/decide/", decide, name="finding-decide"),
 ]

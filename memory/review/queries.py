@@ -64,7 +64,8 @@ def list_findings(actor: Actor, query: FindingQuery) -> QuerySet[Finding]:
     if query.memory_id:
         findings = findings.filter(Q(first=query.memory_id) | Q(second=query.memory_id))
     uses = F("first__use_count") + F("second__use_count")
-    return findings.filter(project=actor.project).order_by(uses.desc(), "type", "opened_at", "pk")
+    order = ("doubtful", uses.desc(), "type", "opened_at", "pk")
+    return findings.filter(project=actor.project).order_by(*order)
 
 
 def find_finding(actor: Actor, finding_id: UUID | str) -> Finding:
@@ -72,8 +73,10 @@ def find_finding(actor: Actor, finding_id: UUID | str) -> Finding:
 
 
 def review_queue(actor: Actor) -> list[Cluster]:
-    """Each cluster stands where its most used pair would."""
-    return gather(list(list_findings(actor, FindingQuery())))
+    """Each cluster stands where its most used pair would. A doubtful pair joins no others."""
+    findings = list(list_findings(actor, FindingQuery()))
+    doubtful = [Cluster([finding]) for finding in findings if finding.doubtful]
+    return gather([finding for finding in findings if not finding.doubtful]) + doubtful
 
 
 def gather(findings: Sequence[Finding]) -> list[Cluster]:

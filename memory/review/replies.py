@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from pydantic import Field
+
 from accounts.actor import Actor
 from foundation.schema import Reply
 from memory.access_log import log_read
@@ -18,6 +20,8 @@ class FindingOut(Reply):
     type: Finding.Type
     memory_ids: list[UUID]
     reason: str
+    doubtful: bool = Field(description="If so, it marks neither fact as disputed.")
+    paired_by: str = Field(description="The lead who paired the two; blank if the judge did.")
     status: Finding.Status
     deferred_until: datetime | None
     decision_id: UUID | None
@@ -29,6 +33,7 @@ class ClusterOut(Reply):
     type: Finding.Type
     finding_ids: list[UUID]
     reasons: list[str]
+    doubtful: bool
     uses: int
     deferred_until: datetime | None
     memories: list[FactOut]
@@ -78,6 +83,7 @@ def present_clusters(actor: Actor, clusters: Sequence[Cluster]) -> list[ClusterO
             type=Finding.Type(cluster.type),
             finding_ids=[finding.pk for finding in cluster.findings],
             reasons=list(dict.fromkeys(finding.reason for finding in cluster.findings)),
+            doubtful=all(finding.doubtful for finding in cluster.findings),
             uses=sum(facts[fact].use_count for fact in cluster.memory_ids),
             deferred_until=cluster.deferred_until,
             memories=[facts[fact] for fact in cluster.memory_ids],

@@ -61,8 +61,17 @@ def may_merge(first: Memory, second: Memory) -> bool:
     """An attempt is a record of what was done, and a fix that recurs is linked, not merged."""
     if Origin.ATTEMPT in (first.origin, second.origin):
         return False
-    incidents = {_incident_of(first), _incident_of(second)} - {""}
-    return len(incidents) < 2 or {first.kind, second.kind} <= set(STANDING_KINDS)
+    are_standing = {first.kind, second.kind} <= set(STANDING_KINDS)
+    return are_standing or not are_of_two_incidents(first, second)
+
+
+def are_of_two_incidents(first: Memory, second: Memory) -> bool:
+    return len({_incident_of(first), _incident_of(second)} - {""}) == 2
+
+
+def in_order(*facts: Memory) -> list[Memory]:
+    """As a finding holds them."""
+    return sorted(facts, key=lambda fact: (fact.recorded_at, fact.position, fact.pk))
 
 
 def _incident_of(fact: Memory) -> str:

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.apps import apps
 
-from accounts.actor import Actor
+from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
 from memory.facts.queries import facts_of, whole_thread
@@ -28,6 +28,8 @@ PLAIN_OPERATIONS = {
     *("add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"),
     *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate", "confirm"),
 }
+# A lead's, and so only a lead's to undo.
+PATTERN = "pattern"
 UNDONE = "Undone"
 # The operation by which a new release corrects stored records.
 UPGRADE = "upgrade"
@@ -53,7 +55,9 @@ def undo_change(actor: Actor, change_id: UUID) -> Done[Undone]:
         )
         if first is None:
             raise NotFound("No such change.")
-        if first.operation not in PLAIN_OPERATIONS:
+        if first.operation == PATTERN:
+            actor.require(Right.LEAD)
+        elif first.operation not in PLAIN_OPERATIONS:
             raise Forbidden(
                 f"A change of the kind '{first.operation}' is undone where it was made."
             )

@@ -52,6 +52,8 @@ class World:
             ids[name] = filed["id"]
         attempt = {"symptom": f"{CANARY} 500s", "outcome": "resolved", "error_category": "HTTP"}
         attempt["reused_fix"] = filed["entries"][0]["id"]
+        admin.post("/api/v1/patterns/INC-1/incidents/", {"incident": "INC-2"})
+        admin.patch("/api/v1/patterns/INC-1/", {"name": f"A hungry {CANARY}"})
         ids["attempt_id"] = admin.post("/api/v1/incidents/INC-1/attempts/", attempt)["id"]
         self.draft = admin.file(f"A {CANARY} draft", draft=True)["id"]
         body = {"text": f"The {CANARY} waits 30 s", "service": f"{CANARY}-2", "user_id": "ana"}
@@ -59,7 +61,7 @@ class World:
         ids |= {"memory_id": added["results"][0]["id"], "change_id": added["change_id"]}
         ids |= {"event_id": added["change_id"], "session_id": "session-1"}
         ids["access_id"] = Access.objects.get(session_id="session-1").pk
-        admin.add(f"The {CANARY} had another name", service=f"{CANARY}-3")
+        self.other_fact = admin.add(f"The {CANARY} had another name", service=f"{CANARY}-3")["id"]
         services = self.project.services.order_by("name").values_list("pk", flat=True)
         ids["service_id"], self.other_service, merged = map(str, services)
         admin.post(f"/api/v1/services/{merged}/merge/", {"into": self.other_service})
@@ -211,6 +213,9 @@ class World:
             "NewFeedback": {"verdict": "used", **fact},
             "MissQuestion": {"session_id": "session-1", **fact},
             "NewDecision": {"action": "defer", "finding_ids": [ids["finding_id"]]},
+            "NewFinding": {"type": "duplicate", "memory_ids": [ids["memory_id"], self.other_fact]},
+            "PatternNaming": {"name": "Hunger"},
+            "PatternMember": {"incident": self.live["incident_id"]},
             "AuditAnswer": {"action": "snooze"},
             "BulkChange": {"action": "verify", "memory_ids": [ids["memory_id"]]},
             "DateAnswer": {"date_order": "day_first"},

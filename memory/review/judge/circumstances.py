@@ -1,4 +1,4 @@
-"""Where, when and about which error or change a fact speaks. Facts that differ here both hold."""
+"""Where, when and about which error or change a fact speaks."""
 
 import re
 
@@ -73,9 +73,10 @@ def _is_the_point(aspect: str, mark: re.Match[str], text: str) -> bool:
     return bool(ends_clause and _PLACING.search(before))
 
 
-def set_apart(first: Circumstances, second: Circumstances) -> bool:
-    """Each side names something of one aspect that the other does not."""
-    return any(
-        first[aspect] - second[aspect] and second[aspect] - first[aspect]
+def aspects_apart(first: Circumstances, second: Circumstances) -> set[str]:
+    """Those of which each side names something that the other does not."""
+    return {
+        aspect
         for aspect in first.keys() & second.keys()
-    )
+        if first[aspect] - second[aspect] and second[aspect] - first[aspect]
+    }

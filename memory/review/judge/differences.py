@@ -1,13 +1,10 @@
 """Where two statements part: values, polarity, and words that stand in each other's place."""
 
-import re
 from dataclasses import dataclass
 from itertools import groupby
 
 from memory.review.judge.quantities import Quantity
 from memory.review.judge.statement import Statement, Word
-
-_MEANS = re.compile(r"\b(?:uses?|using|via|through) (?:the )?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,6 @@ class Phrase:
     before: str | None
     after: str | None
     qualifies_next: bool  # Like "connect" in "connect timeout".
-    is_means: bool  # Like "yarn" in "use yarn".
 
     @property
     def is_name(self) -> bool:
@@ -38,10 +34,6 @@ class Swap:
             and self.second.qualifies_next
             and self.first.after == self.second.after
         )
-
-    @property
-    def is_subject(self) -> bool:
-        return all(side.before is None and not side.is_means for side in (self.first, self.second))
 
     @property
     def of_names(self) -> bool:
@@ -65,7 +57,6 @@ def own_phrases(statement: Statement, other: Statement) -> list[Phrase]:
                     before.term if before else None,
                     after.term if after else None,
                     qualifies_next=after is not None and after.start - run[-1].end <= 1,
-                    is_means=bool(_MEANS.search(statement.text[: run[0].start])),
                 )
             )
     return phrases
@@ -97,28 +88,15 @@ def differing_values(first: Statement, second: Statement) -> list[tuple[Quantity
 
 
 def terms_around(statement: Statement, quantity: Quantity) -> set[str]:
-    """The two words on either side of a value, which say what it is the value of."""
+    """The words beside a value, which say what it is the value of."""
+    reach = 1 if quantity.dimension == "count" else 2
     before = [word.term for word in statement.words if word.end <= quantity.start]
     after = [word.term for word in statement.words if word.start >= quantity.end]
-    return {*before[-2:], *after[:2]}
+    return {*before[-reach:], *after[:reach]}
 
 
 def _own_quantities(statement: Statement, other: Statement) -> list[Quantity]:
     return [ours for ours in statement.quantities if not any(map(ours.equals, other.quantities))]
-
-
-def with_values_of(statement: Statement, other: Statement) -> str:
-    """The text with the other side's values in place of its own, equal or not.
-
-    A language model cannot convert units; and if it then finds the two alike, the values
-    were all that parted them.
-    """
-    replacements = dict(differing_values(statement, other))
-    text = statement.text
-    for ours in reversed(statement.quantities):
-        if theirs := replacements.get(ours) or next(filter(ours.equals, other.quantities), None):
-            text = text[: ours.start] + theirs.written + text[ours.end :]
-    return text
 
 
 def is_denied(statement: Statement, other: Statement) -> bool:

@@ -1,4 +1,4 @@
-"""Export an inference model to ONNX: `python -m <this module> SOURCE TARGET`."""
+"""Export an inference model to ONNX: `python -m <this module> SOURCE TARGET [ADAPTER]`."""
 
 import json
 import sys
@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from memory.review.judge.inference import LABELS_FILE, ExportedModel, Inference
+from memory.search.encoders.adapters import merge_adapter
 from memory.search.encoders.runtime import GRAPH_FILE, TOKENIZER_FILE, WORD_VECTORS_FILE
 
 T = TypeVar("T")
@@ -41,9 +42,11 @@ class FromWordVectors(torch.nn.Module):
         return self.model(inputs_embeds=words, **extra).logits
 
 
-def trace(source: Path, target: Path, graph: Path) -> list[Inference]:
+def trace(source: Path, target: Path, graph: Path, *adapters: Path) -> list[Inference]:
     """Write the 32-bit graph and the files around it. Returns the original's answers to PROBES."""
     model = AutoModelForSequenceClassification.from_pretrained(source, attn_implementation="eager")
+    for adapter in adapters:
+        merge_adapter(model, adapter)
     labels = [model.config.id2label[index].lower() for index in range(model.config.num_labels)]
     if not {"entailment", "contradiction"} <= set(labels):
         raise SystemExit(f"its labels are {labels}, and must include entailment and contradiction")
@@ -101,9 +104,9 @@ def apart(stage: Callable[..., T], *paths: Path) -> T:
         return process.submit(stage, *paths).result()
 
 
-def main(source: Path, target: Path) -> None:
+def main(source: Path, target: Path, *adapters: Path) -> None:
     traced, folded = target / "traced.onnx", target / "folded.onnx"
-    expected = apart(trace, source, target, traced)
+    expected = apart(trace, source, target, traced, *adapters)
     apart(fold_constants, traced, folded)
     traced.unlink()
     apart(quantise, folded, target / GRAPH_FILE)
@@ -114,4 +117,4 @@ def main(source: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(*map(Path, sys.argv[1:]))

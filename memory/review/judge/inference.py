@@ -1,6 +1,7 @@
 """Natural language inference: does one statement imply the other, or deny it?"""
 
 import json
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,9 @@ from memory.search.encoders.runtime import (
 
 EXPORT_VERSION = 1
 LABELS_FILE = "labels.json"
+# The adapter was fitted to this model, and means nothing on another.
+ADAPTED_MODEL = "cross-encoder/nli-deberta-v3-base"
+ADAPTER_FILE = Path(__file__).with_name("adapter.npz")
 
 
 class Inference(NamedTuple):
@@ -37,7 +41,7 @@ class ExportedModel:
     """The table of word vectors is half the model. It stays on disk, and is read row by row."""
 
     def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / GRAPH_FILE)
+        self._session = open_session(folder / GRAPH_FILE, threads=2)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._words = np.load(folder / WORD_VECTORS_FILE, mmap_mode="r")
         self._labels: list[str] = json.loads((folder / LABELS_FILE).read_text("utf-8"))
@@ -55,14 +59,25 @@ class ExportedModel:
         return Inference(chances["entailment"], chances["contradiction"])
 
 
+def is_adapted(name: str) -> bool:
+    """Also for a folder that is named after the model."""
+    return Path(name).name == Path(ADAPTED_MODEL).name
+
+
+def _folder_of(name: str, adapted: bool) -> Path:
+    """The adapter is merged into the export, so new weights need a new one."""
+    return export_folder(name, zlib.crc32(ADAPTER_FILE.read_bytes()) if adapted else EXPORT_VERSION)
+
+
 def is_prepared(name: str) -> bool:
-    return export_folder(name, EXPORT_VERSION).is_dir()
+    return _folder_of(name, is_adapted(name)).is_dir()
 
 
-def prepare_model(name: str) -> Path:
+def prepare_model(name: str, *, as_published: bool = False) -> Path:
     """Download and export the model, the first time only."""
-    folder = export_folder(name, EXPORT_VERSION)
-    export_once(name, folder, "memory.review.judge.export")
+    adapted = is_adapted(name) and not as_published
+    folder = _folder_of(name, adapted)
+    export_once(name, folder, "memory.review.judge.export", [str(ADAPTER_FILE)] if adapted else [])
     return folder
 
 

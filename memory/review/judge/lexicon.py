@@ -108,8 +108,3 @@ FILLER = stems(
     stay remain turned switched up out every all only value should done finish complete please per
     default actually really"""
 )
-# Many things can stand after these at once, so another name there denies nothing.
-ADDITIVE = stems(
-    """support depend call check watch monitor add include alert notify affect fail break cause
-    see test verify avoid consume publish expose install remove restart block"""
-)

@@ -113,6 +113,10 @@ class Quantity:
         milliseconds = [value * 1000] if self.dimension == "time" else []
         return {value} if self.dimension == "count" else {value, *as_written, *milliseconds}
 
+    def measures_like(self, other: "Quantity") -> bool:
+        """A version is counted, but is no rival of a count."""
+        return self.dimension == other.dimension and type(self.value) is type(other.value)
+
     def comparable(self, other: "Quantity") -> bool:
         """A bare number may be anything that a setting's name gives the unit of."""
         dimensions = {self.dimension, other.dimension}

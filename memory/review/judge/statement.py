@@ -30,7 +30,6 @@ class Word:
 @dataclass(frozen=True)
 class Statement:
     text: str  # With short forms spelled out.
-    kind: str
     words: tuple[Word, ...]
     quantities: tuple[Quantity, ...]
     circumstances: Circumstances
@@ -45,7 +44,7 @@ class Statement:
 
 
 @lru_cache(maxsize=512)
-def read(text: str, kind: str) -> Statement:
+def read(text: str) -> Statement:
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace("`", "")
     text = lexicon.spell_out(" ".join(plain.split()))
     circumstances, marked = find_circumstances(text)
@@ -75,7 +74,7 @@ def read(text: str, kind: str) -> Statement:
             Word(lexicon.SYNONYM_OF.get(part, part), *token.span(), clause, is_name)
             for part in _parts(lower, term)
         ]
-    return Statement(text, kind, tuple(words), quantities, circumstances, tuple(denials))
+    return Statement(text, tuple(words), quantities, circumstances, tuple(denials))
 
 
 def _tokens(text: str, quantities: tuple[Quantity, ...]) -> Iterator[tuple[re.Match[str], int]]:

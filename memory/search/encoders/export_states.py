@@ -1,6 +1,5 @@
 """Export ModernBERT's inner states: `python -m <this module> SOURCE TARGET ADAPTER LAYER...`.
 
-ADAPTER holds low-rank changes to its weights, as `<module>/up` and `<module>/down`.
 It stays at 32 bits: the later layers have outlying activations that 8 bits lose.
 """
 
@@ -12,6 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel
 
+from memory.search.encoders.adapters import merge_adapter
 from memory.search.encoders.export import LEAST_AGREEMENT, PROBES
 from memory.search.encoders.modern_bert import write_states
 from memory.search.encoders.runtime import (
@@ -27,12 +27,7 @@ MOST_TOKENS = 512
 @torch.no_grad()
 def main(source: Path, target: Path, adapter: Path, layers: list[int]) -> None:
     bert = AutoModel.from_pretrained(source, dtype=torch.float32).eval()
-    with np.load(adapter) as factors:
-        for module in {name.partition("/")[0] for name in factors}:
-            up, down = (
-                torch.tensor(factors[f"{module}/{side}"]).float() for side in ("up", "down")
-            )
-            bert.get_submodule(module).weight += up @ down
+    merge_adapter(bert, adapter)
     tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
     tokenizer.no_padding()
     tokenizer.no_truncation()

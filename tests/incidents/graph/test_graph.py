@@ -1,7 +1,7 @@
 import json
 
 from accounts.provision import ensure_project
-from tests.callers import Caller, drain
+from tests.callers import GROUPING, Caller, drain
 
 SYMPTOM = "Login returns 401 after the token refresh: invalid_grant from the identity provider"
 FIX = "Synchronise the chronometers with NTP"
@@ -15,7 +15,7 @@ def investigate(api, title, symptom=SYMPTOM, outcome="resolved", system="", **fi
 
 
 def settle():
-    drain("embed", "link")
+    drain(*GROUPING)
 
 
 def test_a_failed_attempt_never_gives_a_known_fix(api):

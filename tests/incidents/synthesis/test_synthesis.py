@@ -4,15 +4,15 @@ from django.test.utils import CaptureQueriesContext
 
 from incidents.demo.actions import load_demo
 from incidents.graph.clusters import cluster
-from tests.callers import Caller, drain
+from tests.callers import GROUPING, Caller, drain
 
 
 @pytest.fixture(scope="module")
 def linked_demo(django_db_setup, django_db_blocker):
-    """Embedded and linked once for this file, inside a transaction that is rolled back."""
+    """Grouped once for this file, inside a transaction that is rolled back."""
     with django_db_blocker.unblock(), transaction.atomic():
         project, _ = load_demo()
-        drain("embed", "link")
+        drain(*GROUPING)
         yield project
         transaction.set_rollback(True)
 

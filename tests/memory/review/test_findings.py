@@ -7,6 +7,7 @@ from foundation.models import Job
 from foundation.work.runner import run_next_batch
 from memory.models import Finding, Memory
 from memory.review import jobs
+from memory.review.judge.verdicts import Judgement
 from tests.callers import drain
 from tests.memory.review.pairs import LONG, LONG_AGAIN, SHORT, conflict, findings, reread
 
@@ -106,7 +107,7 @@ def test_the_queue_leads_with_the_most_used(api):
 
 def test_a_new_topic_is_not_compared_again(api, monkeypatch):
     (short, _), _ = conflict(api)
-    monkeypatch.setattr(jobs, "judge", None)
+    monkeypatch.setattr(jobs, "judge_pair", None)
     edit(api, short, topics=["retries"])
     assert len(findings(api)) == 1
 
@@ -115,13 +116,13 @@ def test_a_fact_edited_during_its_comparison_gets_no_stale_finding(api, monkeypa
     short = api.add(SHORT, service="billing")
     drain("embed", "compare")
     long = api.add(LONG, service="billing")
-    judge = jobs.judge
+    judge = jobs.judge_pair
 
     def interrupted(*facts, **options):
         edit(api, short, text="Invoices are numbered for each legal entity.")
         return judge(*facts, **options)
 
-    monkeypatch.setattr(jobs, "judge", interrupted)
+    monkeypatch.setattr(jobs, "judge_pair", interrupted)
     jobs.compare_facts([long["id"]])
     assert not Finding.objects.exists()
 
@@ -137,3 +138,22 @@ def test_without_the_model_comparison_waits_and_loses_nothing(api, settings, tmp
     settings.INFERENCE_MODEL = working
     waiting.update(due_at=timezone.now())
     assert len(findings(api)) == 1
+
+
+def test_a_fact_meets_the_nearest_of_its_service_however_far_they_are(api, settings):
+    settings.COMPARE_FLOOR = 9
+    for text in ("Nobody ships in December.", "we deploy right through christmas"):
+        api.post("/add", {"text": text, "service": "billing"})
+    assert [each["type"] for each in findings(api)] == ["contradiction"]
+
+
+def test_a_doubtful_contradiction_disputes_nothing_and_waits_behind_the_others(api, monkeypatch):
+    def judge(first, second):
+        return Judgement("contradiction", "They differ", 0.6 if "backoff" in first.text else 0.99)
+
+    monkeypatch.setattr(jobs, "judge_pair", judge)
+    (short, _), _ = conflict(api)
+    (five, _), _ = conflict(api, "The pool holds 5.", "The pool holds 9.", service="mailer")
+    api.search(SHORT, service="billing")
+    assert [each["doubtful"] for each in findings(api)] == [False, True]
+    assert [reread(api, fact)["disputed"] for fact in (short, five)] == [False, True]

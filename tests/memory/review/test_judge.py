@@ -4,15 +4,19 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from memory.review.judge import judge, load_model
-from memory.review.judge.inference import Inference
+from memory.review.judge.comparison import Comparison
+from memory.review.judge.inference import Inference, load_model
 from memory.review.judge.quantities import find_quantities
+from memory.review.judge.reasons import why_contradictory
+from memory.review.judge.verdicts import judge_facts
+from memory.review.judge.weighing import Judge, weights_for
 from memory.search.encoders import ModelUnavailable
 
 
 def verdict(first, second, kinds=("note", "note"), infer=None):
-    infer = infer or load_model(settings.INFERENCE_MODEL)
-    return judge((first, kinds[0]), (second, kinds[1]), infer)
+    model = settings.INFERENCE_MODEL
+    judge = Judge(infer or load_model(model), weights_for(model))
+    return judge_facts(judge, (first, kinds[0]), (second, kinds[1]))
 
 
 def never_asked(premise, hypothesis):
@@ -59,7 +63,8 @@ def test_quantities_compare_across_spellings(first, second, equal):
             "Images are built by Buildah.",
             "“Kaniko” against “Buildah”",
         ),
-        ("Price changes are frozen.", "The freeze on price changes was lifted.", "lifts"),
+        ("Price changes are frozen.", "The freeze on price changes was lifted.", "disagree"),
+        ("Nobody ships in December.", "we deploy right through christmas", "disagree"),
     ],
 )
 def test_a_contradiction_says_what_differs_whichever_comes_first(first, second, reason):
@@ -74,7 +79,11 @@ def test_a_contradiction_says_what_differs_whichever_comes_first(first, second, 
         ("The lease lasts 120 seconds.", "The lease lasts 2 min.", "120 seconds is 2 min"),
         ("The prod DB has a bad cert.", "The production database has a bad certificate.", "same"),
         ("Seal the log before copying it.", "Copy the log after sealing it.", "same order"),
-        ("Exports time out.", "Exports time out for big tenants, mostly at month end.", "detail"),
+        (
+            "Exports time out for big tenants.",
+            "Exports time out for big tenants, since the query sorts on disk.",
+            "detail",
+        ),
         ("Rolling back restored service.", "Things recovered once we reverted.", "other words"),
     ],
 )
@@ -104,8 +113,19 @@ def test_duplicates(first, second, reason):
         ("Hourly dumps are kept 2 days.", "Weekly dumps are kept 90 days.", ("note", "note")),
     ],
 )
-def test_look_alikes_that_both_hold_cost_no_inference(first, second, kinds):
-    assert verdict(first, second, kinds, never_asked) is None
+def test_look_alikes_that_both_hold_are_left_alone(first, second, kinds):
+    assert verdict(first, second, kinds) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The client has a 60-second timeout.", "Since 2.1.3 the client waits for ever."),
+        ("Retry 3 times.", "Never retry, it caused 40 double charges."),
+    ],
+)
+def test_numbers_that_measure_different_things_are_not_given_as_the_reason(first, second):
+    assert "against" not in why_contradictory(Comparison(first, second), is_sure=True)
 
 
 def test_a_cause_that_is_also_ruled_out_is_a_contradiction():

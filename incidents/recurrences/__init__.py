@@ -1,0 +1,1 @@
+"""Which incidents are one problem, and which of their statements say the same."""

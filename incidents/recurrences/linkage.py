@@ -1,0 +1,100 @@
+"""Average linkage over vectors, services and the judge's verdicts. No Django here.
+
+Averaging is what prevents a catch-all: one close pair cannot chain two groups together.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+import numpy as np
+
+from memory.search.encoders import Vectors
+
+SAME_SERVICE = 0.2
+NO_SERVICE = -1
+_ROWS_AT_ONCE = 256
+# An offer that has lost less than this keeps its turn, or a large group would requeue thousands.
+_SLACK = 0.01
+
+Pair = tuple[int, int]
+
+
+@dataclass(eq=False)
+class Group:
+    members: list[int]
+    total: Vectors
+    services: Counter[int]
+
+    def likeness(self, other: "Group") -> float:
+        """The mean, over all pairs of their members, of the cosine and the service's bonus."""
+        few, many = sorted((self.services, other.services), key=len)
+        shared = sum(count * many[name] for name, count in few.items() if name != NO_SERVICE)
+        pairs = len(self.members) * len(other.members)
+        return (float(self.total @ other.total) + SAME_SERVICE * shared) / pairs
+
+
+class Space:
+    """Unit vectors, each with the number of its service. A row of zeros is near to nothing."""
+
+    def __init__(self, vectors: Vectors, services: Sequence[int]) -> None:
+        self._vectors, self._services = vectors, np.array(services)
+
+    def group(self, members: list[int]) -> Group:
+        services = Counter(self._services[members].tolist())
+        return Group(members, self._vectors[members].sum(axis=0), services)
+
+    def nearest(self, most: int, least: float) -> Iterator[list[tuple[float, Pair]]]:
+        """For each vector, its likeness to the nearest few, nearest first."""
+        count = len(self._vectors)
+        for start in range(0, count, _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, count))
+            scores = self._vectors[rows] @ self._vectors.T
+            services = self._services[rows, None]
+            is_shared = (services == self._services) & (services != NO_SERVICE) & (scores != 0)
+            scores += np.float32(SAME_SERVICE) * is_shared
+            scores[rows - start, rows] = -1
+            for row, own in zip(rows.tolist(), scores, strict=True):
+                near = np.flatnonzero(own >= least)
+                best = near[np.argsort(-own[near], kind="stable")[:most]].tolist()
+                yield [(float(own[each]), (min(row, each), max(row, each))) for each in best]
+
+
+class Verdicts:
+    """What the judge said of some pairs, as log-odds that they share a cause."""
+
+    def __init__(self, pairs: Mapping[Pair, float]) -> None:
+        self._of: dict[int, dict[int, float]] = {}
+        for (one, other), odds in pairs.items():
+            self._of.setdefault(one, {})[other] = self._of.setdefault(other, {})[one] = odds
+
+    def between(self, one: Group, other: Group, group_of: Mapping[int, Group]) -> float | None:
+        few, many = sorted((one, other), key=lambda group: len(group.members))
+        said = (each for member in few.members for each in self._of.get(member, {}).items())
+        found = [odds for member, odds in said if group_of[member] is many]
+        return mean(found) if found else None
+
+
+def join(
+    group_of: dict[int, Group],
+    pairs: Iterable[Pair],
+    score: Callable[[Group, Group], float],
+    least: float,
+) -> None:
+    """Joins the groups of these pairs, best first, while their score is at least `least`."""
+    offers = [(-score(group_of[one], group_of[other]), one, other) for one, other in pairs]
+    heapq.heapify(offers)
+    while offers and -offers[0][0] >= least:
+        offered, one, other = heapq.heappop(offers)
+        few, many = sorted((group_of[one], group_of[other]), key=lambda group: len(group.members))
+        if few is many:
+            continue
+        if (now := score(few, many)) < max(-offered - _SLACK, least):
+            heapq.heappush(offers, (-now, one, other))
+            continue
+        many.members += few.members
+        many.total = many.total + few.total
+        many.services += few.services
+        group_of.update(dict.fromkeys(few.members, many))

@@ -1,0 +1,1 @@
+"""Recurring problems: incidents with one cause, and what they share."""

@@ -1,0 +1,79 @@
+"""Fits low-rank changes to the inference model's upper layers.
+
+It learns to call a duplicate entailment, and two facts that both hold neutral.
+"""
+
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from memory.review.judge.inference import ADAPTED_MODEL
+from memory.search.encoders.files import model_folder
+from training.judge.pairs import Pair
+
+RANK = 16
+BATCH = 16
+_CHANGED = re.compile(r".*layer\.(?:[6-9]|1[01])\..*(?:dense|query_proj|value_proj)|pooler.dense")
+_CLASSES = {"duplicate": "entailment", "contradiction": "contradiction", "neither": "neutral"}
+
+
+class LowRank(nn.Module):
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear = linear
+        self.down = nn.Parameter(torch.randn(RANK, linear.in_features) * linear.in_features**-0.5)
+        self.up = nn.Parameter(torch.zeros(linear.out_features, RANK))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return self.linear(values) + values @ self.down.T @ self.up.T
+
+
+def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
+    """`pairs` are worded as the model will be shown them."""
+    torch.manual_seed(0)
+    folder = model_folder(ADAPTED_MODEL)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = AutoModelForSequenceClassification.from_pretrained(folder).requires_grad_(False).eval()
+    changes = {n: LowRank(part) for n, part in model.named_modules() if _CHANGED.fullmatch(n)}
+    for name, change in changes.items():
+        model.set_submodule(name, change)
+    tuned = [each for each in model.parameters() if each.requires_grad]
+    batches = _batches(pairs)
+    optimiser = torch.optim.AdamW(tuned, weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 1e-3, total_steps=len(batches), pct_start=0.08, anneal_strategy="linear"
+    )
+    losses = []
+    for step, batch in enumerate(batches, 1):
+        texts = [(pair.first, pair.second) for pair in batch]
+        wanted = torch.tensor([model.config.label2id[_CLASSES[pair.label]] for pair in batch])
+        logits = model(**tokenizer(texts, padding=True, return_tensors="pt")).logits
+        loss = nn.functional.cross_entropy(logits, wanted, label_smoothing=0.02)
+        optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(tuned, 1.0)
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+        if step % 25 == 0:
+            print(f"step {step} of {len(batches)}: loss {np.mean(losses[-25:]):.2f}", flush=True)
+    factors = {
+        f"{name}/{side}": getattr(change, side).detach().half().numpy()
+        for name, change in changes.items()
+        for side in ("down", "up")
+    }
+    np.savez(target, **factors)
+
+
+def _batches(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """One pass, in batches of about equal length, so that little is padding."""
+    chance = random.Random(0)
+    ordered = sorted(pairs, key=lambda p: len(p.first + p.second) * chance.uniform(0.95, 1.05))
+    batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+    return chance.sample(batches, len(batches))

@@ -1,0 +1,62 @@
+"""The labelled pairs: one to a line, as `label | first | second`."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from memory.review.judge.causes import as_cause
+from memory.review.judge.statement import read
+
+HERE = Path(__file__).parent
+_LABELS = {"d": "duplicate", "c": "contradiction", "n": "neither"}
+
+
+@dataclass(frozen=True)
+class Pair:
+    label: str
+    first: str
+    second: str
+
+    def turned(self) -> "Pair":
+        return Pair(self.label, self.second, self.first)
+
+
+def read_pairs(*files: Path) -> list[Pair]:
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines() if line)
+    rows = (line.split(" | ") for line in lines)
+    return [Pair(_LABELS[label], first, second) for label, first, second in rows]
+
+
+def fact_pairs() -> list[Pair]:
+    return read_pairs(*sorted((HERE / "pairs").glob("*.txt")))
+
+
+def strangers(pairs: Sequence[Pair], count: int) -> list[Pair]:
+    """Sides of different pairs that share some words, as most neighbours in a project do.
+
+    Without them the model learns that two facts in different voices are always related.
+    """
+    chance, made = random.Random(0), []
+    for pair in chance.sample(list(pairs), count):
+        others = (each.second for each in chance.sample(list(pairs), 60) if each != pair)
+        terms = read(pair.second).terms
+        nearest = max(others, key=lambda text: len(terms & read(text).terms))
+        made.append(Pair("neither", pair.second, nearest))
+    return made
+
+
+def cause_pairs() -> list[Pair]:
+    """From blocks of `letter | text` lines, in which one letter means one cause."""
+    chance, pairs = random.Random(0), []
+    for file in sorted((HERE / "causes").glob("*.txt")):
+        for block in file.read_text("utf-8").strip().split("\n\n"):
+            lines = [line.split(" | ", 1) for line in block.splitlines()]
+            every = [
+                Pair("duplicate" if one == other else "neither", as_cause(first), as_cause(second))
+                for (one, first), (other, second) in combinations(lines, 2)
+            ]
+            for label in ("duplicate", "neither"):
+                pairs += chance.sample([pair for pair in every if pair.label == label], 3)
+    return pairs
