@@ -205,7 +205,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "summarise": ("incidents.summaries.jobs.summarise_incidents", 1),
     "place": ("incidents.recurrences.jobs.place_incidents", 16),
     "judge_incidents": ("incidents.recurrences.jobs.judge_incidents", 2),
-    "regroup": ("incidents.recurrences.jobs.regroup_projects", 5000),
+    "regroup": ("incidents.recurrences.jobs.regroup_projects", 1),
     "ask_language_model": ("incidents.summaries.llm.jobs.ask_about_incidents", 1),
 }
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.

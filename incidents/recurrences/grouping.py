@@ -9,7 +9,7 @@ from incidents.recurrences.linkage import Group, Pair, Space, Verdicts, join
 from memory.search.encoders import Vectors
 
 _NEIGHBOURS = 12
-_JUDGED = 4
+_JUDGED = 3
 _ODD_BY = 1.5  # In log-odds.
 
 
@@ -25,7 +25,7 @@ class Cuts:
 
 # With `python -m training.judge.patterns`.
 CHOSEN = Cuts(
-    worth_judging=0.2, verdict_weight=0.09, unjudged=-3, same_cause=0.32, same_symptom=0.75
+    worth_judging=0.25, verdict_weight=0.09, unjudged=-3, same_cause=0.32, same_symptom=0.75
 )
 
 
@@ -56,7 +56,7 @@ def group_incidents(
     def score(one: Group, other: Group) -> float:
         """Two known causes that differ stay apart, however alike they looked."""
         are_known = has_cause[one.members].any() and has_cause[other.members].any()
-        return -1 if are_known else one.likeness(other)
+        return -1 if are_known else space.likeness(one, other)
 
     near = list(space.nearest(_NEIGHBOURS, cuts.same_symptom))
     pairs = {pair for own in near for _, pair in own}
@@ -88,16 +88,20 @@ def _by_cause(space: Space, verdicts: Verdicts, cuts: Cuts) -> tuple[list[list[i
 
     def score(one: Group, other: Group) -> float:
         odds = verdicts.between(one, other, group_of)
-        return one.likeness(other) + cuts.verdict_weight * (cuts.unjudged if odds is None else odds)
+        return space.likeness(one, other) + cuts.verdict_weight * (
+            cuts.unjudged if odds is None else odds
+        )
 
     pairs = [pair for _, pair in sorted({each for own in near for each in own}, reverse=True)]
     join(group_of, pairs, score, cuts.same_cause)
     wanted = {pair for own in near for _, pair in own[:_JUDGED]}
-    return _members(group_of), wanted | set(_bridges(pairs, group_of, verdicts, cuts.worth_judging))
+    return _members(group_of), wanted | set(
+        _bridges(space, pairs, group_of, verdicts, cuts.worth_judging)
+    )
 
 
 def _bridges(
-    pairs: list[Pair], group_of: dict[int, Group], verdicts: Verdicts, least: float
+    space: Space, pairs: list[Pair], group_of: dict[int, Group], verdicts: Verdicts, least: float
 ) -> Iterator[Pair]:
     """Two halves of one large group may each have only their own as nearest neighbours."""
     seen = set()
@@ -106,7 +110,7 @@ def _bridges(
         if one is other or frozenset(sides) in seen or min(len(g.members) for g in sides) == 1:
             continue
         seen.add(frozenset(sides))
-        if one.likeness(other) >= least and verdicts.between(one, other, group_of) is None:
+        if space.likeness(one, other) >= least and verdicts.between(one, other, group_of) is None:
             yield pair
 
 

@@ -4,6 +4,7 @@ Each of the first two ends by asking for the third, which asks for the verdicts 
 """
 
 from collections.abc import Sequence
+from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
@@ -12,7 +13,7 @@ from django.db.models import Q
 
 from foundation.errors import Unavailable
 from foundation.locks import lock_until_commit
-from foundation.work.queue import Priority, enqueue
+from foundation.work.queue import Priority, enqueue, enqueue_once_quiet
 from incidents.graph.jobs import SAYS_THE_SAME
 from incidents.models import CauseVerdict, Incident, Placement
 from incidents.recurrences.grouping import group_incidents
@@ -61,7 +62,7 @@ def _store_placement(incident: Incident, words: Words | None) -> None:
             Placement.objects.update_or_create(incident=incident, defaults=values)
         else:
             Placement.objects.filter(incident=incident).delete()
-        enqueue("regroup", [incident.project_id], Priority.REGROUP)
+        _ask_to_regroup(incident.project_id)
 
 
 def judge_incidents(pairs: Sequence[str]) -> None:
@@ -100,7 +101,11 @@ def _judge(project_id: UUID, words: dict[UUID, Words]) -> None:
             verdict.project_id = project_id
             CauseVerdict.objects.bulk_create([verdict], ignore_conflicts=True)
             Link.objects.bulk_create(links, ignore_conflicts=True)
-        enqueue("regroup", [project_id], Priority.REGROUP)
+        _ask_to_regroup(project_id)
+
+
+def _ask_to_regroup(project_id: UUID) -> None:
+    enqueue_once_quiet("regroup", project_id, Priority.REGROUP, timedelta())
 
 
 def regroup_projects(project_ids: Sequence[str]) -> None:

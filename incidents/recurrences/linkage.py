@@ -15,6 +15,8 @@ from memory.search.encoders import Vectors
 
 SAME_SERVICE = 0.2
 NO_SERVICE = -1
+_FEW = 10
+_MOST_USUAL = 0.15
 _ROWS_AT_ONCE = 256
 # An offer that has lost less than this keeps its turn, or a large group would requeue thousands.
 _SLACK = 0.01
@@ -28,38 +30,57 @@ class Group:
     total: Vectors
     services: Counter[int]
 
-    def likeness(self, other: "Group") -> float:
-        """The mean, over all pairs of their members, of the cosine and the service's bonus."""
-        few, many = sorted((self.services, other.services), key=len)
-        shared = sum(count * many[name] for name, count in few.items() if name != NO_SERVICE)
-        pairs = len(self.members) * len(other.members)
-        return (float(self.total @ other.total) + SAME_SERVICE * shared) / pairs
-
 
 class Space:
     """Unit vectors, each with the number of its service. A row of zeros is near to nothing."""
 
     def __init__(self, vectors: Vectors, services: Sequence[int]) -> None:
         self._vectors, self._services = vectors, np.array(services)
+        self._is_known = vectors.any(axis=1)
+        # A service that has many incidents, or is a whole team, says little of their causes.
+        self._bonus = {
+            service: SAME_SERVICE * min(1, _FEW / size) ** 0.5 * (service != NO_SERVICE)
+            for service, size in Counter(services).items()
+        }
+        self._usual = _usual_cosine(vectors[self._is_known])
 
     def group(self, members: list[int]) -> Group:
         services = Counter(self._services[members].tolist())
         return Group(members, self._vectors[members].sum(axis=0), services)
+
+    def likeness(self, one: Group, other: Group) -> float:
+        """The mean, over all pairs of their members, of the cosine and the service's bonus."""
+        few, many = sorted((one.services, other.services), key=len)
+        bonus = sum(count * many[name] * self._bonus[name] for name, count in few.items())
+        pairs = len(one.members) * len(other.members)
+        return (float(one.total @ other.total) + bonus) / pairs - self._usual
 
     def nearest(self, most: int, least: float) -> Iterator[list[tuple[float, Pair]]]:
         """For each vector, its likeness to the nearest few, nearest first."""
         count = len(self._vectors)
         for start in range(0, count, _ROWS_AT_ONCE):
             rows = np.arange(start, min(start + _ROWS_AT_ONCE, count))
-            scores = self._vectors[rows] @ self._vectors.T
-            services = self._services[rows, None]
-            is_shared = (services == self._services) & (services != NO_SERVICE) & (scores != 0)
-            scores += np.float32(SAME_SERVICE) * is_shared
+            services = self._services[rows]
+            bonus = np.array([self._bonus[each] for each in services.tolist()], dtype=np.float32)
+            scores = self._vectors[rows] @ self._vectors.T - self._usual
+            scores += bonus[:, None] * (services[:, None] == self._services)
+            scores[~self._is_known[rows]] = scores[:, ~self._is_known] = -1
             scores[rows - start, rows] = -1
             for row, own in zip(rows.tolist(), scores, strict=True):
                 near = np.flatnonzero(own >= least)
                 best = near[np.argsort(-own[near], kind="stable")[:most]].tolist()
                 yield [(float(own[each]), (min(row, each), max(row, each))) for each in best]
+
+
+def _usual_cosine(vectors: Vectors) -> float:
+    """What a team's stack and style give any two of its incidents.
+
+    From the low end and capped, since most of a project may be one problem.
+    """
+    sample = vectors[:: len(vectors) // _ROWS_AT_ONCE + 1]
+    if len(sample) <= _FEW:
+        return 0.0
+    return float(np.clip(np.quantile(sample @ sample.T, 0.25), 0, _MOST_USUAL))
 
 
 class Verdicts:

@@ -1,5 +1,6 @@
 """What rules can tell of two statements."""
 
+import math
 import re
 from functools import cached_property
 
@@ -92,6 +93,8 @@ class Comparison:
         rivals = self.only_swap()
         return {
             "shared words": shared,
+            # The model takes longer facts on one subject for duplicates too readily.
+            "length": math.log(min(map(len, self.texts)) / 60 + 0.1),
             "other value": bool(self.values),
             "only the value differs": bool(self.values) and same_words,
             "two measurements": bool(self.values) and all(map(_MEASURED.search, self.texts)),
