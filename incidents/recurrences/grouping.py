@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean, median
 
+import numpy as np
+
 from incidents.recurrences.linkage import Group, Pair, Space, Verdicts, join
 from memory.search.encoders import Vectors
 
@@ -48,7 +50,7 @@ def group_incidents(
 ) -> Grouping:
     """A row for each incident. In `causes` it is all zeros where none is known."""
     by_cause, wanted = _by_cause(Space(causes, services), Verdicts(verdicts), cuts)
-    has_cause = causes.any(axis=1)
+    has_cause = np.asarray(causes.any(axis=1))
     space = Space(symptoms, services)
     groups = [space.group(members) for members in by_cause]
     group_of = {member: group for group in groups for member in group.members}

@@ -110,11 +110,11 @@ def _ask_to_regroup(project_id: UUID) -> None:
 
 def regroup_projects(project_ids: Sequence[str]) -> None:
     for project_id in project_ids:
-        _regroup(project_id)
+        _regroup(UUID(project_id))
 
 
 @transaction.atomic
-def _regroup(project_id: str) -> None:
+def _regroup(project_id: UUID) -> None:
     lock_until_commit(f"recurrences:{project_id}")
     placements = Placement.objects.filter(project=project_id).order_by("incident__number")
     if not placements.exists():

@@ -36,7 +36,7 @@ class Space:
 
     def __init__(self, vectors: Vectors, services: Sequence[int]) -> None:
         self._vectors, self._services = vectors, np.array(services)
-        self._is_known = vectors.any(axis=1)
+        self._is_known = np.asarray(vectors.any(axis=1))
         # A service that has many incidents, or is a whole team, says little of their causes.
         self._bonus = {
             service: SAME_SERVICE * min(1, _FEW / size) ** 0.5 * (service != NO_SERVICE)

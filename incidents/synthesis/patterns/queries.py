@@ -64,7 +64,8 @@ def pattern_holding(actor: Actor, incident_id: UUID) -> Group | None:
 def all_groups(actor: Actor) -> list[Group]:
     """Every current incident is in one, if only alone."""
     current = incidents_of(actor).filter(state=State.CURRENT).order_by("occurred_at", "number")
-    spans = {pk: span for pk, *span in current.values_list("pk", "occurred_at", "ended_at")}
+    rows = current.values_list("pk", "occurred_at", "ended_at")
+    spans = {pk: (start, end) for pk, start, end in rows}
     problems = problems_among(spans)
     names = dict(PatternName.objects.filter(project=actor.project).values_list("pattern", "name"))
     by_key = defaultdict(list)
