@@ -15,26 +15,31 @@ from memory.review.judge.inference import (
 from memory.review.judge.verdicts import judge_facts
 from memory.review.judge.weighing import WEIGHTS_FILE, Chances, load_judge
 from training.judge.adapter import fit_adapter
-from training.judge.pairs import HERE, Pair, cause_pairs, fact_pairs, read_pairs, strangers
+from training.judge.pairs import HERE, Pair, cause_pairs, fact_pairs, fours, read_pairs, strangers
 from training.judge.weights import fit_weights
 
-_KEPT_FOR_WEIGHTS = 600
+_PAIRS_FOR_WEIGHTS = 600
+_FOURS_FOR_WEIGHTS = 130
 _STRANGERS = 400
-_SHOWN_TWICE = 1500
 
 
 def _divided() -> tuple[list[Pair], list[Pair]]:
-    pairs = fact_pairs()
+    """For the adapter, and for the regression. No fact is in both."""
+    pairs, lines = fact_pairs(), fours()
     random.Random(0).shuffle(pairs)
-    return pairs[_KEPT_FOR_WEIGHTS:], pairs[:_KEPT_FOR_WEIGHTS]
+    random.Random(0).shuffle(lines)
+    return (
+        pairs[_PAIRS_FOR_WEIGHTS:] + [pair for line in lines[_FOURS_FOR_WEIGHTS:] for pair in line],
+        pairs[:_PAIRS_FOR_WEIGHTS] + [p for line in lines[:_FOURS_FOR_WEIGHTS] for p in line[:3]],
+    )
 
 
 def train_adapter() -> None:
     pairs, _ = _divided()
     pairs += strangers(pairs, _STRANGERS)
-    # Some are shown a second time. Writers put the plainer fact first, so half are turned round.
-    pairs = [pair.turned() if number % 2 else pair for number, pair in enumerate(pairs)]
-    pairs += [pair.turned() for pair in pairs[:_SHOWN_TWICE]]
+    # Writers put the plainer fact first, so half are turned round.
+    chance = random.Random(0)
+    pairs = [chance.choice([pair, pair.turned()]) for pair in pairs]
     shown = [Pair(pair.label, *Comparison(pair.first, pair.second).texts) for pair in pairs]
     causes = cause_pairs()
     fit_adapter([*shown, *causes, *(pair.turned() for pair in causes)], ADAPTER_FILE)

@@ -1,4 +1,4 @@
-"""Fits low-rank changes to the inference model's upper layers.
+"""Fits low-rank changes to the inference model's layers.
 
 It learns to call a duplicate entailment, and two facts that both hold neutral.
 """
@@ -7,6 +7,7 @@ import random
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ from training.judge.pairs import Pair
 
 RANK = 16
 BATCH = 16
-_CHANGED = re.compile(r".*layer\.(?:[6-9]|1[01])\..*(?:dense|query_proj|value_proj)|pooler.dense")
+_CHANGED = re.compile(r".*layer\..*(?:dense|query_proj|value_proj)|pooler.dense")
 _CLASSES = {"duplicate": "entailment", "contradiction": "contradiction", "neither": "neutral"}
 
 
@@ -31,7 +32,7 @@ class LowRank(nn.Module):
         self.up = nn.Parameter(torch.zeros(linear.out_features, RANK))
 
     def forward(self, values: Tensor) -> Tensor:
-        return self.linear(values) + values @ self.down.T @ self.up.T
+        return self.linear(values) + values @ self.down.T.bfloat16() @ self.up.T.bfloat16()
 
 
 def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
@@ -40,6 +41,8 @@ def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
     folder = model_folder(ADAPTED_MODEL)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     model = AutoModelForSequenceClassification.from_pretrained(folder).requires_grad_(False).eval()
+    model.bfloat16()
+    distances = model.deberta.encoder.rel_embeddings.weight.data
     changes = {n: LowRank(part) for n, part in model.named_modules() if _CHANGED.fullmatch(n)}
     for name, change in changes.items():
         model.set_submodule(name, change)
@@ -47,13 +50,15 @@ def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
     batches = _batches(pairs)
     optimiser = torch.optim.AdamW(tuned, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 1e-3, total_steps=len(batches), pct_start=0.08, anneal_strategy="linear"
+        optimiser, 6e-4, total_steps=len(batches), pct_start=0.08, anneal_strategy="linear"
     )
     losses = []
     for step, batch in enumerate(batches, 1):
         texts = [(pair.first, pair.second) for pair in batch]
         wanted = torch.tensor([model.config.label2id[_CLASSES[pair.label]] for pair in batch])
-        logits = model(**tokenizer(texts, padding=True, return_tensors="pt")).logits
+        tokens = tokenizer(texts, padding=True, return_tensors="pt")
+        _narrow(model.deberta.encoder, distances, tokens.input_ids.shape[1])
+        logits = model(**tokens).logits.float()
         loss = nn.functional.cross_entropy(logits, wanted, label_smoothing=0.02)
         optimiser.zero_grad()
         loss.backward()
@@ -69,6 +74,15 @@ def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
         for side in ("down", "up")
     }
     np.savez(target, **factors)
+
+
+def _narrow(encoder: Any, distances: Tensor, tokens: int) -> None:
+    """DeBERTa projects a vector for every distance in every layer, though few occur in a pair."""
+    middle = len(distances) // 2
+    span = min(tokens, middle)
+    encoder.rel_embeddings.weight.data = distances[middle - span : middle + span]
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = span
 
 
 def _batches(pairs: Sequence[Pair]) -> list[list[Pair]]:

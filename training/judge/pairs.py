@@ -33,6 +33,20 @@ def fact_pairs() -> list[Pair]:
     return read_pairs(*sorted((HERE / "pairs").glob("*.txt")))
 
 
+def fours() -> list[list[Pair]]:
+    """The pairs of each line in `fours/`, which WRITING.md describes."""
+    files = sorted((HERE / "fours").glob("*.txt"))
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines() if line)
+    return [
+        [
+            Pair(label, one, other)
+            for one, twin in ((fact, same), (same, fact))
+            for label, other in zip(_LABELS.values(), (twin, rival, apart), strict=True)
+        ]
+        for fact, same, rival, apart in (line.split(" | ") for line in lines)
+    ]
+
+
 def strangers(pairs: Sequence[Pair], count: int) -> list[Pair]:
     """Sides of different pairs that share some words, as most neighbours in a project do.
 
