@@ -28,6 +28,7 @@ from incidents.upgrade.jobs import CORRECT_RECORDS
 from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
 from memory.models import FactFields, Link, Reuse, RowRevision, Thread, ThreadRevision
+from memory.review.scope import comparable_facts
 from memory.search.rebuild import index_project
 from memory.store.changes import begin_change, snapshot
 
@@ -61,6 +62,9 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
         if next(iter(read())).get("version") == 1:
             record_reuses(apps, project.pk)
             enqueue(CORRECT_RECORDS, [project.pk], Priority.LINK)
+            # Its findings are an earlier judge's.
+            facts = comparable_facts().filter(project=project).values_list("pk", flat=True)
+            enqueue("compare", facts, Priority.COMPARE_BULK)
     held = [
         f"{counts[name]:,} {name}{pluralize(counts[name])}"
         for name in ("incident", "fact", "revision", "link")

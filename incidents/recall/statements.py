@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from uuid import UUID
 
 from foundation.rows import fetch, id_array
@@ -14,11 +13,12 @@ from incidents.graph.clusters import cluster
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
 from incidents.record.summary import Summary, is_vouched_for
 from memory.models import Basis, Kind, Memory, Origin
+from memory.review.judge.comparison import Comparison
 from memory.search.ranking.tokens import tokenise
 from memory.text.normalise import exact_form
 
-# "Raised the pool" may pass for "raised it to 50" and for "to 100", and must not join the two.
 _LEAST_MEAN_LIKENESS = 0.5
+_MOST_CHECKED = 10
 
 _SIMILAR_AMONG = """
     SELECT source_id, target_id, score FROM memory_link
@@ -162,10 +162,30 @@ class Statements:
             for other, score in self._alike[pk].items()
             if other in wording
         ]
-        for words in cluster(edges, _LEAST_MEAN_LIKENESS):
-            for earlier, later in pairwise(sorted(words, key=list(by_wording).index, reverse=True)):
-                by_wording[later] += by_wording.pop(earlier)
+        order = {words: number for number, words in enumerate(by_wording)}
+        for alike in cluster(edges, _LEAST_MEAN_LIKENESS):
+            typical = {
+                words: by_wording[words][0] for words in sorted(alike, key=order.__getitem__)
+            }
+            for first, *others in self._without_rivals(typical):
+                by_wording[first] += [each for words in others for each in by_wording.pop(words)]
         return sorted(by_wording.values(), key=lambda group: -count_of(group))
+
+    def _without_rivals(self, alike: Mapping[str, Said]) -> list[list[str]]:
+        """Vaguer wordings may link "raised it to 50" and "to 100", which stay two fixes."""
+        groups: list[list[str]] = []
+        for words, said in alike.items():
+            for group in groups:
+                if not any(self._are_rivals(said, alike[each]) for each in group[:_MOST_CHECKED]):
+                    group.append(words)
+                    break
+            else:
+                groups.append([words])
+        return groups
+
+    def _are_rivals(self, one: Said, other: Said) -> bool:
+        is_disputed = any(d.memory_id == other.fact.pk for d in self._disputed.get(one.fact.pk, ()))
+        return is_disputed or Comparison(one.text, other.text).cannot_be_the_same
 
     def statement(
         self, group: list[Said], out_of: int, failed_in: Iterable[UUID] = ()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mean, median
 
 import numpy as np
@@ -52,13 +52,12 @@ def group_incidents(
     by_cause, wanted = _by_cause(Space(causes, services), Verdicts(verdicts), cuts)
     has_cause = np.asarray(causes.any(axis=1))
     space = Space(symptoms, services)
-    groups = [space.group(members) for members in by_cause]
+    groups = [replace(space.group(each), has_cause=has_cause[each].any()) for each in by_cause]
     group_of = {member: group for group in groups for member in group.members}
 
     def score(one: Group, other: Group) -> float:
         """Two known causes that differ stay apart, however alike they looked."""
-        are_known = has_cause[one.members].any() and has_cause[other.members].any()
-        return -1 if are_known else space.likeness(one, other)
+        return -1 if one.has_cause and other.has_cause else space.likeness(one, other)
 
     near = list(space.nearest(_NEIGHBOURS, cuts.same_symptom))
     pairs = {pair for own in near for _, pair in own}

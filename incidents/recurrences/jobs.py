@@ -13,7 +13,7 @@ from django.db.models import Q
 
 from foundation.errors import Unavailable
 from foundation.locks import lock_until_commit
-from foundation.work.queue import Priority, enqueue, enqueue_once_quiet
+from foundation.work.queue import Priority, enqueue, enqueue_once_quiet, pending_jobs
 from incidents.graph.jobs import SAYS_THE_SAME
 from incidents.models import CauseVerdict, Incident, Placement
 from incidents.recurrences.grouping import group_incidents
@@ -146,7 +146,8 @@ def _regroup(project_id: UUID) -> None:
     # The latest first: during an import, those are what someone is waiting for.
     wanted = sorted(found.worth_judging - verdicts.keys(), key=max, reverse=True)
     subjects = (" ".join(sorted(str(ids[number]) for number in pair)) for pair in wanted)
-    enqueue("judge_incidents", subjects, Priority.JUDGE_INCIDENTS)
+    owed = set(pending_jobs().filter(kind="judge_incidents").values_list("subject", flat=True))
+    enqueue("judge_incidents", (s for s in subjects if s not in owed), Priority.JUDGE_INCIDENTS)
 
 
 def _vectors(rows: Sequence[bytes]) -> Vectors:

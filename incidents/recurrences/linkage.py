@@ -29,6 +29,7 @@ class Group:
     members: list[int]
     total: Vectors
     services: Counter[int]
+    has_cause: bool = False
 
 
 class Space:
@@ -105,7 +106,11 @@ def join(
     least: float,
 ) -> None:
     """Joins the groups of these pairs, best first, while their score is at least `least`."""
-    offers = [(-score(group_of[one], group_of[other]), one, other) for one, other in pairs]
+    offers = [
+        (-score(group_of[one], group_of[other]), one, other)
+        for one, other in pairs
+        if group_of[one] is not group_of[other]
+    ]
     heapq.heapify(offers)
     while offers and -offers[0][0] >= least:
         offered, one, other = heapq.heappop(offers)
@@ -118,4 +123,5 @@ def join(
         many.members += few.members
         many.total = many.total + few.total
         many.services += few.services
+        many.has_cause |= few.has_cause
         group_of.update(dict.fromkeys(few.members, many))

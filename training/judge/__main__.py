@@ -1,4 +1,4 @@
-"""Train the judge again, or measure it: `python -m training.judge`. See docs/judge.md."""
+"""Train the judge again, and measure it: `python -m training.judge`. See docs/judge.md."""
 
 import argparse
 import json
@@ -54,7 +54,7 @@ def train_weights() -> None:
     WEIGHTS_FILE.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
 
 
-def measure(model: str) -> None:
+def measure(model: str = ADAPTED_MODEL) -> None:
     judge = load_judge(model)
     for file in sorted((HERE / "held-out").glob("*.txt")):
         started, outcomes = time.process_time(), []
@@ -70,12 +70,10 @@ def measure(model: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--measure", metavar="MODEL", nargs="?", const=ADAPTED_MODEL)
-    if not (model := parser.parse_args().measure):
-        train_adapter()
-        train_weights()
-    measure(model or ADAPTED_MODEL)
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    train_adapter()
+    train_weights()
+    measure()
 
 
 if __name__ == "__main__":

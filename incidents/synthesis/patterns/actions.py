@@ -17,6 +17,8 @@ from memory.store.changes import Change, begin_change
 from memory.store.undo import PATTERN
 
 Says = PatternChoice.Says
+# Each is a write under the project's lock. Older members follow these, as later ones do.
+_MOST_PINNED = 100
 
 
 class PatternNaming(Input):
@@ -40,13 +42,16 @@ def name_pattern(actor: Actor, member: IncidentName, wanted: PatternNaming) -> D
 
 
 def add_to_pattern(actor: Actor, member: IncidentName, other: IncidentName) -> Done[UUID]:
-    """If `member` is in no pattern, the two become one."""
+    """If `member` is in no pattern, it joins the other's, or the two become one."""
     actor.require(Right.LEAD)
     with begin_change(actor, PATTERN) as change:
         first, added = _current(actor, member), _current(actor, other)
         if first == added:
             raise Invalid(f"{added.label} cannot be added to itself.")
-        group = next(group for group in all_groups(actor) if first.pk in group.members)
+        group_of = {pk: group for group in all_groups(actor) for pk in group.members}
+        if len(group_of[first.pk].members) == 1 < len(group_of[added.pk].members):
+            first, added = added, first
+        group = group_of[first.pk]
         if added.pk not in group.members:
             elsewhere = PatternChoice.objects.filter(incident=added).exclude(says=Says.REMOVED)
             for pattern in elsewhere.values_list("pattern", flat=True):
@@ -77,7 +82,7 @@ def _kept(change: Change, group: Group) -> UUID:
     key = group.key if group.is_kept else uuid4()
     choices = PatternChoice.objects.filter(project=change.actor.project, pattern=key)
     known = set(choices.values_list("incident", flat=True))
-    for member in group.members:
+    for member in group.members[-_MOST_PINNED:]:
         if member not in known:
             _say(change, member, key, Says.SEEN)
     return key

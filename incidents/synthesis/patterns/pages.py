@@ -18,6 +18,7 @@ from incidents.services.queries import filter_choices
 from incidents.synthesis.patterns import actions
 from incidents.synthesis.patterns.queries import (
     PatternQuery,
+    is_regrouping,
     list_patterns,
     pattern_holding,
     pattern_of,
@@ -33,7 +34,7 @@ _ORDERS = [("count", "Most often"), ("time_lost", "Most time lost"), ("latest", 
 def patterns_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     query = parse_form(PatternQuery, request.GET, limit=_PATTERNS_PER_PAGE)
     page = paginate(list_patterns(actor, query), query, partial(present_patterns, actor))
-    context = {"page": page, "query": query, "orders": _ORDERS}
+    context = {"page": page, "query": query, "orders": _ORDERS, "regrouping": is_regrouping(actor)}
     return render(request, "synthesis/patterns.html", context | filter_choices(actor))
 
 

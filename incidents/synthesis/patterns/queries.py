@@ -10,7 +10,8 @@ from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.pagination import Paging
 from foundation.schema import Name
-from incidents.models import PatternName
+from foundation.work.queue import pending_jobs
+from incidents.models import PatternName, Placement
 from incidents.recall.problems import problems_among
 from incidents.record.queries import IncidentName, incidents_of, surviving_incident
 from memory.facts.filters import service_condition
@@ -30,7 +31,8 @@ class Group:
     name: str
     # Oldest first.
     members: list[UUID]
-    with_its_cause: list[UUID]
+    # One key for the members that had one cause.
+    causes: dict[UUID, UUID]
     last_seen: datetime
     minutes: list[float]
 
@@ -47,6 +49,14 @@ def list_patterns(actor: Actor, query: PatternQuery) -> list[Group]:
     if query.order == "count":
         groups.sort(key=lambda group: -len(group.members))
     return groups
+
+
+def is_regrouping(actor: Actor) -> bool:
+    """Whether the worker has yet to group some incident, as after an import or an upgrade."""
+    placed = Placement.objects.filter(project=actor.project).values("pk")
+    unplaced = incidents_of(actor).filter(state=State.CURRENT).exclude(pk__in=placed)
+    owed = pending_jobs().filter(kind="regroup", subject=str(actor.project.pk))
+    return owed.exists() or unplaced.exists()
 
 
 def pattern_of(actor: Actor, incident_id: IncidentName) -> Group:
@@ -77,7 +87,7 @@ def all_groups(actor: Actor) -> list[Group]:
             is_kept=key in problems.kept,
             name=names.get(key, ""),
             members=members,
-            with_its_cause=[pk for pk in members if pk in problems.causes],
+            causes={pk: problems.causes[pk] for pk in members if pk in problems.causes},
             last_seen=spans[members[-1]][0],
             minutes=[
                 (end - start).total_seconds() / 60

@@ -74,7 +74,7 @@ def present_patterns(actor: Actor, groups: Sequence[Group]) -> list[Pattern]:
     incidents = load_incidents([actor.project.pk], [pk for group in groups for pk in group.members])
     presenter = Presenter.of(incidents=list(incidents.values()))
     said = [said_in({pk: presenter.summary(pk) for pk in g.members}, presenter) for g in groups]
-    causes = {pk: group.key for group in groups for pk in group.with_its_cause}
+    causes = {pk: cause for group in groups for pk, cause in group.causes.items()}
     statements = Statements((each for its_own in said for each in its_own), presenter, causes)
     log_read(actor, "patterns", [], threads=incidents.keys())
     patterns = []

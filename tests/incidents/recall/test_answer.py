@@ -8,7 +8,7 @@ from incidents.models import Incident, Reading
 from incidents.recall import pages
 from incidents.record.summary import wording_of
 from memory.models import Memory
-from tests.callers import drain
+from tests.callers import GROUPING, drain
 
 SYMPTOM = "Thumbnailer workers are stuck and the resize queue grows"
 TEMPLATE = "Describe here what caused the incident and why"
@@ -159,7 +159,7 @@ def test_a_briefing_tells_a_fix_that_also_failed_once(api):
     file(api, ("fix", "Restart the workers"))
     file(api, ("ruled_out", "Restart the workers"), ("ruled_out", "A full disk"))
     file(api, ("ruled_out", "Tried to restart the workers, no change"), ("fix", "Purge the queue"))
-    drain("embed")
+    drain(*GROUPING)
 
     briefing = api.recall(SYMPTOM)["briefing"]
     tallies = {each["text"]: each["tally"] for each in briefing["fixes_that_worked"]}

@@ -1,7 +1,9 @@
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import pytest
 
+from incidents.recall.problems import problems_among
 from incidents.synthesis.patterns.replies import trend_of
 from tests.callers import GROUPING, drain
 
@@ -25,6 +27,16 @@ def patterns(api):
     return [[each["number"] for each in pattern["incidents"]] for pattern in listed]
 
 
+def file_two_patterns(api):
+    filed = [file(api, "Builds are red", *each) for each in [LOCKFILES[0]] * 3 + [FULL_DISK] * 2]
+    assert patterns(api) == [[1, 2, 3], [4, 5]]
+    return filed
+
+
+def first_tally(api, part):
+    return api.get("/api/v1/patterns/INC-1/")[part][0]["tally"]
+
+
 def test_one_cause_in_five_wordings_is_one_pattern_in_every_view(api):
     for number, (cause, fix) in enumerate([*LOCKFILES, FULL_DISK]):
         file(api, ("Builds are red", "Install step fails", "Cannot merge")[number % 3], cause, fix)
@@ -46,7 +58,9 @@ def test_a_corrected_cause_leaves_its_pattern(api):
 def test_sixty_repeats_of_an_alert_are_all_counted(api):
     for number in range(60):
         api.file(
-            f"DiskAlmostFull on node-{number}", service="fleet", warning_sign="It pages at night."
+            f"DiskAlmostFull on node-{number}",
+            service="fleet",
+            warning_signs=["It pages at night."],
         )
     assert [len(each) for each in patterns(api)] == [60]
     digest = api.post("/api/v1/digest/", {"service": "fleet", "max_sources": 5})
@@ -94,12 +108,67 @@ def test_what_a_lead_says_outlasts_regrouping_and_can_be_undone(api, lead):
 
 
 def test_an_incident_that_a_lead_moves_takes_no_other_with_it(api, lead):
-    for cause, fix in (LOCKFILES[0], LOCKFILES[0], LOCKFILES[0], FULL_DISK):
+    file_two_patterns(api)
+    lead.post("/api/v1/patterns/INC-4/incidents/", {"incident": "INC-3"})
+    assert sorted(patterns(api)) == [[1, 2], [3, 4, 5]]
+    assert lead.delete("/api/v1/patterns/INC-1/incidents/INC-2/")["pattern"] is None
+
+
+def test_a_lone_incident_joins_the_pattern_of_the_one_it_is_paired_with(api, lead):
+    for cause, fix in (LOCKFILES[0], LOCKFILES[0], FULL_DISK):
         file(api, "Builds are red", cause, fix)
     drain(*GROUPING)
-    lead.post("/api/v1/patterns/INC-4/incidents/", {"incident": "INC-3"})
-    assert sorted(patterns(api)) == [[1, 2], [3, 4]]
-    assert lead.delete("/api/v1/patterns/INC-4/incidents/INC-3/")["pattern"] is None
+    lead.post("/api/v1/patterns/INC-3/incidents/", {"incident": "INC-1"})
+    assert patterns(api) == [[1, 2, 3]]
+
+
+def test_a_member_whose_cause_changes_brings_no_strangers_into_a_named_pattern(api, lead):
+    filed = file_two_patterns(api)
+    lead.patch("/api/v1/patterns/INC-1/", {"name": "Lock drift"})
+    for entry, text in zip(filed[2]["entries"], FULL_DISK, strict=True):
+        api.put("/update", {"memory_id": entry["id"], "text": text})
+    assert sorted(patterns(api)) == [[1, 2, 3], [4, 5]]
+    assert first_tally(api, "likely_causes") == "2 of 3 had this cause"
+
+
+def test_a_recurrence_link_does_not_make_two_causes_one(api):
+    file_two_patterns(api)
+    closeout = {"title": "Builds are red again", "recurrence_of": ["INC-1", "INC-4"]}
+    api.post("/api/v1/closeouts/", closeout)
+    assert patterns(api) == [[1, 2, 3, 4, 5, 6]]
+    assert first_tally(api, "likely_causes") == "3 of 6 had this cause"
+
+
+def test_what_a_lead_said_of_an_incident_holds_for_the_one_it_is_merged_into(api, lead):
+    file_two_patterns(api)
+    lead.delete("/api/v1/patterns/INC-1/incidents/INC-3/")
+    file(api, "Builds are red", *LOCKFILES[0])
+    lead.post("/api/v1/incidents/INC-3/merge/", {"into": "INC-6"})
+    assert sorted(patterns(api)) == [[1, 2], [4, 5]]
+
+
+def test_an_incident_that_was_taken_out_is_not_counted_with_a_later_recurrence(api, lead):
+    filed = file_two_patterns(api)
+    lead.delete("/api/v1/patterns/INC-1/incidents/INC-3/")
+    two = [UUID(each["id"]) for each in (filed[2], file(api, "Red again", *LOCKFILES[0]))]
+    drain(*GROUPING)
+    assert len(set(problems_among(two).keys.values())) == 2
+
+
+def test_vague_wordings_do_not_join_two_values(api):
+    vague = ("Raised the pool size", "Increased the pool size")
+    for fix in ("Raised the pool size to 50", "Raised the pool size to 100", *vague):
+        file(api, "Requests queue", "The connection pool was exhausted", fix)
+    drain(*GROUPING)
+    assert first_tally(api, "fixes_that_worked") == "worked 3 times"
+
+
+def test_the_page_says_while_incidents_are_still_being_grouped(api, lead):
+    file(api, "Builds are red", *FULL_DISK)
+    address = f"/p/{api.project.slug}/patterns/"
+    assert b"still being grouped" in lead.browser.get(address).content
+    drain(*GROUPING)
+    assert b"still being grouped" not in lead.browser.get(address).content
 
 
 @pytest.mark.parametrize(
