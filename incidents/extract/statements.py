@@ -18,6 +18,8 @@ MOST_QUOTED = 400
 SURE_ENOUGH = {Role.SYMPTOM: 0.3, Role.CAUSE: 0.3, Role.REMEDY: 0.4}
 LIKELY = 0.5
 _DENIED_BY = {Role.CAUSE: [Role.RULED_OUT], Role.REMEDY: [Role.FAILED, Role.PROPOSAL]}
+# Against those. A dead end shown as the fix does more harm than no fix.
+_LEAST_ODDS = {Role.REMEDY: 3}
 # Words with this much chance of that are not added to a quote.
 _SUSPECT = 0.2
 # What it takes to overrule a label.
@@ -61,7 +63,8 @@ def with_chances(sentences: Sequence[Sentence], chances: NDArray[np.float32]) ->
 
 def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]:
     """The places that together state the role, in the text's order. None if it is not stated."""
-    sure = (e for e in statements if e.chance(role) >= max(SURE_ENOUGH[role], e.doubt(role)))
+    odds = _LEAST_ODDS.get(role, 1)
+    sure = (e for e in statements if e.chance(role) >= max(SURE_ENOUGH[role], odds * e.doubt(role)))
     ranked = sorted(sure, key=lambda statement: -statement.chance(role))
     ranked[1:] = [each for each in ranked[1:] if _may_join(each, role)]
     code_after = {

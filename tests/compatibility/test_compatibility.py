@@ -99,6 +99,22 @@ def test_the_stored_database_restores_and_upgrades(tmp_path, run_precedent, rele
     assert known == json.loads(stored(f"{release}/known.json"))
 
 
+def is_all_to_be_compared(caller):
+    from foundation.models import Job
+    from memory.models import Compared
+    from memory.review.scope import comparable_facts
+
+    owed = set(Job.objects.filter(kind="compare").values_list("subject", flat=True))
+    facts = {str(pk) for pk in comparable_facts().values_list("pk", flat=True)}
+    return bool(facts) and facts <= owed and not Compared.objects.exists()
+
+
+def test_the_first_releases_facts_go_before_the_present_judge(api, tmp_path, run_precedent):
+    upload(api, {"shop.jsonl": stored("export.jsonl")})
+    assert is_all_to_be_compared(api)
+    assert read_from_backup("backup.zip", is_all_to_be_compared, tmp_path, run_precedent)
+
+
 def track_records(caller):
     """In format 1 a fix worked in INC-2, in INC-3 (deleted) and in INC-5, failed in INC-4, and was
     then corrected. INC-5 also has a failed attempt with the diagnosis that proved right.

@@ -21,6 +21,7 @@ RIVALS = {
     "incident-closeout": ("title", "Theirs", "Mine"),
     "incident-pause": ("hypothesis", "Theirs", "Mine"),
     "service-name": ("name", "theirs", "mine"),
+    "pattern-name": ("name", "Theirs", "Mine"),
     "audit-assign": ("assignee", "", "{admin}"),
     "import-item": ("title", "Theirs", "Mine"),
     "import-file": ("service", "theirs", "mine"),

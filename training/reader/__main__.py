@@ -37,6 +37,7 @@ def main() -> None:
     if corpus := parser.parse_args().corpus:
         train(texts.public(corpus) + texts.invented())
     report("tuning")
+    report("outcomes")
     report("long")
     report("write-ups")
     report("test")

@@ -18,6 +18,8 @@ def make_history(lead):
     lead.file("Checkout slow again", related=[first["label"]])
     worked_again = {"memory_id": first["entries"][1]["id"], "action": "worked_again"}
     lead.post("/api/v1/closeouts/", {"incident": "INC-2", "touched": [worked_again]})
+    lead.post("/api/v1/patterns/INC-1/incidents/", {"incident": "INC-2"})
+    lead.patch("/api/v1/patterns/INC-1/", {"name": "Pool trouble"})
     samples.imported(lead, {"manifest.md": samples.MANIFEST})
     old, new = (lead.add(f"The backoff is {span}", service="ledger") for span in ("30 s", "2 min"))
     lead.put("/update", {"memory_id": new["id"], "text": "The backoff is 3 min ☂"})

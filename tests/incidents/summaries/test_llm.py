@@ -39,9 +39,10 @@ def llm(settings, admin):
 
 
 def read_locally():
-    Job.objects.exclude(kind__in=["summarise", ASK]).delete()
+    others = Job.objects.exclude(kind__in=["summarise", ASK])
+    others.delete()
     while run_next_batch():
-        pass
+        others.delete()
 
 
 def work():
