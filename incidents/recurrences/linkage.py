@@ -17,6 +17,7 @@ SAME_SERVICE = 0.2
 NO_SERVICE = -1
 _FEW = 10
 _MOST_USUAL = 0.15
+_MOST_JARGON = 0.3
 _ROWS_AT_ONCE = 256
 # An offer that has lost less than this keeps its turn, or a large group would requeue thousands.
 _SLACK = 0.01
@@ -38,12 +39,16 @@ class Space:
     def __init__(self, vectors: Vectors, services: Sequence[int]) -> None:
         self._vectors, self._services = vectors, np.array(services)
         self._is_known = np.asarray(vectors.any(axis=1))
-        # A service that has many incidents, or is a whole team, says little of their causes.
-        self._bonus = {
-            service: SAME_SERVICE * min(1, _FEW / size) ** 0.5 * (service != NO_SERVICE)
-            for service, size in Counter(services).items()
-        }
-        self._usual = _usual_cosine(vectors[self._is_known])
+        self._usual = _usual_cosine(vectors[self._is_known], _MOST_USUAL)
+        self._bonus = {service: self._bonus_of(service) for service in set(services)}
+
+    def _bonus_of(self, service: int) -> float:
+        """A service that is a whole team says little of causes, and its jargon passes for one."""
+        if service == NO_SERVICE:
+            return 0.0
+        own = self._services == service
+        jargon = _usual_cosine(self._vectors[own & self._is_known], _MOST_JARGON) - self._usual
+        return float(SAME_SERVICE * min(1, _FEW / own.sum()) ** 0.5 - max(jargon, 0))
 
     def group(self, members: list[int]) -> Group:
         services = Counter(self._services[members].tolist())
@@ -73,7 +78,7 @@ class Space:
                 yield [(float(own[each]), (min(row, each), max(row, each))) for each in best]
 
 
-def _usual_cosine(vectors: Vectors) -> float:
+def _usual_cosine(vectors: Vectors, most: float) -> float:
     """What a team's stack and style give any two of its incidents.
 
     From the low end and capped, since most of a project may be one problem.
@@ -81,7 +86,7 @@ def _usual_cosine(vectors: Vectors) -> float:
     sample = vectors[:: len(vectors) // _ROWS_AT_ONCE + 1]
     if len(sample) <= _FEW:
         return 0.0
-    return float(np.clip(np.quantile(sample @ sample.T, 0.25), 0, _MOST_USUAL))
+    return float(np.clip(np.quantile(sample @ sample.T, 0.25), 0, most))
 
 
 class Verdicts:

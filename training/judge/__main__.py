@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import time
+from typing import NamedTuple
 
 from memory.review.judge.comparison import Comparison
 from memory.review.judge.inference import (
@@ -19,34 +20,73 @@ from training.judge.pairs import HERE, Pair, cause_pairs, fact_pairs, fours, rea
 from training.judge.weights import fit_weights
 
 _PAIRS_FOR_WEIGHTS = 600
-_FOURS_FOR_WEIGHTS = 130
+_FOURS_FOR_WEIGHTS = {"fours": 130, "harder-fours": 60}
 _STRANGERS = 400
+_SHOWN_AGAIN = 3800
 
 
-def _divided() -> tuple[list[Pair], list[Pair]]:
-    """For the adapter, and for the regression. No fact is in both."""
-    pairs, lines = fact_pairs(), fours()
+class Divided(NamedTuple):
+    """No fact is in both."""
+
+    adapter: list[Pair]
+    weights: list[Pair]
+
+
+def _divided_pairs() -> Divided:
+    pairs = fact_pairs()
     random.Random(0).shuffle(pairs)
+    return Divided(pairs[_PAIRS_FOR_WEIGHTS:], pairs[:_PAIRS_FOR_WEIGHTS])
+
+
+def _divided_fours(folder: str) -> Divided:
+    lines, kept = fours(folder), _FOURS_FOR_WEIGHTS[folder]
     random.Random(0).shuffle(lines)
-    return (
-        pairs[_PAIRS_FOR_WEIGHTS:] + [pair for line in lines[_FOURS_FOR_WEIGHTS:] for pair in line],
-        pairs[:_PAIRS_FOR_WEIGHTS] + [p for line in lines[:_FOURS_FOR_WEIGHTS] for p in line[:3]],
+    return Divided(
+        [pair for line in lines[kept:] for pair in line],
+        [pair for line in lines[:kept] for pair in line[:3]],
     )
 
 
-def train_adapter() -> None:
-    pairs, _ = _divided()
-    pairs += strangers(pairs, _STRANGERS)
-    # Writers put the plainer fact first, so half are turned round.
+def _as_shown(pairs: list[Pair]) -> list[Pair]:
+    """Writers put the plainer fact first, so half are turned round."""
     chance = random.Random(0)
     pairs = [chance.choice([pair, pair.turned()]) for pair in pairs]
-    shown = [Pair(pair.label, *Comparison(pair.first, pair.second).texts) for pair in pairs]
-    causes = cause_pairs()
-    fit_adapter([*shown, *causes, *(pair.turned() for pair in causes)], ADAPTER_FILE)
+    return [Pair(pair.label, *Comparison(pair.first, pair.second).texts) for pair in pairs]
+
+
+def passes() -> list[list[Pair]]:
+    """Each later one has what was still hard, and enough of the earlier ones to keep them."""
+    pairs, causes = (
+        _divided_pairs().adapter + _divided_fours("fours").adapter,
+        cause_pairs("causes"),
+    )
+    first = _as_shown(pairs + strangers(pairs, _STRANGERS))
+    first += [*causes, *(pair.turned() for pair in causes)]
+    again = [pair.turned() for pair in random.Random(0).sample(first, _SHOWN_AGAIN)]
+    harder = _divided_fours("harder-fours").adapter
+    # One pair of each four, or a stranger could be its sibling.
+    apart = _divided_pairs().adapter + (_divided_fours("fours").adapter + harder)[::6]
+    unrelated = strangers(apart, 1400) + strangers(apart[::-1], 900, among=4)
+    second = _as_shown(harder + unrelated) + again
+    third = cause_pairs("published-style", apart=6) + random.Random(0).sample(first + second, 2000)
+    return [first, second, third]
+
+
+def train_adapter() -> None:
+    for number, pairs in enumerate(passes()):
+        fit_adapter(pairs, ADAPTER_FILE, start=ADAPTER_FILE if number else None)
+
+
+def pairs_for_weights() -> list[Pair]:
+    parts = [_divided_pairs(), *map(_divided_fours, _FOURS_FOR_WEIGHTS)]
+    own = read_pairs(*sorted((HERE / "for-weights").glob("*.txt")))
+    return (
+        [pair for part in parts for pair in part.weights] + own + strangers(parts[0].weights, 200)
+    )
 
 
 def train_weights() -> None:
-    pairs = _divided()[1] + read_pairs(*sorted((HERE / "for-weights").glob("*.txt")))
+    pairs = pairs_for_weights()
     fitted = {
         name: fit_weights(pairs, ExportedModel(prepare_model(ADAPTED_MODEL, as_published=plain)))
         for name, plain in (("adapted", False), ("published", True))

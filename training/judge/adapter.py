@@ -35,8 +35,8 @@ class LowRank(nn.Module):
         return self.linear(values) + values @ self.down.T.bfloat16() @ self.up.T.bfloat16()
 
 
-def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
-    """`pairs` are worded as the model will be shown them."""
+def fit_adapter(pairs: Sequence[Pair], target: Path, start: Path | None = None) -> None:
+    """One pass, from nothing or from an adapter. `pairs` are worded as the model will see them."""
     torch.manual_seed(0)
     folder = model_folder(ADAPTED_MODEL)
     tokenizer = AutoTokenizer.from_pretrained(folder)
@@ -46,11 +46,15 @@ def fit_adapter(pairs: Sequence[Pair], target: Path) -> None:
     changes = {n: LowRank(part) for n, part in model.named_modules() if _CHANGED.fullmatch(n)}
     for name, change in changes.items():
         model.set_submodule(name, change)
+    if start:
+        for key, factor in np.load(start).items():
+            model.get_parameter(key.replace("/", ".")).data = torch.from_numpy(factor).float()
     tuned = [each for each in model.parameters() if each.requires_grad]
     batches = _batches(pairs)
     optimiser = torch.optim.AdamW(tuned, weight_decay=0.05)
+    peak = 3e-4 if start else 6e-4
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 6e-4, total_steps=len(batches), pct_start=0.08, anneal_strategy="linear"
+        optimiser, peak, total_steps=len(batches), pct_start=0.08, anneal_strategy="linear"
     )
     losses = []
     for step, batch in enumerate(batches, 1):
@@ -86,7 +90,7 @@ def _narrow(encoder: Any, distances: Tensor, tokens: int) -> None:
 
 
 def _batches(pairs: Sequence[Pair]) -> list[list[Pair]]:
-    """One pass, in batches of about equal length, so that little is padding."""
+    """Of about equal length, so that little is padding."""
     chance = random.Random(0)
     ordered = sorted(pairs, key=lambda p: len(p.first + p.second) * chance.uniform(0.95, 1.05))
     batches = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]

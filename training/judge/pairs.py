@@ -33,9 +33,9 @@ def fact_pairs() -> list[Pair]:
     return read_pairs(*sorted((HERE / "pairs").glob("*.txt")))
 
 
-def fours() -> list[list[Pair]]:
-    """The pairs of each line in `fours/`, which WRITING.md describes."""
-    files = sorted((HERE / "fours").glob("*.txt"))
+def fours(folder: str) -> list[list[Pair]]:
+    """The pairs of each line, in the format of WRITING.md."""
+    files = sorted((HERE / folder).glob("*.txt"))
     lines = (line for file in files for line in file.read_text("utf-8").splitlines() if line)
     return [
         [
@@ -47,30 +47,30 @@ def fours() -> list[list[Pair]]:
     ]
 
 
-def strangers(pairs: Sequence[Pair], count: int) -> list[Pair]:
+def strangers(pairs: Sequence[Pair], count: int, among: int = 60) -> list[Pair]:
     """Sides of different pairs that share some words, as most neighbours in a project do.
 
     Without them the model learns that two facts in different voices are always related.
     """
     chance, made = random.Random(0), []
-    for pair in chance.sample(list(pairs), count):
-        others = (each.second for each in chance.sample(list(pairs), 60) if each != pair)
+    for pair in chance.sample(pairs, count):
+        others = (each.second for each in chance.sample(pairs, among) if each != pair)
         terms = read(pair.second).terms
         nearest = max(others, key=lambda text: len(terms & read(text).terms))
         made.append(Pair("neither", pair.second, nearest))
     return made
 
 
-def cause_pairs() -> list[Pair]:
-    """From blocks of `letter | text` lines, in which one letter means one cause."""
+def cause_pairs(folder: str, apart: int = 3) -> list[Pair]:
+    """Of each block, the three pairs with one cause, and `apart` of the others."""
     chance, pairs = random.Random(0), []
-    for file in sorted((HERE / "causes").glob("*.txt")):
+    for file in sorted((HERE / folder).glob("*.txt")):
         for block in file.read_text("utf-8").strip().split("\n\n"):
             lines = [line.split(" | ", 1) for line in block.splitlines()]
             every = [
                 Pair("duplicate" if one == other else "neither", as_cause(first), as_cause(second))
                 for (one, first), (other, second) in combinations(lines, 2)
             ]
-            for label in ("duplicate", "neither"):
-                pairs += chance.sample([pair for pair in every if pair.label == label], 3)
+            for label, count in (("duplicate", 3), ("neither", apart)):
+                pairs += chance.sample([pair for pair in every if pair.label == label], count)
     return pairs

@@ -18,6 +18,7 @@ from memory.review.judge.quantities import Quantity
 from memory.review.judge.statement import read
 from memory.review.judge.steps import Step, Steps, find_steps
 
+_OCCASIONS = {"date", "occasion", "change", "release"}
 _ADDRESS = re.compile(r"\w[/.:_]\S*\w")
 _MEASURED = re.compile(
     r"\b(?:took|lasted|reached|peaked|spiked|hit|rose|fell|grew|climbed|jumped|lost|saw"
@@ -102,7 +103,8 @@ class Comparison:
             "same order": max(self.order_agreement(), 0),
             "opposite order": max(-self.order_agreement(), 0),
             "other place": bool(apart & {"environment", "region", "platform"}),
-            "other occasion": bool(apart & {"date", "occasion", "change", "release"}),
+            "other occasion": bool(apart & _OCCASIONS),
+            "only the occasion differs": bool(rivals and apart & _OCCASIONS),
             "other error": "error" in apart,
             "other qualifier": any(swap.qualifies for swap in swaps),
             "other name": any(swap.of_names for swap in swaps),

@@ -73,6 +73,7 @@ _QUANTITY = re.compile(
     | (?P<version>v\d+(?:\.[\dx]+)*|\d+(?:\.[\dx]+){{2,}}|\d+\.x)
     | (?P<period>hourly|daily|nightly|weekly|monthly|quarterly|yearly|annually)
     | (?:(?P<halved>half\ an?)|once\ (?:an?|per)|an?|(?<=every\ )|(?<=each\ ))\ ?(?P<one>{_PERIOD})
+      (?P<and_a_half>\ and\ a\ half)?
     | [$€£]?(?P<number>\d{{1,3}}(?:,\d{{3}})+|\d{{1,18}}(?:\.\d+)?
         | (?:{_any_of(_NUMBER_WORDS)})(?:[- ](?:{"|".join(_SMALL.split())}))?(?![a-z]))
       (?:\ ?(?P<multiple>{_any_of(_MULTIPLES)}))?
@@ -160,7 +161,8 @@ def _measure(found: re.Match[str], text: str) -> tuple[str, float | str]:
     if "version" in part:
         return "count", part["version"].removeprefix("v")
     if period := part.get("period") or part.get("one"):
-        return "time", _SECONDS[period] / (2 if "halved" in part else 1)
+        periods = 0.5 if "halved" in part else 1.5 if "and_a_half" in part else 1
+        return "time", _SECONDS[period] * periods
     if (
         found[0] == part["number"]
         and "." in found[0]

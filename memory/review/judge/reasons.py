@@ -54,7 +54,7 @@ def _denial(pair: Comparison) -> str | None:
 
 def _names(pair: Comparison) -> str | None:
     swap = pair.only_swap()
-    if swap is None or max(len(swap.first.words), len(swap.second.words)) > _LONGEST_NAME:
+    if swap is None or any(len(s.text.split()) > _LONGEST_NAME for s in (swap.first, swap.second)):
         return None
     are_rivals = swap.of_names or find_swaps(pair.first, pair.second)
     return _against(swap.first.text, swap.second.text) if are_rivals else None

@@ -8,8 +8,8 @@ from memory.review.judge.reasons import why_contradictory, why_duplicate
 from memory.review.judge.weighing import Judge
 
 # Chosen on the regression's own pairs and the tuning sets in training/judge/held-out/.
-CONTRADICTS = 0.55
-REPEATS = 0.5
+CONTRADICTS = 0.5
+REPEATS = 0.4
 SURE = 0.85
 
 _PROBLEMS = {"symptom", "root_cause", "hypothesis"}

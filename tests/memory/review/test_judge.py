@@ -38,6 +38,7 @@ def never_asked(premise, hypothesis):
         ("60 calls per second", "60 calls per minute", False),
         ("twenty-five percent", "25%", True),
         ("half an hour", "30m", True),
+        ("a minute and a half", "90 seconds", True),
         ("250m CPU", "0.25 cores", True),
         ("at 14:00", "at 2pm", True),
         ("Python 3.10", "Python 3.1", False),
