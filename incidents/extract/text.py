@@ -107,7 +107,9 @@ def _read_unlabelled(model: RoleModel | None, text: str, notes: Notes, replacing
     kinds = {entry.kind for entry in inferred}
     is_one_piece = len(notes.prose) <= 1 and not is_chat(text)
     # "X fails because Y" is one fact. What has a remedy beside other parts is an incident.
-    has_ending = "fix" in kinds and (len(statements) > 1 or kinds & {"root_cause", "ruled_out"})
+    # A setting or a rule with its reason looks a little like one, and would be cut to nonsense.
+    has_remedy = "fix" in kinds and best_chance(statements, Role.REMEDY) >= _FIX_BY_ITSELF
+    has_ending = has_remedy and (len(statements) > 1 or kinds & {"root_cause", "ruled_out"})
     is_story = (has_ending and not replacing) or not is_one_piece
     if is_story and len({entry.text for entry in inferred}) > 1:
         return _with_inferred(text, notes, inferred)

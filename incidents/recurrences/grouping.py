@@ -12,6 +12,7 @@ from memory.search.encoders import Vectors
 
 _NEIGHBOURS = 12
 _JUDGED = 3
+_MOST_JARGON = 0.3  # As a cosine.
 _ODD_BY = 1.5  # In log-odds.
 
 
@@ -27,7 +28,7 @@ class Cuts:
 
 # With `python -m training.judge.patterns`.
 CHOSEN = Cuts(
-    worth_judging=0.25, verdict_weight=0.09, unjudged=-3, same_cause=0.32, same_symptom=0.75
+    worth_judging=0.25, verdict_weight=0.06, unjudged=-4, same_cause=0.32, same_symptom=0.75
 )
 
 
@@ -49,7 +50,7 @@ def group_incidents(
     cuts: Cuts = CHOSEN,
 ) -> Grouping:
     """A row for each incident. In `causes` it is all zeros where none is known."""
-    by_cause, wanted = _by_cause(Space(causes, services), Verdicts(verdicts), cuts)
+    by_cause, wanted = _by_cause(Space(causes, services, _MOST_JARGON), Verdicts(verdicts), cuts)
     has_cause = np.asarray(causes.any(axis=1))
     space = Space(symptoms, services)
     groups = [replace(space.group(each), has_cause=has_cause[each].any()) for each in by_cause]

@@ -17,7 +17,6 @@ SAME_SERVICE = 0.2
 NO_SERVICE = -1
 _FEW = 10
 _MOST_USUAL = 0.15
-_MOST_JARGON = 0.3
 _ROWS_AT_ONCE = 256
 # An offer that has lost less than this keeps its turn, or a large group would requeue thousands.
 _SLACK = 0.01
@@ -36,19 +35,22 @@ class Group:
 class Space:
     """Unit vectors, each with the number of its service. A row of zeros is near to nothing."""
 
-    def __init__(self, vectors: Vectors, services: Sequence[int]) -> None:
+    def __init__(self, vectors: Vectors, services: Sequence[int], most_jargon: float = 0) -> None:
         self._vectors, self._services = vectors, np.array(services)
         self._is_known = np.asarray(vectors.any(axis=1))
         self._usual = _usual_cosine(vectors[self._is_known], _MOST_USUAL)
-        self._bonus = {service: self._bonus_of(service) for service in set(services)}
+        self._bonus = {service: self._bonus_of(service, most_jargon) for service in set(services)}
 
-    def _bonus_of(self, service: int) -> float:
+    def _bonus_of(self, service: int, most_jargon: float) -> float:
         """A service that is a whole team says little of causes, and its jargon passes for one."""
         if service == NO_SERVICE:
             return 0.0
         own = self._services == service
-        jargon = _usual_cosine(self._vectors[own & self._is_known], _MOST_JARGON) - self._usual
-        return float(SAME_SERVICE * min(1, _FEW / own.sum()) ** 0.5 - max(jargon, 0))
+        bonus = SAME_SERVICE * min(1, _FEW / int(own.sum())) ** 0.5
+        if own.mean() > 0.5:
+            return bonus  # Its jargon is the project's.
+        usual = _usual_cosine(self._vectors[own & self._is_known], most_jargon)
+        return bonus - max(usual - self._usual, 0)
 
     def group(self, members: list[int]) -> Group:
         services = Counter(self._services[members].tolist())

@@ -69,7 +69,7 @@ def measure(companies: list[Company], cuts: Cuts) -> str:
 def main() -> None:
     companies = [read_company(file) for file in sorted((HERE / "companies").glob("*.jsonl"))]
     print(f"As chosen: {measure(companies, CHOSEN)}")
-    for weight, least in product((0, 0.05, 0.09, 0.13), (0.24, 0.28, 0.32, 0.36)):
+    for weight, least in product((0, 0.04, 0.06, 0.09), (0.2, 0.26, 0.32, 0.38)):
         cuts = replace(CHOSEN, verdict_weight=weight, same_cause=least)
         print(f"The judge at {weight}, cut at {least}: {measure(companies, cuts)}")
 

@@ -59,6 +59,13 @@ def test_one_line_may_tell_the_whole_story(role_model):
     assert parts["fix"].endswith("fixed by adding it")
 
 
+def test_a_rule_with_its_reason_stays_one_fact(role_model):
+    rule = (
+        "Never edit an applied migration; the checksum mismatch stops every new pod from starting."
+    )
+    assert [entry.text for entry in read_remark(role_model, rule).entries] == [rule]
+
+
 def test_the_fix_leaves_out_what_failed_in_the_same_sentence(role_model):
     text = (
         "search was slow, flushed the cache with no effect, then rebuilt the index and it recovered"

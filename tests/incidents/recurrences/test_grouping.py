@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 
 from incidents.recurrences.grouping import group_incidents
@@ -45,3 +47,11 @@ def test_the_judge_sees_a_few_pairs_for_each_incident_however_large_the_group():
     groups, judged = settle(causes, causes, "a" * 300)
     assert groups == [list(range(300))]
     assert judged < 6 * 300
+
+
+def test_the_jargon_of_one_team_among_others_is_no_shared_cause():
+    chance = np.random.default_rng(3)
+    team = around(unit_length(chance.normal(size=WIDTH)), 20, 0.35, chance)
+    causes = np.vstack([team, unit_length(chance.normal(size=(60, WIDTH)))]).astype(np.float32)
+    undecided = dict.fromkeys(combinations(range(20), 2), 0.0)
+    assert group_incidents(causes, causes, [0] * 20 + [1] * 60, undecided).groups == []
