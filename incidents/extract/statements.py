@@ -18,8 +18,8 @@ MOST_QUOTED = 400
 SURE_ENOUGH = {Role.SYMPTOM: 0.3, Role.CAUSE: 0.3, Role.REMEDY: 0.4}
 LIKELY = 0.5
 _DENIED_BY = {Role.CAUSE: [Role.RULED_OUT], Role.REMEDY: [Role.FAILED, Role.PROPOSAL]}
-# Against those. A dead end shown as the fix does more harm than no fix.
-_LEAST_ODDS = {Role.REMEDY: 3}
+_REMEDY_ODDS = 3
+_PLAIN = 0.8
 # Words with this much chance of that are not added to a quote.
 _SUSPECT = 0.2
 # What it takes to overrule a label.
@@ -63,8 +63,7 @@ def with_chances(sentences: Sequence[Sentence], chances: NDArray[np.float32]) ->
 
 def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]:
     """The places that together state the role, in the text's order. None if it is not stated."""
-    odds = _LEAST_ODDS.get(role, 1)
-    sure = (e for e in statements if e.chance(role) >= max(SURE_ENOUGH[role], odds * e.doubt(role)))
+    sure = (each for each in statements if each.chance(role) >= _least_chance(each, role))
     ranked = sorted(sure, key=lambda statement: -statement.chance(role))
     ranked[1:] = [each for each in ranked[1:] if _may_join(each, role)]
     code_after = {
@@ -78,6 +77,13 @@ def choose(text: str, statements: Sequence[Statement], role: Role) -> list[Span]
         # "We cleared the lock with:" is nothing without its command.
         places += [(code.start, code.end)] if (code := code_after.get(each)) else []
     return fitting(text, places)
+
+
+def _least_chance(statement: Statement, role: Role) -> float:
+    """A dead end shown as the fix does more harm than no fix, so doubt of a remedy weighs more."""
+    doubt = statement.doubt(role)
+    wary = min(_REMEDY_ODDS * doubt, _PLAIN) if role == Role.REMEDY else 0
+    return max(SURE_ENOUGH[role], doubt, wary)
 
 
 def _may_join(statement: Statement, role: Role) -> bool:

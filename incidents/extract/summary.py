@@ -217,6 +217,8 @@ def _choose_part(model: RoleModel, source: Source, kind: str, choices: Choices) 
     for number in filter(source.is_left_out, within):
         within[number] = _quoted_by(source, entries[number], usable)
     doubted = {n for n, own in within.items() if _misleads(model, entries[n], own, role)}
+    if role == Role.REMEDY:
+        doubted |= _diagnoses(entries, within)
     choices.doubted |= doubted
     trusted = {n: own for n, own in within.items() if n not in doubted}
     usable = [each for each in usable if not any(each in within[n] for n in doubted)]
@@ -277,6 +279,20 @@ def _misleads(model: RoleModel, entry: Entry, own: list[Statement], role: Role) 
         is_unlikely = best_chance(own, role) < _UNLIKELY
         return is_unlikely and not (may_be_advice and could_be_followed(model, entry.text))
     return entry.weight == Weight.INFERRED and not own
+
+
+def _diagnoses(entries: Sequence[Entry], fixes: Mapping[int, list[Statement]]) -> set[int]:
+    """A list under "Resolution:" often opens with what was found, before what was done."""
+    remedy = {number: best_chance(own, Role.REMEDY) for number, own in fixes.items()}
+    if max(remedy.values(), default=0) < LIKELY:
+        return set()
+    return {
+        number
+        for number, own in fixes.items()
+        if entries[number].weight == Weight.LABELLED
+        and remedy[number] < _UNLIKELY
+        and best_chance(own, Role.CAUSE) >= LIKELY
+    }
 
 
 def _favoured(statement: Statement, role: Role) -> Statement:

@@ -213,3 +213,12 @@ def test_quoting_a_text_does_not_make_it_match_better(api, told):
     drain("embed")
     scores = {hit["id"]: hit["score"] for hit in api.recall("scratch volume was full")["incidents"]}
     assert scores[quoted["id"]] <= scores[told["id"]]
+
+
+def test_a_diagnosis_listed_under_resolution_is_not_the_fix(api):
+    found = "The exporter ran out of memory because the number of tenants had doubled."
+    done = "Doubling the exporter's memory limit resolved the issue."
+    text = f"Impact: exports were killed all morning.\n\nResolution:\n- {found}\n- {done}"
+    incident = read(api, api.file("Exports are killed", text=text))
+    assert [each["kind"] for each in incident["entries"]].count("fix") == 2
+    assert texts(incident)["fix"] == done
