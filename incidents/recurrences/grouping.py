@@ -53,7 +53,7 @@ def group_incidents(
     by_cause, wanted = _by_cause(Space(causes, services, _MOST_JARGON), Verdicts(verdicts), cuts)
     has_cause = np.asarray(causes.any(axis=1))
     space = Space(symptoms, services)
-    groups = [replace(space.group(each), has_cause=has_cause[each].any()) for each in by_cause]
+    groups = [replace(space.group(each), has_cause=any(has_cause[each])) for each in by_cause]
     group_of = {member: group for group in groups for member in group.members}
 
     def score(one: Group, other: Group) -> float:
