@@ -69,7 +69,8 @@ def problems_among(incident_ids: Collection[UUID]) -> Problems:
     pinned = {pk: pattern for (pk, pattern), says in said.items() if says != Says.REMOVED}
     seen = {pk: pattern for pk, pattern in pinned.items() if said[pk, pattern] == Says.SEEN}
     followed = _patterns_followed(seen, groups)
-    by_cause = {pk: followed.get(key := groups.get(pk, pk), key) for pk in incident_ids}
+    placed = {pk: groups.get(pk, pk) for pk in incident_ids}
+    by_cause = {pk: followed.get(key, key) for pk, key in placed.items()}
     # Restarting cures many things, so a shared fix places only an incident that has no cause.
     links = [
         (later, earlier)

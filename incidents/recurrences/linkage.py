@@ -47,8 +47,9 @@ class Space:
             return 0.0
         own = self._services == service
         bonus = SAME_SERVICE * min(1, _FEW / int(own.sum())) ** 0.5
-        if own.mean() > 0.5:
-            return bonus  # Its jargon is the project's.
+        # The jargon of a service that is most of the project is already in the usual.
+        if not most_jargon or own.mean() > 0.5:
+            return bonus
         usual = _usual_cosine(self._vectors[own & self._is_known], most_jargon)
         return bonus - max(usual - self._usual, 0)
 

@@ -56,16 +56,14 @@ def _as_shown(pairs: list[Pair]) -> list[Pair]:
 
 def passes() -> list[list[Pair]]:
     """Each later one has what was still hard, and enough of the earlier ones to keep them."""
-    pairs, causes = (
-        _divided_pairs().adapter + _divided_fours("fours").adapter,
-        cause_pairs("causes"),
-    )
+    plain, easier = _divided_pairs().adapter, _divided_fours("fours").adapter
+    pairs, causes = plain + easier, cause_pairs("causes")
     first = _as_shown(pairs + strangers(pairs, _STRANGERS))
     first += [*causes, *(pair.turned() for pair in causes)]
     again = [pair.turned() for pair in random.Random(0).sample(first, _SHOWN_AGAIN)]
     harder = _divided_fours("harder-fours").adapter
     # One pair of each four, or a stranger could be its sibling.
-    apart = _divided_pairs().adapter + (_divided_fours("fours").adapter + harder)[::6]
+    apart = plain + (easier + harder)[::6]
     unrelated = strangers(apart, 1400) + strangers(apart[::-1], 900, among=4)
     second = _as_shown(harder + unrelated) + again
     third = cause_pairs("published-style", apart=6) + random.Random(0).sample(first + second, 2000)

@@ -23,10 +23,13 @@ class Pair:
         return Pair(self.label, self.second, self.first)
 
 
-def read_pairs(*files: Path) -> list[Pair]:
+def _rows(files: Sequence[Path]) -> list[list[str]]:
     lines = (line for file in files for line in file.read_text("utf-8").splitlines() if line)
-    rows = (line.split(" | ") for line in lines)
-    return [Pair(_LABELS[label], first, second) for label, first, second in rows]
+    return [line.split(" | ") for line in lines]
+
+
+def read_pairs(*files: Path) -> list[Pair]:
+    return [Pair(_LABELS[label], first, second) for label, first, second in _rows(files)]
 
 
 def fact_pairs() -> list[Pair]:
@@ -35,15 +38,13 @@ def fact_pairs() -> list[Pair]:
 
 def fours(folder: str) -> list[list[Pair]]:
     """The pairs of each line, in the format of WRITING.md."""
-    files = sorted((HERE / folder).glob("*.txt"))
-    lines = (line for file in files for line in file.read_text("utf-8").splitlines() if line)
     return [
         [
             Pair(label, one, other)
             for one, twin in ((fact, same), (same, fact))
             for label, other in zip(_LABELS.values(), (twin, rival, apart), strict=True)
         ]
-        for fact, same, rival, apart in (line.split(" | ") for line in lines)
+        for fact, same, rival, apart in _rows(sorted((HERE / folder).glob("*.txt")))
     ]
 
 
