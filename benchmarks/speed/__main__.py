@@ -28,6 +28,7 @@ def parse_arguments() -> Namespace:
     add("--queries", type=Path, help="JSON Lines: query (default: titles from the corpus)")
     add("--sizes", type=int, nargs="+", default=[2_000, 10_000, 100_000])
     add("--parts", nargs="*", choices=PARTS, default=PARTS, help="give none to load only")
+    add("--largest", type=int, help="also time so many facts against the largest of --sizes")
     add("--peer-python", default=sys.executable, help="a Python that has mem0ai and spaCy")
     add("--vectors", type=Path, help="where real vectors are cached (default: in the data folder)")
     add("--port", type=int)
@@ -39,7 +40,7 @@ def measure(bench: Bench, options: Namespace) -> Iterator[Figure]:
     stories = read_stories(options.corpus)
     loaded = list(first_facts(stories, min(max(sizes), MOST_REAL_FACTS)))
     unseen = stories[len(loaded) :]
-    for size in sizes:
+    for size in filter(None, [*sizes, options.largest]):
         bench.load(size)
     bench.server.settle()
     queries = [story.title for story in unseen if story.title][:150]
@@ -49,6 +50,8 @@ def measure(bench: Bench, options: Namespace) -> Iterator[Figure]:
     fresh = unseen[:]
     random.shuffle(fresh)
 
+    if options.largest:
+        yield from latency.time_largest(bench, options.largest, max(sizes), queries)
     if {"search", "add"} & set(parts):
         with Mem0(options.peer_python, bench.server.folder, bench.cache) as mem0:
             for size in sizes:

@@ -54,9 +54,7 @@ def during_import(
             waits.append(_seconds_until_embedded(bench, caller, f"Urgent note {place}: {query}"))
     if not (owed := bench.inside("inside.jobs_owed")):
         raise SystemExit("The import ended before the measurement did: use a larger corpus.")
-    while bench.inside("inside.jobs_owed"):
-        bench.inside("inside.drop_jobs")
-        time.sleep(2)
+    bench.abandon_jobs()
     name = f"Recall while {len(rows):,} incidents are imported, against idle"
     yield Figure(f"{name}, median ms", median_ms(busy), median_ms(idle), most=3)
     yield Figure(f"{name}, p95 ms", p95_ms(busy), p95_ms(idle), most=3)

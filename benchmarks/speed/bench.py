@@ -1,6 +1,7 @@
 """A running server with the benchmark's projects in it."""
 
 import importlib
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,12 @@ class Bench:
         name = name or project_name(size)
         self.inside("bulk_load.load_project", name, size, self.corpus, self.cache)
         return name
+
+    def abandon_jobs(self) -> None:
+        """A job that is running may leave more behind."""
+        while self.inside("inside.jobs_owed"):
+            self.inside("inside.drop_jobs")
+            time.sleep(2)
 
     def caller(self, name: str) -> Caller:
         if name not in self._callers:

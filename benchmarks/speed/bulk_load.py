@@ -17,7 +17,7 @@ from incidents.models import Status
 from incidents.record.actions.numbers import new_incident
 from incidents.record.status import set_status
 from memory.facts.services import ensure_service
-from memory.models import Kind, Memory, Origin, Passage
+from memory.models import Access, Kind, Memory, Origin, Passage
 from memory.search.vectors.hnsw import tend_indexes
 from memory.search.vectors.jobs import EMBED, adopt_configured_model, texts_to_embed
 from memory.search.vectors.storage import store_vectors
@@ -84,5 +84,14 @@ def write_stories(project: Project, stories: Iterable[Story], keep_jobs: Sequenc
         Job.objects.filter(pk__gt=last_job).exclude(kind__in=keep_jobs).delete()
 
 
-def new_key(name: str) -> str:
-    return create_key(ORGANISATION, name)
+def fill_log(name: str, size: int) -> None:
+    project = ensure_project(ORGANISATION, name)
+    entries = (
+        Access(project=project, mode=Access.Mode.SEARCH, operation="recall", query=f"timeout {n}")
+        for n in range(size)
+    )
+    Access.objects.bulk_create(entries, BATCH_SIZE)
+
+
+def new_key(name: str, scope: str = "write") -> str:
+    return create_key(ORGANISATION, name, scope)

@@ -72,8 +72,7 @@ def stories_of_size(stories: Sequence[Story], size: int) -> Iterator[Story]:
 def vectors_for(texts: Sequence[str], model: str, cache: Path) -> Vectors:
     """The model's vectors, kept in the folder `cache`. A copy gets its original's, perturbed."""
     originals = [_COPY_MARK.sub("", text) for text in texts]
-    parts = [_cached(originals, name.strip(), cache) for name in model.split(",")]
-    vectors = unit_length(np.hstack(parts))
+    vectors = _cached(originals, model, cache)
     copies = np.flatnonzero([text != was for text, was in zip(texts, originals, strict=True)])
     others = np.random.default_rng(0).integers(len(vectors), size=len(copies))
     vectors[copies] += DRIFT * (vectors[others] - vectors.mean(axis=0))

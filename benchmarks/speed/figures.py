@@ -18,23 +18,28 @@ class Caller:
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
         self._last_used = time.monotonic()
 
-    def post(self, path: str, body: dict[str, Any]) -> tuple[float, Any]:
-        """Seconds until the reply was read and parsed, and the reply."""
+    def send(self, method: str, path: str, body: object = None) -> tuple[int, bytes]:
         if time.monotonic() - self._last_used > 60:  # The server has closed it by now.
             self._connection.close()
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        start = time.perf_counter()
-        self._connection.request("POST", path, json.dumps(body).encode(), headers)
+        self._connection.request(method, path, body and json.dumps(body).encode(), headers)
         response = self._connection.getresponse()
-        reply = json.load(response)
-        seconds = time.perf_counter() - start
+        content = response.read()
         self._last_used = time.monotonic()
-        if response.status >= 300 or reply.get("degraded"):
-            raise SystemExit(f"{path} gave {response.status}: {str(reply)[:400]}")
+        return response.status, content
+
+    def post(self, path: str, body: dict[str, Any]) -> tuple[float, Any]:
+        """Seconds until the reply was read and parsed, and the reply."""
+        start = time.perf_counter()
+        status, content = self.send("POST", path, body)
+        reply = json.loads(content)
+        seconds = time.perf_counter() - start
+        if status >= 300 or reply.get("degraded"):
+            raise SystemExit(f"{path} gave {status}: {str(reply)[:400]}")
         return seconds, reply
 
-    def ask(self, path: str, queries: list[str], limit: int) -> list[float]:
-        return [self.post(path, {"query": query, "limit": limit})[0] for query in queries]
+    def ask(self, path: str, queries: list[str], limit: int, **more: object) -> list[float]:
+        return [self.post(path, {"query": query, "limit": limit, **more})[0] for query in queries]
 
 
 def median_ms(seconds: list[float]) -> float:

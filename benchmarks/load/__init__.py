@@ -1,0 +1,1 @@
+"""The server under load. See docs/operations.md."""
