@@ -18,6 +18,8 @@ class Job(models.Model):
 
     kind = models.TextField()
     subject = models.TextField()
+    # The id of the project whose share of the worker it uses. Blank for the server's own upkeep.
+    owner = models.TextField(default="", db_default="")
     priority = models.SmallIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)
@@ -28,6 +30,8 @@ class Job(models.Model):
     class Meta:
         indexes = [
             models.Index(
-                fields=["priority", "id"], condition=models.Q(failed_at=None), name="job_queue"
+                fields=["kind", "owner", "priority", "id"],
+                condition=models.Q(failed_at=None),
+                name="job_lines",
             )
         ]

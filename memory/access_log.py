@@ -14,6 +14,8 @@ from precedent_client.redaction import redact, redact_data
 # What a mem0 client asked for, under these names among an entry's filters.
 MEM0_FILTER = "mem0_filter"
 THRESHOLD = "threshold"
+# Among them too: the product made this search from a record's own words.
+AUTOMATIC = "automatic"
 
 _ONE_SITTING = timedelta(minutes=1)
 _COUNT_USE = """

@@ -1,6 +1,8 @@
 import gc
 import logging
+import multiprocessing
 import os
+import threading
 from importlib import import_module
 
 import django
@@ -8,7 +10,15 @@ from django.urls import get_resolver
 from starlette.types import ASGIApp
 
 
+def _end_with_parent() -> None:
+    """One of several web processes would otherwise keep the port after uvicorn was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def build_application() -> ASGIApp:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     django.setup(set_prefix=False)
     logging.captureWarnings(True)
     # These modules need Django's apps to be loaded.

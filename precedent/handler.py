@@ -1,6 +1,7 @@
 """Runs Django's views on a fixed set of threads, first come first served."""
 
 import warnings
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from django.db import close_old_connections
 from django.http import HttpResponseBase
 from django.urls import set_script_prefix
 
+from foundation.admission import SCOPE_KEY, MustWait, Seat
 from foundation.api.failures import problem_response
 from foundation.errors import TooLarge
 
@@ -28,6 +30,21 @@ def _refuse_if_huge(size: int) -> None:
     # A body just over a limit is read first, since most clients hear no reply while they send.
     if size > 2 * max(settings.MAX_ARCHIVE_BYTES, settings.MAX_JSON_BYTES):
         raise TooLarge("The body is far over every limit (PRECEDENT_MAX_ARCHIVE_BYTES).")
+
+
+async def _in_its_turn(
+    respond: Callable[[Any, IO[bytes]], Awaitable[HttpResponseBase]], scope: Any, body: IO[bytes]
+) -> HttpResponseBase:
+    scope[SCOPE_KEY] = seat = Seat()
+    try:
+        try:
+            return await respond(scope, body)
+        except MustWait as busy:
+            await seat.wait(busy.project)
+        body.seek(0)
+        return await respond(scope, body)
+    finally:
+        seat.leave()
 
 
 class QueueingHandler(ASGIHandler):
@@ -54,7 +71,7 @@ class QueueingHandler(ASGIHandler):
             return await self.send_response(problem_response(problem), send)
         with body:
             respond = self._urgent if scope["path"] in URGENT_PATHS else self._ordinary
-            response = await respond(scope, body)
+            response = await _in_its_turn(respond, scope, body)
         if not response.streaming:
             return await self.send_response(response, send)
         async with ThreadSensitiveContext():

@@ -1,7 +1,7 @@
 """One settings file; deployments differ by environment variables (docs/settings.md)."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from precedent import environment as env
 
@@ -168,6 +168,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_IMPORTS = [
+    "foundation.work.lanes",
     "foundation.work.pulse",
     "foundation.work.tasks",
     "incidents.alerts.jobs",
@@ -201,6 +202,7 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "import": ("incidents.imports.jobs.advance_imports", 1),
     "reindex": ("memory.search.rebuild.reindex", 200),
     "embed_missing": ("memory.search.vectors.jobs.embed_missing", 24),
+    "index_vectors": ("memory.search.vectors.hnsw.index_vectors", 1),
     "link": ("incidents.graph.jobs.link_threads", 4),
     "summarise": ("incidents.summaries.jobs.summarise_incidents", 1),
     "place": ("incidents.recurrences.jobs.place_incidents", 16),
@@ -214,9 +216,15 @@ WORK_RETRY_POLICIES: dict[str, str] = {
     "mail_assignee": "incidents.notifications.assignees.RETRY_POLICY",
     "ask_language_model": "incidents.summaries.llm.jobs.RETRY_POLICY",
 }
-# Kinds whose jobs all wait on one slow server. They run in a thread beside the others, and
-# while one of them is to be tried again, the rest of its kind are paused.
-WORK_SIDE_LANE = ["ask_language_model"]
+# Lane -> (how many projects it serves at once, its kinds). Each runs beside the main lane.
+WORK_LANES: dict[str, tuple[int, list[str]]] = {
+    "alerts": (3, ["alert", "alert_firing", "alert_resolved"]),
+    "notices": (4, ["audit_opened", "audit_assigned", "mail_assignee", "deliver"]),
+    "language model": (1, ["ask_language_model"]),
+    "indexes": (1, ["index_vectors"]),
+}
+# Kinds whose jobs all wait on one server: while one is to be tried again, the rest are paused.
+WORK_PAUSING_KINDS = ["ask_language_model"]
 
 # Alerts and notices
 
@@ -300,9 +308,15 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_JSON_BYTES
 
 # Recall
 
-EMBEDDING_MODEL = env.text(
-    "PRECEDENT_EMBEDDING_MODEL", "ibm-granite/granite-embedding-small-english-r2"
-)
+_PREFIXES = {
+    "query": env.text("PRECEDENT_QUERY_PREFIX"),
+    "document": env.text("PRECEDENT_PASSAGE_PREFIX"),
+}
+# With its prefixes, since other prefixes give other vectors.
+EMBEDDING_MODEL = "{}?{}".format(
+    env.text("PRECEDENT_EMBEDDING_MODEL", "ibm-granite/granite-embedding-97m-multilingual-r2"),
+    urlencode({side: prefix for side, prefix in _PREFIXES.items() if prefix}),
+).removesuffix("?")
 EXACT_SEARCH_BELOW = env.integer("PRECEDENT_EXACT_SEARCH_BELOW", 5_000)
 STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
 WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)

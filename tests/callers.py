@@ -12,7 +12,7 @@ from accounts.models import Membership
 from accounts.tokens import actor_for_token, mint_key
 from foundation.models import Job
 from foundation.work.queue import is_backlog
-from foundation.work.runner import run_next_batch
+from foundation.work.runner import MAIN, run_next_batch
 
 _serial = count(1)
 # The jobs that end in patterns and counts.
@@ -94,7 +94,7 @@ def drain(*kinds):
     while True:
         if kinds:
             Job.objects.exclude(kind__in=kinds).delete()
-        if not run_next_batch():
+        if not any(run_next_batch(lane) for lane in ("alerts", "notices", MAIN, "indexes")):
             break
     held_back = Q(attempts=0, error="", due_at__gt=timezone.now())
     unfinished = Job.objects.filter((is_backlog() & ~held_back) | Q(failed_at__isnull=False))

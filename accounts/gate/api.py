@@ -10,10 +10,11 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from accounts.actor import Actor
+from accounts.actor import Actor, Right
 from accounts.gate.endpoint import Endpoint, declaration
 from accounts.gate.idempotency import respond_once
 from accounts.gate.openapi import documented
+from foundation.admission import admit_writer
 from foundation.api.bodies import read_json
 from foundation.errors import Invalid, NotFound
 from foundation.pagination import Page, Paging
@@ -47,6 +48,8 @@ def _method(endpoint: Endpoint) -> Callable[..., HttpResponseBase]:
         actor.require(endpoint.right)
         if any("\0" in str(part) for part in path.values()):
             raise NotFound("No such address.")
+        if endpoint.right > Right.READ and plain.method != "GET":
+            admit_writer(plain, actor.project.pk)
         token = plain.headers.get("Idempotency-Key")
         if token and endpoint.replayable and plain.method != "GET":
             return respond_once(

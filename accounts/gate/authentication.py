@@ -1,9 +1,9 @@
 """From a request's headers to an Actor: key, API version, rate limit and trace ids."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
@@ -11,14 +11,15 @@ from rest_framework.request import Request
 from accounts.actor import Actor
 from accounts.gate.rate_limit import count_request
 from accounts.tokens import actor_for_token
+from foundation.admission import has_waited
 from foundation.errors import Invalid, Unauthenticated
 from precedent_client.redaction import redact
 
 _LONGEST_TRACE_ID = 200
 
 
-def actor_for_headers(headers: Mapping[str, str], channel: str = "api") -> Actor:
-    """`headers` must ignore case, as Django's and Starlette's do."""
+def actor_for_request(request: HttpRequest, channel: str = "api") -> Actor:
+    headers = request.headers
     scheme, _, token = headers.get("Authorization", "").partition(" ")
     # mem0's clients say "Token".
     if scheme.lower() not in ("bearer", "token") or not token.strip():
@@ -37,7 +38,8 @@ def actor_for_headers(headers: Mapping[str, str], channel: str = "api") -> Actor
         tool_call_id=trace_id(headers.get("X-Tool-Call-Id", ""), "X-Tool-Call-Id"),
     )
     assert actor.key is not None
-    count_request(actor.key.pk)
+    if not has_waited(request):
+        count_request(actor.key.pk)
     return actor
 
 
@@ -49,7 +51,7 @@ def trace_id(value: str, field: str) -> str:
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Actor]:
-        actor = actor_for_headers(request.headers)
+        actor = actor_for_request(request._request)
         return actor.user, actor
 
 

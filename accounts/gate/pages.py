@@ -14,6 +14,7 @@ from accounts.actor import Actor, Right, actor_for_user
 from accounts.gate.refusals import lead_back
 from accounts.gate.repeats import act_once
 from accounts.models import Project
+from foundation.admission import admit_writer
 from foundation.done import Done
 from foundation.errors import Problem
 from foundation.pages import redaction_note, saved
@@ -79,6 +80,8 @@ def project_page(
                 raise Http404
             request.actor = actor  # type: ignore[attr-defined]
             actor.require(right)
+            if request.method == "POST" and acts(request):
+                admit_writer(request, actor.project.pk)
             response = view(request, actor, **path)
             # Signing in again can lead back to the address that a form was posting to.
             return (

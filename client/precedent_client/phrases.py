@@ -23,11 +23,16 @@ VERDICTS = {
     ): "Possible precedents: check that they fit before relying on them.",
     ("no_match", None): "No precedent is recorded for this.",
 }
+SERVICE_NOTES = "Worth knowing about this service"
 
 
 def verdict(reply: Json) -> str:
     drafts = ", ".join(draft["label"] for draft in reply.get("drafts", ()))
     mention = f" Unreviewed drafts that match: {drafts}." if drafts else ""
+    if reply["recommendation"] == "no_match" and (hidden := reply.get("hidden_match")):
+        filters = ", ".join(hidden["filters"])
+        name = hidden["incident_label"] or f"the fact {hidden['memory_id']}"
+        return f"A filter hid a match: {name}. Ask again without {filters}.{mention}"
     return VERDICTS[reply["recommendation"], reply["advice"]] + mention
 
 

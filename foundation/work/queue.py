@@ -15,7 +15,7 @@ from foundation.work.wakeup import wake_worker
 
 
 class Priority(IntEnum):
-    """Lower runs first, so that a new fact never waits behind an import."""
+    """Within a project, lower runs first, so that a new fact never waits behind an import."""
 
     EMBED = 10
     DELIVER = 15
@@ -37,13 +37,17 @@ class UnknownJobKind(LookupError):
         super().__init__(f"No job kind {kind!r} is listed in WORK_HANDLERS.")
 
 
-def enqueue(kind: str, subjects: Iterable[object], priority: int) -> None:
+def enqueue(kind: str, subjects: Iterable[object], priority: int, owner: object = "") -> None:
+    """`owner` is the id of the project that the work is for."""
     _require_known(kind)
-    enqueue_all((kind, subject, priority) for subject in subjects)
+    enqueue_all(((kind, subject, priority) for subject in subjects), owner)
 
 
-def enqueue_all(work: Iterable[tuple[str, object, int]]) -> None:
-    jobs = [Job(kind=kind, subject=str(each), priority=priority) for kind, each, priority in work]
+def enqueue_all(work: Iterable[tuple[str, object, int]], owner: object) -> None:
+    jobs = [
+        Job(kind=kind, subject=str(each), priority=priority, owner=str(owner))
+        for kind, each, priority in work
+    ]
     for kind in {job.kind for job in jobs}:
         _require_known(kind)
     if jobs:
@@ -51,12 +55,14 @@ def enqueue_all(work: Iterable[tuple[str, object, int]]) -> None:
         transaction.on_commit(wake_worker)
 
 
-def enqueue_once_quiet(kind: str, subject: object, priority: int, quiet: timedelta) -> None:
+def enqueue_once_quiet(
+    kind: str, subject: object, priority: int, quiet: timedelta, owner: object = ""
+) -> None:
     """One job for a burst of calls, due when none has come for this long."""
     _require_known(kind)
     this = {"kind": kind, "subject": str(subject)}
     pending_jobs().filter(**this, attempts=0).delete()
-    Job.objects.create(**this, priority=priority, due_at=timezone.now() + quiet)
+    Job.objects.create(**this, priority=priority, owner=str(owner), due_at=timezone.now() + quiet)
 
 
 def _require_known(kind: str) -> None:
@@ -78,8 +84,8 @@ def _waits_for_others() -> Q:
 
 
 def pausing_jobs() -> QuerySet[Job]:
-    """Jobs of the side lane whose server failed them. Their next try tells whether it is back."""
-    return pending_jobs().filter(_waits_for_others(), kind__in=settings.WORK_SIDE_LANE)
+    """Jobs of a pausing kind whose server failed them. Their next try tells whether it is back."""
+    return pending_jobs().filter(_waits_for_others(), kind__in=settings.WORK_PAUSING_KINDS)
 
 
 def is_paused() -> Q:

@@ -46,7 +46,7 @@ def settle(alert: Alert, now: datetime) -> Alert:
     alert.resolved_at, alert.changed_at = last_end, now
     learnt = ["environment", "place", "severity", "wants_investigation"]
     alert.save(update_fields=["resolved_at", "changed_at", *learnt])
-    enqueue("alert", [alert.pk], Priority.DELIVER)
+    enqueue("alert", [alert.pk], Priority.DELIVER, alert.project_id)
     return alert
 
 

@@ -33,7 +33,7 @@ def follow_alerts(alert_ids: list[str]) -> None:
         if len(symptoms) > alert.symptoms_recalled:
             _recall(actor, alert, symptoms)
         told = "alert_resolved" if alert.resolved_at else "alert_firing"
-        enqueue(told, [alert.pk], Priority.DELIVER)
+        enqueue(told, [alert.pk], Priority.DELIVER, alert.project_id)
 
 
 def _recall(actor: Actor, alert: Alert, symptoms: list[str]) -> None:

@@ -23,11 +23,15 @@ from incidents.record.schemas import NewIncident
 from incidents.record.status import on_closeout
 from memory.facts.queries import find_fact
 from memory.facts.schemas import FactEdit
-from memory.models import Basis, Kind, Link, Memory, State
+from memory.learning.actions import teach, teach_reuse
+from memory.learning.searches import Search, searches_before
+from memory.models import Basis, Cue, Kind, Link, Memory, State
+from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.changes import Change, begin_change
 from memory.store.edit import check_revision, edit_fact
 from memory.store.lifecycle import archive_fact, set_thread_state
-from memory.store.trust import record_reuse, verification_notice, verify_fact
+from memory.store.trust import record_reuse, reusable_fix, verification_notice, verify_fact
+from memory.text.normalise import normalise
 
 
 @dataclass(frozen=True)
@@ -59,12 +63,13 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
     """`rejected` are the kinds that a model found in the notes, and the writer took out again."""
     closeout, redacted = scrub(closeout)
     filing = None
-    if incident_to_close(actor, closeout):
+    if incident := incident_to_close(actor, closeout):
         facts = read_lessons(closeout)
     else:
         filing = read_filing(actor, NewIncident(**closeout.given(*NewIncident.model_fields)))
         facts = filing.facts
     split = facts[len(closeout.typed_entries()) :]
+    searches = searches_before(actor, _account(closeout, incident, facts))
     with begin_change(actor, "closeout") as change:
         # Again, since the same closeout may have been sent twice at once.
         incident = incident_to_close(actor, closeout)
@@ -81,6 +86,7 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
             _apply(change, touch, incident)
         for earlier in closeout.recurrence_of:
             relate(actor, incident.pk, earlier, Link.Type.RECURRENCE_OF)
+        _learn(change, searches, closeout, incident)
         confirmed = any(touch.action == Action.CONFIRM for touch in closeout.touched)
         notices = [verification_notice(actor)] if confirmed and not actor.is_person else []
         incident.refresh_from_db()  # A correction may have reached its title.
@@ -92,6 +98,25 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
             *_doubts(actor, incident, split),
         ]
         return change.done(Closed(incident, notices), redacted)
+
+
+def _account(closeout: Closeout, incident: Incident | None, facts: list[Memory]) -> str:
+    title = closeout.title or (incident.title if incident else "")
+    return "\n".join([title, *(fact.text for fact in facts)]).strip()[:LONGEST_PASSAGE]
+
+
+def _learn(change: Change, searches: list[Search], closeout: Closeout, incident: Incident) -> None:
+    actor = change.actor
+    earlier = [surviving_incident(actor, name).pk for name in closeout.recurrence_of]
+    worked = [touch.memory_id for touch in closeout.touched if touch.action == Action.WORKED_AGAIN]
+    for fix_id in worked:
+        teach_reuse(change, searches, reusable_fix(actor, fix_id))
+    for search in searches:
+        for pk in filter(search.led_to, earlier):
+            teach(change, search.query, pk, Cue.Source.RECURRENCE)
+        is_new = normalise(search.query) not in normalise(incident.title)
+        if search.found_nothing and search.is_about_it and is_new:
+            teach(change, search.query, incident.pk, Cue.Source.CLOSEOUT)
 
 
 def _doubts(actor: Actor, incident: Incident, split: list[Memory]) -> list[str]:

@@ -17,7 +17,7 @@ from incidents.record.entries import entries_of
 from incidents.record.reader import model_at_hand
 from incidents.record.replies import MemoryOut, nudges_for, present_memories
 from incidents.services.queries import STANDING_KINDS, facts_about
-from memory.access_log import log_read
+from memory.access_log import AUTOMATIC, log_read
 from memory.facts.queries import facts_of
 from memory.models import Kind, Origin
 from memory.text.labels import TypedText
@@ -57,7 +57,7 @@ def preview(actor: Actor, closeout: Closeout) -> Preview:
     own = incident.pk if incident else None
     precedents, fact_ids = [], []
     if query := _query(title, closeout, entries, incident):
-        reply = recall(actor, RecallRequest(query=query))
+        reply = recall(actor, RecallRequest(query=query).noted({AUTOMATIC: True}))
         precedents = [hit for hit in reply.incidents if not hit.weak and hit.id != own]
         del precedents[MOST_PRECEDENTS:]
         fact_ids = [hit.id for hit in reply.memories if not hit.weak and hit.incident is None]

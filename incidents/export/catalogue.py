@@ -49,6 +49,7 @@ EXPORTED = [
     Table("attempt", "incidents.Attempt", ("created_at", "pk")),
     Table("link", "memory.Link", ("created_at", "pk"), loose_keys=("source_id", "target_id")),
     Table("reuse", "memory.Reuse", ("pk",)),
+    Table("cue", "memory.Cue", ("at", "pk")),
     Table("pattern_choice", "incidents.PatternChoice", ("pk",)),
     Table("pattern_name", "incidents.PatternName", ("pk",)),
     Table("row_revision", "memory.RowRevision", ("pk",)),

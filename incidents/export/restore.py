@@ -27,7 +27,7 @@ from incidents.models import Attempt, Incident, PatternChoice, PatternName
 from incidents.upgrade.jobs import CORRECT_RECORDS
 from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
-from memory.models import FactFields, Link, Reuse, RowRevision, Thread, ThreadRevision
+from memory.models import Cue, FactFields, Link, Reuse, RowRevision, Thread, ThreadRevision
 from memory.review.scope import comparable_facts
 from memory.search.rebuild import index_project
 from memory.store.changes import begin_change, snapshot
@@ -58,13 +58,14 @@ def restore_project(actor: Actor, read: Callable[[], Iterable[Line]]) -> str:
             "summarise",
             Incident.objects.filter(project=project).values_list("pk", flat=True),
             Priority.SUMMARISE_BULK,
+            project.pk,
         )
         if next(iter(read())).get("version") == 1:
             record_reuses(apps, project.pk)
-            enqueue(CORRECT_RECORDS, [project.pk], Priority.LINK)
+            enqueue(CORRECT_RECORDS, [project.pk], Priority.LINK, project.pk)
             # Its findings are an earlier judge's.
             facts = comparable_facts().filter(project=project).values_list("pk", flat=True)
-            enqueue("compare", facts, Priority.COMPARE_BULK)
+            enqueue("compare", facts, Priority.COMPARE_BULK, project.pk)
     held = [
         f"{counts[name]:,} {name}{pluralize(counts[name])}"
         for name in ("incident", "fact", "revision", "link")
@@ -194,7 +195,7 @@ class _Loader:
 
     def _check_journal(self, fields: Line) -> None:
         """Undo writes what a line says, so it may name only the export's own rows."""
-        kinds = (Attempt, Link, Reuse, PatternChoice, PatternName)
+        kinds = (Attempt, Cue, Link, Reuse, PatternChoice, PatternName)
         model: Any = {kind._meta.label: kind for kind in kinds}[fields["model"]]
         journal = model.JOURNAL
         parts = [(fields["key"], journal.key)]

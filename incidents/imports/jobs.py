@@ -50,14 +50,14 @@ def act_as(batch: Import, actor: Actor) -> None:
 def set_going(batch: Import, status: str) -> None:
     batch.status = status
     batch.save()
-    enqueue("import", [batch.pk], Priority.IMPORT)
+    enqueue("import", [batch.pk], Priority.IMPORT, batch.project_id)
 
 
 def advance_imports(import_ids: list[str]) -> None:
     """The worker's handler."""
-    for import_id in import_ids:
-        if take_turn(import_id):
-            enqueue("import", [import_id], Priority.IMPORT)
+    for pk, project_id in Import.objects.filter(pk__in=import_ids).values_list("pk", "project"):
+        if take_turn(pk):
+            enqueue("import", [pk], Priority.IMPORT, project_id)
 
 
 def advance_in_request(batch: Import) -> Import:

@@ -105,7 +105,7 @@ def send_test(actor: Actor, destination_id: UUID) -> Delivery:
     test = Delivery.objects.create(
         destination=destination, notice=Delivery.TEST, subject_id=uuid4()
     )
-    enqueue("deliver", [test.pk], Priority.DELIVER)
+    enqueue("deliver", [test.pk], Priority.DELIVER, actor.project.pk)
     return test
 
 
@@ -116,7 +116,7 @@ def retry_delivery(actor: Actor, delivery_id: UUID) -> Delivery:
         raise Conflict(f"Only a failed delivery can be retried; this one is {delivery.status}.")
     delivery.status, delivery.attempts, delivery.due_at = Delivery.Status.PENDING, 0, timezone.now()
     delivery.save()
-    enqueue("deliver", [delivery.pk], Priority.DELIVER)
+    enqueue("deliver", [delivery.pk], Priority.DELIVER, actor.project.pk)
     return delivery
 
 

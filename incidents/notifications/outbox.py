@@ -22,7 +22,7 @@ def notify(project_id: UUID, notice: Notice, subject_id: UUID, *, reminder: bool
             destination=destination, notice=notice, subject_id=subject_id, is_reminder=reminder
         )
         owed += [delivery.pk] if is_new else []
-    enqueue("deliver", owed, Priority.DELIVER)
+    enqueue("deliver", owed, Priority.DELIVER, project_id)
 
 
 @transaction.atomic
@@ -33,7 +33,7 @@ def notify_of_assignments(project_id: UUID, audit_id: UUID) -> None:
         this = {"destination": destination, "notice": Delivery.ASSIGNMENT, "subject_id": audit_id}
         if not Delivery.objects.filter(**this, status=Delivery.Status.PENDING).exists():
             owed.append(Delivery.objects.create(**this).pk)
-    enqueue("deliver", owed, Priority.DELIVER)
+    enqueue("deliver", owed, Priority.DELIVER, project_id)
 
 
 def _wanting(project_id: UUID, notice: Notice) -> QuerySet[Destination]:

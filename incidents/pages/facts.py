@@ -23,6 +23,7 @@ from foundation.pages import (
 )
 from foundation.schema import Line, parse, parse_form
 from incidents.models import Incident
+from incidents.pages.cues import cues_to_show
 from incidents.record.actions.add import add_facts_from_text
 from incidents.record.replies import present_memories, present_memory
 from incidents.record.schemas import NewFacts
@@ -73,6 +74,7 @@ def fact_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpRespon
         "record": record,
         "fact": present_memory(record),
         "survivor": survivor if survivor != record else None,
+        "cues": cues_to_show(actor, memory_id=record.pk),
         "is_current": record.state == State.CURRENT,
     }
     return render(request, "facts/fact.html", context)

@@ -24,6 +24,7 @@ from foundation.pagination import paginate
 from foundation.schema import Input, Name, as_typed, parse, parse_form
 from incidents.investigations.panels import investigation_panels
 from incidents.models import Status
+from incidents.pages.cues import cues_to_show
 from incidents.pages.headlines import headline_panels
 from incidents.record import actions, queries
 from incidents.record.actions.entries import add_entries
@@ -74,6 +75,7 @@ def _context(actor: Actor, number: int) -> dict[str, Any]:
         "timeline": _timeline([fact for fact in incident.entries if fact.origin != Origin.PROSE]),
         "prose": [fact for fact in incident.entries if fact.origin == Origin.PROSE],
         "related": queries.related_incidents(actor, record),
+        "cues": cues_to_show(actor, thread_id=record.pk),
         "kinds": Kind.choices,
         **headline_panels(record, incident),
         **investigation_panels(actor, record),

@@ -13,8 +13,10 @@ from foundation.work.health import degraded_parts
 from incidents.recall import brief_view, full_view
 from incidents.recall.budget import fit_recall, fit_search
 from incidents.recall.drafts import matching_drafts
+from incidents.recall.fact_gists import fact_gist
 from incidents.recall.fit import Fits, fits_of
 from incidents.recall.gists import RecallGist, SearchGist
+from incidents.recall.hidden import hidden_match
 from incidents.recall.matches import (
     Matches,
     cut_to_facts,
@@ -105,7 +107,7 @@ def _find(
     request, redacted = scrub(request)
     cut = cut_to_facts if operation == "search" else cut_to_incidents
     candidates = cut(rescore(retrieve(projects, request), request), request.limit)
-    matches = load(candidates, request, in_full=in_full)
+    matches = load(projects[0], candidates, request, in_full=in_full)
     fits, hits = fits_of(matches), matches.facts[: request.limit]
     if request.kind and Kind.NOTE not in request.kind:
         dismissed = matches.presenter.is_dismissed
@@ -125,12 +127,13 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
     request, matches, conclusion = found.request, found.matches, found.conclusion
     fix = [conclusion.fix] if conclusion.fix else []
     drafts = matching_drafts(actor, request)
+    notes = [fact_gist(fact, matches.presenter) for fact in matches.service_notes]
     chosen = request.model_dump(mode="json", exclude={"query", "view"}, exclude_defaults=True)
     with skipped_if_disk_is_full(), without_waiting():
         access = log_search(
             actor,
             found.operation,
-            [*served, *fix],
+            [*served, *fix, *matches.service_notes],
             query=request.query,
             filters=chosen | request.notes,
             ranked_facts=[(hit.fact.pk, hit.score) for hit in found.hits],
@@ -145,6 +148,8 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
             recommendation=conclusion.recommendation,
             advice=conclusion.advice,
             drafts=drafts,
+            hidden_match=hidden_match(matches.hidden, request),
+            service_notes=notes,
             redacted=found.redacted,
             degraded=list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
         )

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from incidents.recall.excerpts import matched_in, words_that_matched
+from incidents.recall.fact_gists import FactGist, fact_gist
 from incidents.recall.fit import Fits
 from incidents.recall.gists import (
-    FactGist,
     FactGistHit,
     IncidentGistHit,
     MatchGist,
     SearchGistHit,
-    fact_gist,
     incident_gist,
 )
 from incidents.recall.matches import Matches, is_weak

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 
 from incidents.recall.excerpts import Excerpt
+from incidents.recall.fact_gists import FactGist
 from incidents.recall.gists import (
-    FactGist,
     FactGistHit,
     IncidentGist,
     IncidentGistHit,
@@ -21,6 +21,7 @@ from memory.facts.replies import Dispute
 
 BYTES_PER_MATCH = 2000
 _FEWEST_MATCHES = 5
+_STEPS_BEFORE_NOTES_GO = 2
 _SHORTEST = 12  # characters
 
 
@@ -76,10 +77,14 @@ def _fit(reply: RecallGist | SearchGist, matches: Sequence[Match], most: int) ->
         reply.known_fix.evidence = _cut(reply.known_fix.evidence, _ROOMS[1].aside)
     for match in matches:
         _shrink(match, _ROOMS[0], keeps_fix=True)
+    for note in reply.service_notes:
+        _shrink_fact(note, _ROOMS[2])
     leading = _leading(reply, matches)
     excess = len(to_json(reply)) - most
     # The first match is what gets read, so it stays two steps behind the others.
     for step in range(1, len(_ROOMS) + 2):
+        while excess > 0 and step > _STEPS_BEFORE_NOTES_GO and reply.service_notes:
+            excess -= len(to_json(reply.service_notes.pop()))
         for match in reversed(matches):
             if excess <= 0:
                 return excess
@@ -110,15 +115,19 @@ def _shrink(match: MatchGist, room: _Room, *, keeps_fix: bool) -> None:
     """Nested replies are replaced and not altered, since several matches may share one."""
     match.why = _cut(match.why, room.title)
     if isinstance(match, FactGist):
-        match.memory = _cut(match.memory, room.matched)
-        match.evidence = _cut(match.evidence, room.aside)
-        match.disputes = [_cut_dispute(each, room) for each in match.disputes]
+        _shrink_fact(match, room)
     if isinstance(match, IncidentGistHit):
         match.matched = match.matched and _cut_excerpt(match.matched, room.matched, room)
         _shrink_incident(match, room, keeps_fix)
     if isinstance(match, SearchGistHit) and match.incident:
         match.incident = match.incident.model_copy()
         _shrink_incident(match.incident, room, keeps_fix)
+
+
+def _shrink_fact(gist: FactGist, room: _Room) -> None:
+    gist.memory = _cut(gist.memory, room.matched)
+    gist.evidence = _cut(gist.evidence, room.aside)
+    gist.disputes = [_cut_dispute(each, room) for each in gist.disputes]
 
 
 def _shrink_incident(gist: IncidentGist, room: _Room, keeps_fix: bool) -> None:

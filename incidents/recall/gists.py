@@ -8,20 +8,15 @@ from pydantic import Field
 from foundation.schema import Reply
 from incidents.models import Incident, Status
 from incidents.recall.excerpts import Excerpt, dead_ends_of, excerpt_of
+from incidents.recall.fact_gists import FactGist, TrackRecord
 from incidents.recall.replies import Outcome
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
 from incidents.record.summary import Summary
 from memory.facts.replies import Dispute
-from memory.models import Basis, Kind, Memory, State
+from memory.models import Kind
 
 MOST_DEAD_ENDS = 3
 MOST_WARNINGS = 2
-
-
-class TrackRecord(Reply):
-    worked_count: int
-    failed_count: int
-    verified_at: datetime | None
 
 
 class IncidentGist(Reply):
@@ -53,21 +48,6 @@ class MatchGist(Reply):
 
 class IncidentGistHit(MatchGist, IncidentGist):
     matched: Excerpt | None = Field(description="The entry that matched, if the summary lacks it.")
-
-
-class FactGist(TrackRecord):
-    id: UUID
-    memory: str = Field(description="The quote of a cause or a fix; else the words that matched.")
-    kind: Kind
-    basis: Basis
-    evidence: str
-    state: State
-    disputed: bool
-    disputes: list[Dispute]
-    service: str | None
-    topics: list[str]
-    occurred_at: datetime
-    incident_label: str | None
 
 
 class FactGistHit(MatchGist, FactGist):
@@ -111,27 +91,4 @@ def incident_gist(incident: Incident, summary: Summary, presenter: Presenter) ->
         dead_ends=dead_ends[:MOST_DEAD_ENDS],
         warning_signs=[excerpt_of(fact, presenter) for fact in warnings[:MOST_WARNINGS]],
         left_out=len(dead_ends[MOST_DEAD_ENDS:]) + len(warnings[MOST_WARNINGS:]),
-    )
-
-
-def fact_gist(fact: Memory, presenter: Presenter, words: str = "") -> FactGist:
-    """`words` stand for it, unless it is a cause or a fix, which has its quote."""
-    shown = excerpt_of(fact, presenter, words)
-    quote = presenter.quote(fact) if shown.kind in CAUSE_AND_FIX else shown
-    return FactGist(
-        id=fact.pk,
-        memory=quote.text,
-        kind=shown.kind,
-        basis=quote.basis,
-        evidence=fact.evidence,
-        state=State(fact.state),
-        disputed=shown.disputed,
-        disputes=presenter.disputes.get(fact.pk, [])[:1],
-        worked_count=fact.worked_count if shown.kind == Kind.FIX else 0,
-        failed_count=fact.failed_count,
-        verified_at=fact.verified_at,
-        service=fact.service.name if fact.service else None,
-        topics=fact.topics,
-        occurred_at=fact.occurred_at,
-        incident_label=(fact.thread and fact.thread.label) or None,
     )

@@ -10,11 +10,13 @@ from django.utils import timezone
 from accounts.models import Project
 from incidents.graph.expansion import Lead, leads_by_error, leads_from
 from incidents.models import Attempt, Incident
+from incidents.recall.hidden import without_guesses
 from incidents.recall.schemas import RecallRequest, Source
+from incidents.recall.service_notes import service_notes
 from incidents.recall.trust import standing_of, standings_of_incidents, with_trust
 from incidents.record.queries import load_incidents
 from incidents.record.replies import Presenter
-from memory.models import Origin
+from memory.models import Memory, Origin
 from memory.search.engine import rank
 from memory.search.results import FactHit, ThreadHit
 
@@ -41,6 +43,7 @@ class Candidates:
     # Those that matched, those that leads reach, and those that the facts belong to.
     known_incidents: dict[UUID, Incident]
     degraded: list[str]
+    hidden: FactHit | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Matches:
     # The attempt that a fact is part of.
     attempts: dict[UUID, Attempt]
     degraded: list[str]
+    hidden: FactHit | None
+    service_notes: list[Memory]
 
 
 def is_weak(score: float) -> bool:
@@ -62,13 +67,14 @@ def is_weak(score: float) -> bool:
 
 def retrieve(projects: Sequence[Project], request: RecallRequest) -> Candidates:
     ranked = max(request.limit + _SPARE, _LEAST_RANKED)
-    ranking = rank(projects, request.query, request.as_filter(), ranked)
+    filters, wider = request.as_filter(), without_guesses(request)
+    ranking = rank(projects, request.query, filters, ranked, wider=wider)
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
     known = load_incidents([project.pk for project in projects], threads, request.as_of)
     found = [IncidentMatch(known[h.thread_id], h) for h in ranking.threads if h.thread_id in known]
-    return Candidates(ranking.facts, found, leads, known, ranking.degraded)
+    return Candidates(ranking.facts, found, leads, known, ranking.degraded, ranking.hidden)
 
 
 def rescore(found: Candidates, request: RecallRequest) -> Candidates:
@@ -98,19 +104,35 @@ def cut_to_facts(found: Candidates, limit: int) -> Candidates:
     return replace(found, facts=found.facts[:limit], incidents=incidents)
 
 
-def load(found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches:
+def load(project: Project, found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches:
     """With `in_full` the matching incidents get all their entries; any other only its lessons."""
     matched = {match.incident.pk for match in found.incidents}
     of_facts = {hit.fact.thread_id for hit in found.facts[: request.limit]} - matched
+    notes = service_notes(
+        project.pk,
+        request,
+        close=[hit.fact for hit in found.facts if not is_weak(hit.score)],
+        weak=[hit.fact for hit in found.facts if is_weak(hit.score)],
+        told={match.incident.pk for match in found.incidents if not is_weak(match.hit.score)},
+    )
     presenter = Presenter.load(
-        [hit.fact for hit in found.facts],
+        [*(hit.fact for hit in found.facts), *notes],
         [match.incident for match in found.incidents],
         [incident for pk, incident in found.known_incidents.items() if pk in of_facts],
         request.as_of,
         lessons_only=not in_full,
     )
     attempts = _attempts_by_fact(presenter, matched)
-    return Matches(request.query, found.facts, found.incidents, presenter, attempts, found.degraded)
+    return Matches(
+        request.query,
+        found.facts,
+        found.incidents,
+        presenter,
+        attempts,
+        found.degraded,
+        found.hidden,
+        notes,
+    )
 
 
 def _leads(

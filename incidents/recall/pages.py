@@ -110,8 +110,8 @@ def _address(form: QueryDict, reply: RecallReply | None) -> str:
 @require_POST
 def feedback(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
     said = parse_form(NewFeedback, request.POST, memory_id=memory_id)
-    give_feedback(actor, said)
-    return render(request, "recall/thanks.html", {"verdict": said.verdict})
+    taught = give_feedback(actor, said).taught
+    return render(request, "recall/thanks.html", {"verdict": said.verdict, "taught": taught})
 
 
 urlpatterns = [

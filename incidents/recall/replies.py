@@ -7,6 +7,8 @@ from foundation.schema import Reply
 from incidents.recall.briefing import Briefing
 from incidents.recall.drafts import DraftMention
 from incidents.recall.excerpts import Excerpt
+from incidents.recall.fact_gists import FactGist
+from incidents.recall.hidden import HiddenMatch
 from incidents.recall.matches import is_weak
 from incidents.recall.recommendation import Advice, Recommendation
 from incidents.recall.schemas import Source
@@ -60,6 +62,12 @@ class Outcome(Reply):
         description="apply_directly: the fix is verified and has worked more than once."
     )
     drafts: list[DraftMention] = Field(description="Drafts that match, which nobody has accepted.")
+    hidden_match: HiddenMatch | None = Field(
+        description="A close match that the filters hid, where they show none."
+    )
+    service_notes: list[FactGist] = Field(
+        description="Gotchas and constraints of the service that was named or matched."
+    )
     redacted: list[str]
     degraded: list[str]
 

@@ -105,7 +105,7 @@ def _judge(project_id: UUID, words: dict[UUID, Words]) -> None:
 
 
 def _ask_to_regroup(project_id: UUID) -> None:
-    enqueue_once_quiet("regroup", project_id, Priority.REGROUP, timedelta())
+    enqueue_once_quiet("regroup", project_id, Priority.REGROUP, timedelta(), project_id)
 
 
 def regroup_projects(project_ids: Sequence[str]) -> None:
@@ -120,7 +120,7 @@ def _regroup(project_id: UUID) -> None:
     if not placements.exists():
         return
     if outdated := list(placements.exclude(model=_serving()[0]).values_list("pk", flat=True)):
-        enqueue("place", outdated, Priority.PLACE)
+        enqueue("place", outdated, Priority.PLACE, project_id)
         return
     rows = placements.values_list("pk", "cause", "symptom", "incident__service")
     ids, causes, symptoms, services = zip(*rows, strict=True)
@@ -147,7 +147,12 @@ def _regroup(project_id: UUID) -> None:
     wanted = sorted(found.worth_judging - verdicts.keys(), key=max, reverse=True)
     subjects = (" ".join(sorted(str(ids[number]) for number in pair)) for pair in wanted)
     owed = set(pending_jobs().filter(kind="judge_incidents").values_list("subject", flat=True))
-    enqueue("judge_incidents", (s for s in subjects if s not in owed), Priority.JUDGE_INCIDENTS)
+    enqueue(
+        "judge_incidents",
+        (s for s in subjects if s not in owed),
+        Priority.JUDGE_INCIDENTS,
+        project_id,
+    )
 
 
 def _vectors(rows: Sequence[bytes]) -> Vectors:

@@ -31,7 +31,7 @@ def summarise_incidents(thread_ids: Sequence[str]) -> None:
             Reading.objects.filter(incident=incident).delete()
         else:
             _read(incident)
-    enqueue("place", thread_ids, Priority.PLACE)
+        enqueue("place", [incident.pk], Priority.PLACE, incident.project_id)
 
 
 def _read(incident: Incident) -> None:
@@ -54,7 +54,7 @@ def _read(incident: Incident) -> None:
             question, answer = consult(incident, source, choices, refused, priority)
         store_reading(incident, facts, choices, lines=lines, relied_on=choices.relied_on)
         Reading.objects.filter(incident=incident).update(question=question, answer=answer)
-        enqueue(SUMMARISE, outdated, Priority.SUMMARISE_BULK)
+        enqueue(SUMMARISE, outdated, Priority.SUMMARISE_BULK, incident.project_id)
 
 
 def _model() -> RoleModel:

@@ -34,13 +34,15 @@ def assigned_items(actor: Actor) -> QuerySet[AuditItem]:
 
 
 def announce_assignment(item: AuditItem) -> None:
-    enqueue_once_quiet("audit_assigned", item.audit_id, Priority.DELIVER, _QUIET)
+    enqueue_once_quiet(
+        "audit_assigned", item.audit_id, Priority.DELIVER, _QUIET, item.audit.project_id
+    )
     owe_mail(item)
 
 
 def owe_mail(item: AuditItem) -> None:
     subject = f"{item.audit_id} {item.assignee_id}"
-    enqueue_once_quiet("mail_assignee", subject, Priority.DELIVER, _QUIET)
+    enqueue_once_quiet("mail_assignee", subject, Priority.DELIVER, _QUIET, item.audit.project_id)
 
 
 def own_assignments(request: HttpRequest) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def open_audit(actor: Actor) -> Audit:
         _close(actor, previous)
     audit = Audit.objects.create(project=actor.project, opened_at=now, opened_by=actor.name)
     if AuditItem.objects.bulk_create(_choose_items(audit, previous, now)):
-        enqueue("audit_opened", [audit.pk], Priority.DELIVER)
+        enqueue("audit_opened", [audit.pk], Priority.DELIVER, actor.project.pk)
         for carried in assigned_items(actor).distinct("assignee"):
             owe_mail(carried)
     else:

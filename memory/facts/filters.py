@@ -1,10 +1,12 @@
 """Which facts a list, a search or a deletion is about."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Self
 from uuid import UUID
 
-from django.db.models import Q
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import BooleanField, Func, Q
 from django.utils import timezone
 from pydantic import AliasChoices, Field, PrivateAttr
 
@@ -80,19 +82,30 @@ class FactFilter(Input):
         return self.model_dump(mode="json", include=fields, exclude_defaults=True)
 
     @property
+    def is_narrowed(self) -> bool:
+        """By a condition that none of its fields shows."""
+        return bool(self._extra)
+
+    @property
     def narrows(self) -> bool:
         """Whether it picks some of the current facts rather than all of them."""
         widening = {"state", "include_expired", "as_of"}
-        return bool(self._extra) or bool(self.chosen().keys() - widening)
+        return self.is_narrowed or bool(self.chosen().keys() - widening)
 
     def condition(self, *, recall: bool = False) -> Q:
-        """For Memory or Revision rows. `recall` also leaves out lapsed hypotheses."""
+        """For Memory or Revision rows.
+
+        `recall` leaves out lapsed hypotheses, and takes a fact without a service to be of one that
+        it names. A deletion must never guess so.
+        """
         return Q(*self.conditions(recall=recall).values())
 
     def conditions(self, *, recall: bool = False) -> dict[str, Q]:
         """Each condition under the name of the filter that sets it."""
         now = self.as_of or timezone.now()
         found = self._shared_conditions("thread__", now)
+        if recall and self.service:
+            found["service"] |= Q(service=None, text__iregex=naming_pattern(self.service))
         if self.kind:
             found["kind"] = Q(kind__in=self.kind)
         if GOTCHA in self.topics:
@@ -146,7 +159,18 @@ class FactFilter(Input):
 def service_condition(name: str, column: str = "service") -> Q:
     """Rows of the service with this name or alias. The caller's queryset sets the project."""
     aliases = ServiceAlias.objects.filter(key=service_key(name))
-    return Q(**{f"{column}__in": aliases.values("service")})
+    # Unlike IN, this can use an index beside an OR.
+    return Q(_IsAny(column, ArraySubquery(aliases.values("service"))))
+
+
+class _IsAny(Func):
+    template, arg_joiner, output_field = "%(expressions)s)", " = ANY(", BooleanField()
+
+
+def naming_pattern(name: str) -> str:
+    """Finds a service's name in text, with any separators. Python and PostgreSQL read it alike."""
+    letters = (each if each.isalnum() else re.escape(each) for each in service_key(name))
+    return f"(?<![A-Za-z0-9]){'[-_ ]?'.join(letters)}(?![A-Za-z0-9])"
 
 
 def thread_called(name: str | UUID, prefix: str = "") -> Q:

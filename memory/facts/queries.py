@@ -123,6 +123,12 @@ def merged_threads(project_id: UUID) -> dict[UUID, UUID]:
     return {thread: survivor(thread) for thread in successors}
 
 
+def threads_within(project_id: UUID, thread_id: UUID) -> list[UUID]:
+    """A thread, and those that have been merged into it."""
+    merged = merged_threads(project_id)
+    return [thread_id, *(source for source, into in merged.items() if into == thread_id)]
+
+
 def whole_thread(thread_id: UUID) -> Thread:
     """With the fields of its subclass, if it has one."""
     kinds = (*Thread.__subclasses__(), Thread)

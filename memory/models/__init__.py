@@ -1,5 +1,6 @@
 from memory.models.access import Access, Feedback, Verdict
 from memory.models.audits import Audit, AuditItem
+from memory.models.cues import Cue
 from memory.models.facts import FactFields, Memory, Revision
 from memory.models.findings import Compared, Decision, Finding
 from memory.models.journal import Journal, RowRevision
@@ -16,6 +17,7 @@ __all__ = [
     "AuditItem",
     "Basis",
     "Compared",
+    "Cue",
     "Decision",
     "Embedding",
     "EmbeddingModel",

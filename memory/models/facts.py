@@ -96,6 +96,11 @@ class Memory(PublicModel, FactFields):
                 condition=models.Q(worked_count__gt=1) | models.Q(failed_count__gt=0),
                 name="reused_fixes",
             ),
+            models.Index(
+                fields=["service"],
+                condition=models.Q(state="current", kind__in=["constraint", "gotcha"]),
+                name="standing_facts",
+            ),
             _by_successor("memory_by_successor"),
         ]
 

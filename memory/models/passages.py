@@ -17,11 +17,13 @@ class Passage(models.Model):
     """A piece of a fact or, without a fact, a thread's title. Only a purge alters its text."""
 
     TITLE = "title"
+    # A cue's words, by its effect. They belong to a fact or a thread, but are no part of it.
+    CUES = ("finds", "avoids")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     memory = models.ForeignKey(Memory, models.CASCADE, null=True, related_name="passages")
     thread = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="passages")
-    # The fact's kind, or TITLE.
+    # The fact's kind, TITLE or one of CUES.
     kind = models.TextField()
     text = models.TextField()
     # Keyword terms, joined by spaces.

@@ -144,7 +144,7 @@ def undo_decision(actor: Actor, decision_id: UUID | str) -> Done[Decision]:
         decision.findings.update(status=Finding.Status.OPEN, deferred_until=None, decision=None)
         # A dismissed pair may have been edited since, into one that no longer conflicts.
         Compared.objects.filter(pk__in=decision.memory_ids).delete()
-        enqueue("compare", decision.memory_ids, Priority.COMPARE)
+        enqueue("compare", decision.memory_ids, Priority.COMPARE, actor.project.pk)
         decision.undone_by, decision.undone_at = actor.name, change.at
         decision.save()
         return replace(change.done(decision), changed=True)

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 from uuid import UUID
 
-import numpy as np
+from django.conf import settings
 
 from accounts.models import Project
 from memory.facts.filters import FactFilter
 from memory.facts.queries import load_facts
 from memory.models import Passage
-from memory.search.echoes import echoes_among
+from memory.search.candidates import gather
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
+from memory.search.keywords.corpus import Slots
 from memory.search.keywords.matches import Matches
 from memory.search.keywords.mirror import current_corpus
-from memory.search.ranking.evidence import Codes, Evidence
 from memory.search.ranking.fusion import estimate, score
 from memory.search.ranking.query import prepare_query
 from memory.search.ranking.reasons import excerpt
@@ -25,9 +27,15 @@ from memory.search.results import FactHit, Ranking, ThreadHit
 from memory.search.shortlist import Shortlist
 from memory.search.vectors.active_model import keyword_only, serving_model
 from memory.search.vectors.storage import Probe
-from memory.search.visibility import VisiblePassages
+from memory.search.visibility import Row, VisiblePassages
 
 _helpers = ThreadPoolExecutor(thread_name_prefix="keywords")
+
+
+class _Hits(NamedTuple):
+    facts: list[Hit]
+    threads: list[Hit]
+    hidden: list[Hit]
 
 
 def rank(
@@ -37,10 +45,12 @@ def rank(
     limit: int,
     *,
     reworded: UUID | None = None,
+    wider: FactFilter | None = None,
 ) -> Ranking:
     """Up to `limit` facts and as many threads, weak matches included. Logs nothing.
 
-    Under `as_of`, the fact `reworded` is matched by the words that it has now.
+    Under `as_of`, the fact `reworded` is matched by the words that it has now. Where all matches
+    are weak, the ranking also tells of a close one that the filters `wider` would have shown.
     """
     degraded = []
     try:
@@ -54,16 +64,17 @@ def rank(
         return Probe(serving[0], serving[1].encode_query(text)) if serving else None
 
     scale = scale_of(serving[1]) if serving else None
-    facts: list[Hit] = []
-    threads: list[Hit] = []
-    for project in projects:
-        found_facts, found_threads = _search(
-            project.pk, query, embed, scale, filters, limit, reworded
-        )
-        facts += found_facts
-        threads += found_threads
-    facts, threads = (sorted(hits, key=lambda hit: -hit.score)[:limit] for hits in (facts, threads))
-    loaded = {fact.pk: fact for fact in load_facts([hit.id for hit in facts], filters.as_of)}
+    found = [
+        _search(project.pk, query, embed, scale, filters, limit, reworded, wider)
+        for project in projects
+    ]
+    facts, threads, hidden = (
+        sorted((hit for hits in part for hit in hits), key=lambda hit: -hit.score)[:limit]
+        for part in zip(*found, strict=True)
+    )
+    hidden = [] if _close([*facts, *threads]) else hidden[:1]
+    wanted = [hit.id for hit in (*facts, *hidden)]
+    loaded = {fact.pk: fact for fact in load_facts(wanted, filters.as_of)}
     return Ranking(
         [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
         [
@@ -71,6 +82,7 @@ def rank(
             for hit in threads
         ],
         degraded,
+        next((FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in hidden), None),
     )
 
 
@@ -82,37 +94,36 @@ def _search(
     filters: FactFilter,
     limit: int,
     reworded: UUID | None,
-) -> tuple[list[Hit], list[Hit]]:
+    wider: FactFilter | None,
+) -> _Hits:
     corpus = current_corpus(project_id, filters.as_of)
     if reworded:
         ends = dict(Passage.objects.filter(memory=reworded).values_list("pk", "valid_to"))
         corpus = corpus.swapping(list(ends), [pk for pk, end in ends.items() if end is None])
     if not corpus.passage_count:
-        return [], []
-    query = prepare_query(text, corpus)
+        return _Hits([], [], [])
+    query = prepare_query(text, corpus, corpus.language)
     probe = embed(query.text)
     matching = _helpers.submit(Matches, corpus, query.terms)
     visible = VisiblePassages(project_id, filters, reworded)
     promise = partial(estimate, query, scale)
-    rows, slots = Shortlist(project_id, corpus, matching, probe, visible, promise).rows(limit)
-    matches = matching.result()
-    if not rows:
-        return [], []
-    evidence = Evidence(
-        fact=_numbered([row.fact or row.id for row in rows]),
-        thread=_numbered([row.thread or row.fact for row in rows]),
-        kind=np.array([row.kind for row in rows]),
-        is_echo=echoes_among(rows),
-        length=corpus.lengths[slots],
-        cosine=np.array([row.cosine for row in rows]),
-        counts=matches.counts(slots),
-        passages=matches.passages,
-        threads=matches.groups,
-        scale=scale,
-    )
-    return best_hits(query, rows, evidence, score(query, evidence), limit)
+    shortlist = Shortlist(project_id, corpus, matching, probe, visible, promise)
+
+    def best_of(rows: list[Row], slots: Slots, most: int) -> tuple[list[Hit], list[Hit]]:
+        if (found := gather(rows, slots, corpus, matching.result(), scale)) is None:
+            return [], []
+        scores = score(query, found.evidence, found.cues)
+        return best_hits(query, found.rows, found.evidence, scores, most)
+
+    facts, threads = best_of(*shortlist.rows(limit), limit)
+    if wider is None or _close([*facts, *threads]):
+        return _Hits(facts, threads, [])
+    behind = replace(shortlist, visible=VisiblePassages(project_id, wider))
+    # One that the filters show, and that only its thread makes close, was not hidden.
+    shown = {hit.id for hit in facts}
+    hidden = [hit for hit in _close(best_of(*behind.glance(), 3)[0]) if hit.id not in shown]
+    return _Hits(facts, threads, hidden)
 
 
-def _numbered(keys: Sequence[object]) -> Codes:
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+def _close(hits: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.score >= settings.WEAK_MATCH]

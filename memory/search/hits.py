@@ -47,7 +47,7 @@ def best_hits(
         ):
             held = set(compress(query.terms, counts))
             words = shared_words(query, held)
-            why = explain(query, held, words, meaning)
+            why = explain(query, held, words, meaning, scores.moved[place])
             hits.append(Hit(UUID(owner), total, why, words, rows[place].text))
         return hits
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import groupby
 from uuid import UUID
 
 from django.db.models import F, QuerySet
@@ -10,14 +11,23 @@ from django.db.models import F, QuerySet
 from accounts.models import Project
 from foundation.rows import Reader, fetch, id_array, insert_rows
 from foundation.work.queue import Priority, enqueue
-from memory.models import Embedding, Memory, Passage, Thread
+from memory.facts.queries import merged_threads, threads_within
+from memory.models import Cue, Embedding, Kind, Memory, Passage, Thread
 from memory.models.passages import CurrentTransaction
 from memory.search.ranking.passages import cut_passages
-from memory.search.ranking.tokens import tokenise
+from memory.search.ranking.tokens import index_terms, tokenise
 from memory.search.vectors.jobs import EMBED
 
+# The work that a larger write causes waits with that of imports.
+MOST_PROMPT_PASSAGES = 60
+# Of one record's cues, only the latest are searched.
+MOST_CUES = 30
+
+# People ask for these by name. "Warning" and "constraint" would match pasted errors instead.
+_KIND_WORDS: dict[str, str] = {Kind.DECISION: "design decision", Kind.GOTCHA: "gotcha"}
+
 _PASSAGES = Reader(Passage)
-_STANDING = "memory_id = ANY(%s) AND valid_to IS NULL ORDER BY id"
+_STANDING = "memory_id = ANY(%s) AND valid_to IS NULL AND kind <> ALL(%s) ORDER BY id"
 _REWORD = """
     UPDATE memory_passage SET terms = given.terms, changed_in = txid_current()
     FROM unnest(%s::bigint[], %s::text[]) AS given (id, terms) WHERE memory_passage.id = given.id
@@ -27,19 +37,55 @@ _REWORD = """
 def index_facts(facts: Sequence[Memory], at: datetime, *, bulk: bool) -> None:
     """Make the facts findable as they now stand. Passages that still hold keep their vectors."""
     standing: dict[UUID | None, list[Passage]] = defaultdict(list)
-    for passage in _PASSAGES.where(_STANDING, id_array(fact.pk for fact in facts)):
+    for passage in _PASSAGES.where(_STANDING, id_array(fact.pk for fact in facts), [*Passage.CUES]):
         standing[passage.memory_id].append(passage)
     added = _bring_up_to_date([(standing[fact.pk], fact_passages(fact)) for fact in facts], at)
-    _embed_later((passage.pk for passage in added), bulk)
+    for project_id, passages in groupby(added, lambda passage: passage.project_id):
+        _embed_later(project_id, (passage.pk for passage in passages), bulk)
 
 
 def index_thread(thread: Thread, at: datetime, *, bulk: bool) -> None:
     in_thread = Passage.objects.filter(thread_id=thread.pk, valid_to=None)
-    standing, wanted = list(in_thread.filter(memory=None)), title_passages(thread)
+    standing, wanted = list(in_thread.filter(kind=Passage.TITLE)), title_passages(thread)
     added = _bring_up_to_date([(standing, wanted)], at)
     if added or (standing and not wanted):
         # Facts are embedded under their thread's title, so a new title changes every vector.
-        _embed_later(in_thread.values_list("pk", flat=True), bulk)
+        ids = in_thread.values_list("pk", flat=True)
+        _embed_later(thread.project_id, ids, bulk or len(ids) > MOST_PROMPT_PASSAGES)
+
+
+def index_cues(
+    project_id: UUID, thread_id: UUID | None, fact_id: UUID | None, at: datetime
+) -> None:
+    """Those of a fact, or else of a thread. A merged thread's go where its facts went."""
+    cues = Cue.objects.filter(effect__in=Passage.CUES).exclude(text="")
+    standing = Passage.objects.filter(kind__in=Passage.CUES, valid_to=None)
+    if thread_id:
+        thread_id = merged_threads(project_id).get(thread_id, thread_id)
+        within = threads_within(project_id, thread_id)
+        cues, standing = cues.filter(thread__in=within), standing.filter(thread__in=within)
+        standing = standing.filter(memory=None)
+    elif fact_id:
+        thread_id = Memory.objects.filter(pk=fact_id).values_list("thread", flat=True).first()
+        cues, standing = cues.filter(memory=fact_id), standing.filter(memory=fact_id)
+    owner = {"project_id": project_id, "thread_id": thread_id, "memory_id": fact_id}
+    wanted = [
+        Passage(**owner, kind=cue.effect, text=cue.text, terms=_terms(cue.text, set()))
+        for cue in cues.order_by("-at")[:MOST_CUES]
+    ]
+    added = _bring_up_to_date([(list(standing), wanted)], at)
+    _embed_later(project_id, (passage.pk for passage in added), bulk=False)
+
+
+def erase_cue_text(cue: Cue, at: datetime) -> None:
+    """Leaves no trace of its words, under whichever records they have stood."""
+    old = Passage.objects.filter(project=cue.project_id, kind__in=Passage.CUES, text=cue.text)
+    twins = list(Cue.objects.filter(project=cue.project_id, text=cue.text))
+    _erase(old)
+    cue.text = ""
+    cue.save(update_fields=["text"])
+    for each in twins:
+        index_cues(each.project_id, each.thread_id, each.memory_id, at)
 
 
 def erase_passages(fact: Memory) -> None:
@@ -49,7 +95,7 @@ def erase_passages(fact: Memory) -> None:
 
 def erase_titles(thread: Thread) -> None:
     """Remove every title that a thread has had; `index_thread` then adds the present one."""
-    _erase(Passage.objects.filter(thread_id=thread.pk, memory=None))
+    _erase(Passage.objects.filter(thread_id=thread.pk, kind=Passage.TITLE))
 
 
 def erase_project_passages(project: Project) -> None:
@@ -65,6 +111,7 @@ def fact_passages(fact: Memory) -> list[Passage]:
     tags = _tags(fact)
     if fact.thread and fact.thread.title:
         tags -= _tags(fact.thread)
+    tags.add(_KIND_WORDS.get(fact.kind, ""))
     return [
         Passage(
             project_id=fact.project_id,
@@ -98,7 +145,7 @@ def _tags(owner: Memory | Thread) -> set[str]:
 
 
 def _terms(text: str, tags: set[str]) -> str:
-    terms = tokenise(text)
+    terms = index_terms(text)
     return " ".join([*terms, *sorted(set(tokenise(" ".join(tags))).difference(terms))])
 
 
@@ -126,8 +173,8 @@ def _bring_up_to_date(
     return added
 
 
-def _embed_later(passage_ids: Iterable[int], bulk: bool) -> None:
-    enqueue(EMBED, passage_ids, Priority.EMBED_BULK if bulk else Priority.EMBED)
+def _embed_later(project_id: UUID, passage_ids: Iterable[int], bulk: bool) -> None:
+    enqueue(EMBED, passage_ids, Priority.EMBED_BULK if bulk else Priority.EMBED, project_id)
 
 
 def _erase(passages: QuerySet[Passage]) -> None:

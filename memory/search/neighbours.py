@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from foundation.errors import Unavailable
 from memory.models import EmbeddingModel, Memory, Passage, State, Thread
 from memory.search.encoders import ModelUnavailable, Vectors, load_encoder
-from memory.search.ranking.scale import scale_of
+from memory.search.ranking.scale import stored_scale_of
 from memory.search.vectors.active_model import serving_model
 from memory.search.vectors.jobs import embed_missing
 from memory.search.vectors.storage import Probe, mean_vectors, nearest_passages
@@ -25,7 +25,7 @@ def cosine_at(closeness: float) -> float:
     """A floor for any model: 0 is its usual cosine for unrelated texts, and 1 for related ones."""
     try:
         serving = serving_model()
-        scale = scale_of(serving[1] if serving else load_encoder(settings.EMBEDDING_MODEL))
+        scale = stored_scale_of(serving[1] if serving else load_encoder(settings.EMBEDDING_MODEL))
     except ModelUnavailable as reason:
         raise Unavailable(str(reason)) from reason
     return scale.unrelated + closeness * (scale.related - scale.unrelated)
@@ -75,7 +75,7 @@ def thread_vectors(thread_ids: Iterable[UUID], kinds: Sequence[str] = ()) -> dic
 
 
 def _standing() -> QuerySet[Passage]:
-    return Passage.objects.filter(valid_to=None)
+    return Passage.objects.filter(valid_to=None).exclude(kind__in=Passage.CUES)
 
 
 def _of_current_threads() -> QuerySet[Passage]:

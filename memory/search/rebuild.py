@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.models import Project
 from foundation.work.queue import Priority, enqueue
-from memory.models import Memory, Passage, Revision, Thread, TokeniserVersion
-from memory.search.index import index_facts, index_thread
+from memory.models import Cue, Memory, Passage, Revision, Thread, TokeniserVersion
+from memory.search.index import index_cues, index_facts, index_thread
 from memory.search.ranking.tokens import VERSION
 from memory.search.vectors.hnsw import tend_indexes
 from memory.search.vectors.jobs import EMBED, EMBED_MISSING
@@ -56,6 +56,13 @@ def _reindex(all_threads: QuerySet[Thread], all_facts: QuerySet[Memory]) -> None
     for facts in _locked_batches(all_facts.select_related("service", "thread__service")):
         _replay_history(facts)
         index_facts(facts, timezone.now(), bulk=True)
+    _index_cues(Cue.objects.filter(Q(thread__in=all_threads) | Q(memory__in=all_facts)))
+
+
+@transaction.atomic
+def _index_cues(cues: QuerySet[Cue]) -> None:
+    for subject in cues.values_list("project", "thread", "memory").distinct():
+        index_cues(*subject, timezone.now())
 
 
 def index_project(project: Project) -> None:
@@ -70,6 +77,7 @@ def index_project(project: Project) -> None:
     recorded = Memory.objects.filter(pk=OuterRef("memory")).values("recorded_at")
     unrevised = Passage.objects.filter(project=project, memory__revision=1)
     unrevised.update(valid_from=Subquery(recorded))
+    _index_cues(Cue.objects.filter(project=project))
 
 
 def _locked_batches(owners: QuerySet[Owner]) -> Iterator[list[Owner]]:

@@ -31,3 +31,5 @@ class Ranking:
     facts: list[FactHit]
     threads: list[ThreadHit]
     degraded: list[str] = field(default_factory=list)
+    # A close match that the filters hid, where they show none.
+    hidden: FactHit | None = None

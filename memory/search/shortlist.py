@@ -25,16 +25,22 @@ MOST_GROUPMATES = 40
 CHEAP_PASSAGES = 250
 SPARE_FINALISTS = 2
 SURE_FINALISTS = 3
+GLANCED = 2
+# Under a filter: so few passages are compared one by one, and more are searched this deeply.
+MOST_SCANNED = 4000
+DEEP_PASSAGES_PER_GROUP = 16
 
 
 class Found(NamedTuple):
     """What one of the two searches names."""
 
-    # The passages of its first groups, best first.
+    # Best first.
     seeds: Slots
     is_cut_short: bool
-    # Whether it also named passages that do not count at this moment.
-    met_closed: bool
+
+
+# Each search's finds, and the cosines of the nearest passages by their ids.
+Searched = tuple[list[Found], dict[int, float]]
 
 
 @dataclass
@@ -48,45 +54,68 @@ class Shortlist:
     estimate: Callable[[Outline], Floats]
 
     def rows(self, limit: int) -> tuple[list[Row], Slots]:
-        """Search the whole project and filter afterwards, which is quick and nearly always enough.
-
-        Where the filter hides too much of what was found, filter first and search again.
-        """
-        searches, cosines = self._search(limit, among=None)
-        if cosines and self.visible.is_default:
+        """Each way of searching costs more than the last, and finds what a filter hid from it."""
+        few = self.visible.ids(most=MOST_SCANNED) if self.visible.may_be_few else None
+        if few is not None and len(few) < MOST_SCANNED:
+            return self._read_best(*self._search(limit, self.corpus.slots_of(few)), limit)
+        if few is None and not self.visible.splits_groups:
+            searches, cosines = self._search(limit)
             finalists = self._finalists(searches, cosines, limit)
             rows, slots = self._read(finalists)
             spoilt = self._groups_of(np.setdiff1d(finalists, slots))
             starved = len(self._groups_of(slots)) < limit and any(f.is_cut_short for f in searches)
             if len(spoilt) <= SPARE_FINALISTS and not starved:
                 return rows, slots
-        rows, slots = self._read(_seeds(searches))
-        if any(self._is_starved(found, slots, limit) for found in searches):
-            searches, _ = self._search(limit, among=self.corpus.slots_of(self.visible.ids()))
-            rows, slots = self._read(_seeds(searches))
-        return rows, slots
+        searches, cosines = self._search_deeply(limit)
+        if any(f.is_cut_short and len(self._groups_of(f.seeds)) < limit for f in searches):
+            searches, cosines = self._search(limit, self.corpus.slots_of(self.visible.ids()))
+        return self._read_best(searches, cosines, limit)
 
-    def _search(self, limit: int, among: Slots | None) -> tuple[list[Found], dict[int, float]]:
-        """Each search's finds, and the cosines of the nearest passages by their ids."""
-        breadth = limit + SPARE_GROUPS
-        depth = breadth * PASSAGES_PER_GROUP
+    def glance(self) -> tuple[list[Row], Slots]:
+        """Only the likeliest groups: enough to tell whether there is a match."""
+        ranked, _ = self._ranked(GLANCED * PASSAGES_PER_GROUP, size=0)
+        first = [self._within(s, self._groups_of(s)[:GLANCED]) for s, _ in ranked]
+        return self._read(np.concatenate(first))
 
-        def found(ranked: Slots, named: int) -> Found:
-            seeds = self._within(ranked, self._groups_of(ranked)[:breadth])
-            return Found(seeds, named >= depth or len(seeds) < len(ranked), named > len(ranked))
+    def _search(self, limit: int, among: Slots | None = None) -> Searched:
+        depth = (limit + SPARE_GROUPS) * PASSAGES_PER_GROUP
+        ranked, cosines = self._ranked(depth, self.corpus.passage_count, among)
+        return [self._first_groups(each, limit) for each in ranked], cosines
 
-        searches, nearest = [], {}
+    def _search_deeply(self, limit: int) -> Searched:
+        """The whole project, keeping what the filter shows of many more passages."""
+        depth = (limit + SPARE_GROUPS) * DEEP_PASSAGES_PER_GROUP
+        ranked, cosines = self._ranked(depth, self.corpus.passage_count)
+        named = self.corpus.columns["id"][_seeds(ranked)].tolist()
+        shown = self.corpus.slots_of(self.visible.ids(among=named))
+        kept = (Found(slots[np.isin(slots, shown)], is_cut) for slots, is_cut in ranked)
+        return [self._first_groups(each, limit) for each in kept], cosines
+
+    def _ranked(self, depth: int, size: int, among: Slots | None = None) -> Searched:
+        ranked, nearest = [], {}
         if self.probe:
             allowed = None if among is None else self.corpus.columns["id"][among].tolist()
-            size = self.corpus.passage_count
             nearest = nearest_passages(self.probe, self.project_id, depth, allowed, size)
-            searches.append(found(self.corpus.slots_of(list(nearest)), len(nearest)))
+            ranked.append(Found(self.corpus.slots_of(list(nearest)), len(nearest) >= depth))
         by_keyword = self.matches.result().best(depth, among)
-        return [*searches, found(by_keyword, len(by_keyword))], nearest
+        return [*ranked, Found(by_keyword, len(by_keyword) >= depth)], nearest
+
+    def _first_groups(self, found: Found, limit: int) -> Found:
+        seeds = self._within(found.seeds, self._groups_of(found.seeds)[: limit + SPARE_GROUPS])
+        return Found(seeds, found.is_cut_short or len(seeds) < len(found.seeds))
+
+    def _read_best(
+        self, searches: list[Found], cosines: dict[int, float], limit: int
+    ) -> tuple[list[Row], Slots]:
+        if self.visible.splits_groups:
+            return self._read(_seeds(searches))
+        return self._read(self._finalists(searches, cosines, limit))
 
     def _finalists(self, searches: list[Found], cosines: dict[int, float], limit: int) -> Slots:
         """The seeds of the groups that promise most: reading a group whole is the costly step."""
         seeds = _seeds(searches)
+        if not cosines or not len(seeds):
+            return seeds
         groups, places = np.unique(self.corpus.groups[seeds], return_inverse=True)
         # A passage that is not among the nearest is taken to lie a little beyond them.
         beyond = 2 * min(cosines.values()) - median(cosines.values())
@@ -112,11 +141,6 @@ class Shortlist:
         slot_of = dict(zip(ids, candidates.tolist(), strict=True))
         rows = self.visible.rows(slot_of, self.probe)
         return rows, np.array([slot_of[row.id] for row in rows], np.intp)
-
-    def _is_starved(self, found: Found, shown: Slots, limit: int) -> bool:
-        visible = np.intersect1d(found.seeds, shown)
-        some_hidden = found.met_closed or len(visible) < len(found.seeds)
-        return found.is_cut_short and some_hidden and len(self._groups_of(visible)) < limit
 
     def _groups_of(self, slots: Slots) -> list[int]:
         return list(dict.fromkeys(self.corpus.groups[slots].tolist()))

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.ranking.english import term_commonness
+from memory.search.ranking.query import prepare_query
 from memory.search.ranking.scale import scale_of
 from memory.search.vectors.active_model import keyword_only, serving_model
 
@@ -27,6 +28,7 @@ def degraded_parts() -> list[str]:
 def warm_up() -> None:
     """Load what the first search would otherwise wait for. Needs no database."""
     term_commonness()
+    prepare_query("the first search\nof this process\nfailed", {})
     try:
         scale_of(load_encoder(settings.EMBEDDING_MODEL, prepare=False))
     except ModelUnavailable as reason:

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from foundation.rows import fetch, id_array
-from memory.facts.filters import FactFilter
+from memory.facts.filters import SCOPE_IDS, FactFilter
 from memory.facts.past import revisions_at
 from memory.models import Memory, State, Thread, ThreadRevision
 from memory.search.vectors.storage import Probe
@@ -26,6 +26,12 @@ _WITH_COSINES = """
     ), 'NaN'), coalesce((SELECT basis <> 'stated' FROM memory_memory WHERE id = memory_id), false)
     FROM visible WHERE id = ANY(%s)
 """
+
+_IDS_AMONG = "SELECT ARRAY(SELECT id FROM visible WHERE id = ANY(%s))"
+# Under a plain LIMIT, the planner would be tempted to walk the whole project.
+_FIRST_IDS = ", ids AS MATERIALIZED (SELECT id FROM visible) SELECT ARRAY(TABLE ids LIMIT %s)"
+_SELECTIVE = {"service", "topics", "conversation_id", "recent", "awaiting_verification", *SCOPE_IDS}
+_OF_SINGLE_FACTS = {"kind", "topics", "awaiting_verification"}
 
 Statement = tuple[str, list[Any]]
 
@@ -45,11 +51,18 @@ class Row(NamedTuple):
 class VisiblePassages:
     def __init__(self, project_id: UUID, filters: FactFilter, reworded: UUID | None = None) -> None:
         self._project_id, self._as_of, self._reworded = project_id, filters.as_of, reworded
-        self.is_default = not filters.narrows and not filters.chosen()
-        self._owned = _owned_by_default() if self.is_default else _owned(filters)
+        chosen = filters.chosen().keys()
+        self.is_default = not filters.narrows and not chosen
+        self.may_be_few = not chosen.isdisjoint(_SELECTIVE)
+        self.splits_groups = not chosen.isdisjoint(_OF_SINGLE_FACTS)
+        self._owned = _owned_by_default() if self.is_default else _owned(filters, project_id)
 
-    def ids(self) -> list[int]:
-        return [passage_id for (passage_id,) in self._select("SELECT id FROM visible")]
+    def ids(self, *, among: Iterable[int] | None = None, most: int | None = None) -> list[int]:
+        if among is None:
+            found = self._select(_FIRST_IDS, most)
+        else:
+            found = self._select(_IDS_AMONG, id_array(among))
+        return list(found[0][0]) if found else []
 
     def rows(self, passage_ids: Iterable[int], probe: Probe | None) -> list[Row]:
         """Those of the passages that are visible, each with its cosine to the probe, or NaN."""
@@ -90,7 +103,7 @@ def _compiled_default() -> Statement:
     return _owned(FactFilter())
 
 
-def _owned(filters: FactFilter) -> Statement:
+def _owned(filters: FactFilter, project_id: UUID | None = None) -> Statement:
     """The passages of the facts, and the titles of the threads, that pass the filter."""
     parts: list[str] = []
     all_parameters: list[Any] = []
@@ -98,6 +111,8 @@ def _owned(filters: FactFilter) -> Statement:
         ("memory_id", _fact_ids(filters)),
         ("memory_id IS NULL AND thread_id", _thread_ids(filters)),
     ):
+        if project_id and filters.service and not (filters.as_of and owner != "memory_id"):
+            owners = owners.filter(project=project_id)
         try:
             sql, parameters = owners.query.sql_with_params()
         except EmptyResultSet:

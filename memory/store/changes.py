@@ -26,6 +26,7 @@ from foundation.work.queue import Priority, enqueue_all
 from memory.access_log import log_write
 from memory.facts.queries import whole_thread
 from memory.models import (
+    Cue,
     Journal,
     Link,
     Memory,
@@ -37,7 +38,8 @@ from memory.models import (
     ThreadRevision,
 )
 from memory.models.facts import FACT_COLUMNS
-from memory.search.index import index_facts, index_thread
+from memory.search.index import MOST_PROMPT_PASSAGES, index_cues, index_facts, index_thread
+from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
 from memory.text.normalise import fingerprint
 from precedent_client.redaction import redact
@@ -57,6 +59,8 @@ class _Ledger:
     """What a change has saved so far, shared with the operations that join it."""
 
     saves: int = 0
+    # About how many passages the facts come to.
+    passages: int = 0
     # Those that existed before, on which other facts' derived columns may rest.
     revised_facts: set[UUID] = field(default_factory=set)
     revised_threads: set[UUID] = field(default_factory=set)
@@ -70,8 +74,7 @@ class Change:
     at: datetime
     operation: str
     reason: str
-    # Its background work waits behind everyone else's.
-    bulk: bool
+    is_import: bool
     # What was saved: fact id -> revision, and thread ids.
     facts: dict[UUID, int] = field(default_factory=dict)
     threads: set[UUID] = field(default_factory=set)
@@ -79,6 +82,11 @@ class Change:
     _ledger: _Ledger = field(default_factory=_Ledger)
     # What had been saved when this operation joined.
     _saves_before: int = 0
+
+    @property
+    def bulk(self) -> bool:
+        """Whether its background work gives way to that of small writes."""
+        return self.is_import or self._ledger.passages > MOST_PROMPT_PASSAGES
 
     def done(self, value: T, redacted: Sequence[str] = ()) -> Done[T]:
         return Done(value, self.id, list(redacted), self._ledger.saves > self._saves_before)
@@ -89,6 +97,7 @@ class Change:
 
     def save(self, *facts: Memory) -> None:
         """Store new or changed facts, which must have been read inside this change."""
+        self._ledger.passages += sum(1 + len(fact.text) // LONGEST_PASSAGE for fact in facts)
         for start in range(0, len(facts), _BATCH):
             self._save_batch(facts[start : start + _BATCH])
 
@@ -166,6 +175,9 @@ class Change:
         self._ledger.saves += 1
         if model is Reuse:
             self.recount(UUID(key["fix_id"]))
+        elif model is Cue:
+            subject = Cue.objects.values_list("thread", "memory").get(pk=key["id"])
+            index_cues(project.pk, *subject, self.at)
         elif model is Link:
             self._follow_up([], {UUID(key["source_id"]), UUID(key["target_id"])})
         return True
@@ -217,7 +229,8 @@ class Change:
                 *(("compare", fact, compare) for fact in facts),
                 *(("link", thread, link) for thread in threads - self.threads),
                 *(("summarise", thread, summarise) for thread in threads - self.threads),
-            ]
+            ],
+            self.actor.project.pk,
         )
         self.threads.update(threads)
 

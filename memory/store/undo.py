@@ -27,6 +27,7 @@ R = TypeVar("R", Revision, ThreadRevision)
 PLAIN_OPERATIONS = {
     *("add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"),
     *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate", "confirm"),
+    *("teach", "forget"),
 }
 # A lead's, and so only a lead's to undo.
 PATTERN = "pattern"

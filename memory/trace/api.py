@@ -35,8 +35,11 @@ def purge(actor: Actor, body: Reason, memory_id: UUID) -> Purged:
 
 @endpoint(Right.READ, status=201)
 def feedback(actor: Actor, body: NewFeedback) -> FeedbackOut:
-    """Report a result as used, helpful or wrong."""
-    return FeedbackOut.model_validate(give_feedback(actor, body))
+    """Report a result as used, helpful or wrong. With `recall_id`, search learns from it."""
+    given = give_feedback(actor, body)
+    reply = FeedbackOut.model_validate(given.feedback)
+    reply.cue_id = given.taught.value.pk if given.taught else None
+    return reply
 
 
 @endpoint(Right.READ)

@@ -1,12 +1,15 @@
 """Erases a fact's text for good. This is the only operation that rewrites history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.apps import apps
+from django.db import transaction
 from django.db.models import Field, JSONField, Model, Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from django.utils import timezone
 
 from accounts.actor import Actor, Right
 from accounts.models import StoredReply
@@ -16,6 +19,7 @@ from memory.facts.queries import facts_of, find_fact, threads_of
 from memory.models import (
     Access,
     Basis,
+    Cue,
     Feedback,
     Finding,
     Memory,
@@ -27,7 +31,7 @@ from memory.models import (
     Thread,
     ThreadRevision,
 )
-from memory.search.index import erase_passages, erase_titles, index_thread
+from memory.search.index import erase_cue_text, erase_passages, erase_titles, index_thread
 from memory.store.changes import Change, begin_change
 from memory.text.eraser import MARKER, Eraser
 from memory.text.labels import GAP
@@ -42,7 +46,10 @@ _BLANK: dict[str, Any] = {
     "state_reason": "",
 }
 # Other facts and threads are not this one's to change, even where they say the same.
-_NOT_SWEPT = (Memory, Revision, Passage, Thread, ThreadRevision, Service, ServiceAlias)
+# The log and the cues are swept apart.
+_NOT_SWEPT = (Memory, Revision, Passage, Thread, ThreadRevision, Service, ServiceAlias, Access, Cue)
+# An entry of the log is dated when it is made, and seen only when its transaction ends.
+_LONGEST_WRITE = timedelta(minutes=1)
 # Shorter wordings, such as "DNS", turn up everywhere by chance.
 _FEWEST_LETTERS_TO_SWEEP = 10
 
@@ -53,15 +60,18 @@ class Purged(Reply):
     also_in: list[UUID]
 
 
+@transaction.atomic
 def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Purged]:
     actor.require(Right.ADMIN)
+    # The log is long, so it is swept before the project's lock is taken. Writers only add to it.
+    log, began = Access.objects.filter(project=actor.project), timezone.now()
+    swept = _wordings(find_fact(actor, memory_id, include_deleted=True).revisions.all())
+    _sweep(log, swept)
     with begin_change(actor, "purge", reason) as change:
         fact = find_fact(actor, memory_id, include_deleted=True)
         history = list(fact.revisions.all())
-        wordings = {text for old in history for text in (old.text, old.evidence)} - {"", MARKER}
-        # A quote's pieces stand apart in its source.
-        quotes = (old.text for old in history if old.basis != Basis.STATED and GAP in old.text)
-        wordings |= {piece for text in quotes for piece in text.split(GAP) if piece.strip()}
+        wordings = _wordings(history)
+        _sweep(log.filter(at__gte=began - _LONGEST_WRITE) if wordings == swept else log, wordings)
         fact.revisions.update(**_BLANK, reason="")
         for column, value in _BLANK.items():
             setattr(fact, column, value)
@@ -71,12 +81,23 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
         erase_passages(fact)
         _erase_from_threads(change, {old.thread_id for old in history}, wordings)
         _erase_from_records(actor, fact, wordings)
+        _erase_from_cues(change, fact, wordings)
         repeats = Q(pk__in=_quotes_of(actor, fact, wordings))
         for wording in wordings:
             repeats |= Q(text__icontains=wording)
         others = facts_of(actor).filter(repeats).exclude(pk=fact.pk)
         also_in = list(others.values_list("pk", flat=True)[:100])
         return change.done(Purged(id=fact.pk, also_in=also_in))
+
+
+def _wordings(history: Iterable[Revision]) -> set[str]:
+    wordings = set()
+    for old in history:
+        wordings |= {old.text, old.evidence}
+        if old.basis != Basis.STATED and GAP in old.text:
+            # A quote's pieces stand apart in its source.
+            wordings |= {piece for piece in old.text.split(GAP) if piece.strip()}
+    return wordings - {"", MARKER}
 
 
 def _quotes_of(actor: Actor, fact: Memory, wordings: set[str]) -> list[UUID]:
@@ -120,21 +141,23 @@ def _erase_from_records(actor: Actor, fact: Memory, wordings: set[str]) -> None:
     StoredReply.objects.filter(key__project=actor.project, body__contains=str(fact.pk)).update(
         body='{"detail": "This was stored, and a fact in it has since been purged."}'
     )
+    for rows in _tables(actor):
+        _sweep(rows, wordings)
+
+
+def _erase_from_cues(change: Change, fact: Memory, wordings: set[str]) -> None:
     eraser = Eraser(wordings, fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
-    if eraser.clues:
-        for rows, column in _text_columns(actor):
-            _sweep(rows, column, eraser)
+    for cue in Cue.objects.filter(project=fact.project_id).exclude(text=""):
+        if cue.memory_id == fact.pk or eraser.erase(cue.text) != cue.text:
+            erase_cue_text(cue, change.at)
 
 
-def _text_columns(actor: Actor) -> Iterator[tuple[QuerySet[Any], str]]:
-    """Every text that the project owns, so that a table added later cannot be forgotten."""
+def _tables(actor: Actor) -> Iterator[QuerySet[Any]]:
+    """Every table that the project owns, so that a table added later cannot be forgotten."""
     for model in apps.get_models():
         is_ours = model._meta.app_label in ("memory", "incidents") or model is StoredReply
         if is_ours and not issubclass(model, _NOT_SWEPT) and (path := _path_to_project(model)):
-            rows = model._default_manager.filter(**{path: actor.project})
-            for column in model._meta.concrete_fields:
-                if isinstance(column, TextField | JSONField) and not column.choices:
-                    yield rows, column.name
+            yield model._default_manager.filter(**{path: actor.project})
 
 
 def _path_to_project(model: type[Model]) -> str | None:
@@ -147,7 +170,14 @@ def _path_to_project(model: type[Model]) -> str | None:
     return next((f"{f.name}__project" for f in parents if has_project(f.related_model)), None)
 
 
-def _sweep(rows: QuerySet[Any], column: str, eraser: Eraser) -> None:
+def _sweep(rows: QuerySet[Any], wordings: set[str]) -> None:
+    eraser = Eraser(wordings, fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
+    for column in rows.model._meta.concrete_fields if eraser.clues else ():
+        if isinstance(column, TextField | JSONField) and not column.choices:
+            _sweep_column(rows, column.name, eraser)
+
+
+def _sweep_column(rows: QuerySet[Any], column: str, eraser: Eraser) -> None:
     clued = Q(*(Q(as_text__icontains=clue) for clue in eraser.clues), _connector=Q.OR)
     suspects = rows.alias(as_text=Cast(column, TextField())).filter(clued)
     for pk, value in suspects.values_list("pk", column).iterator():

@@ -20,7 +20,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from accounts.actor import Right
-from accounts.gate.authentication import actor_for_headers
+from accounts.gate.authentication import actor_for_request
 from foundation.api.failures import as_problem, problem_response
 from precedent.monitoring.health import check_health
 from precedent.monitoring.status import backlog
@@ -72,7 +72,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     try:
         sent = request.headers.get("Authorization", "")
         if not (token and constant_time_compare(sent, f"Bearer {token}")):
-            actor_for_headers(request.headers).require(Right.ADMIN)
+            actor_for_request(request).require(Right.ADMIN)
         return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
     except Exception as error:
         return problem_response(as_problem(error))

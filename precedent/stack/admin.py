@@ -87,7 +87,7 @@ def run(folder: DataFolder, args: Namespace) -> None:
             raise StackError(f"Set {name}: every process of one installation must share it.")
     with application(folder):
         command = {
-            "web": roles.web(Address(args.host, args.port)),
+            "web": roles.web(Address(args.host, args.port), args.web_processes),
             "worker": roles.WORKER,
             "scheduler": roles.SCHEDULER,
         }[args.role]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from precedent.stack import admin
+from precedent import environment
+from precedent.stack import admin, roles
 from precedent.stack.address import Address
 from precedent.stack.console import plain_failures
 from precedent.stack.folder import DataFolder, default_data_dir
@@ -24,7 +25,7 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     command = _add(commands, "up", _up, "Run the database, broker, web server and worker.")
-    _add_address(command)
+    _add_web_options(command)
     command.add_argument("--public-url", metavar="URL", help="where people reach the server")
     command.add_argument("--demo", action="store_true", help="load a project of invented incidents")
 
@@ -56,7 +57,7 @@ def build_parser() -> ArgumentParser:
     command.add_argument("--models", action="store_true", help="also download the models")
     command = _add(tasks, "run", admin.run, "Run one process against DATABASE_URL and REDIS_URL.")
     command.add_argument("role", choices=["web", "worker", "scheduler"])
-    _add_address(command)
+    _add_web_options(command)
     command = _add(tasks, "manage", admin.manage, "Run a Django management command.")
     command.add_argument("arguments", nargs=REMAINDER)
     return parser
@@ -76,9 +77,22 @@ def _add(
     return command
 
 
-def _add_address(command: ArgumentParser) -> None:
+def _add_web_options(command: ArgumentParser) -> None:
     command.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
     command.add_argument("--port", type=_port, default=8000, help="default: 8000")
+    command.add_argument(
+        "--web-processes",
+        type=_process_count,
+        default=environment.text("PRECEDENT_WEB_PROCESSES") or "1",
+        metavar="N",
+        help="each loads the models; default: $PRECEDENT_WEB_PROCESSES, or 1",
+    )
+
+
+def _process_count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= roles.MOST_WEB_PROCESSES:
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to {roles.MOST_WEB_PROCESSES}")
+    return int(text)
 
 
 def _port(text: str) -> int:
@@ -88,4 +102,4 @@ def _port(text: str) -> int:
 
 
 def _up(folder: DataFolder, args: Namespace) -> None:
-    up(folder, Address(args.host, args.port), args.public_url, args.demo)
+    up(folder, Address(args.host, args.port), args.public_url, args.demo, args.web_processes)

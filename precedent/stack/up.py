@@ -18,7 +18,9 @@ from precedent.stack.supervisor import Service, Supervisor, dying_with_parent
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def up(folder: DataFolder, address: Address, public_url: str | None, demo: bool) -> None:
+def up(
+    folder: DataFolder, address: Address, public_url: str | None, demo: bool, web_processes: int = 1
+) -> None:
     url = checked_public_url(
         public_url or environment.text("PRECEDENT_PUBLIC_URL") or address.default_url()
     )
@@ -46,7 +48,7 @@ def up(folder: DataFolder, address: Address, public_url: str | None, demo: bool)
             Service("scheduler", roles.SCHEDULER, stop_signal=signal.SIGKILL),
             # Searches come first when the cores are busy with an import.
             Service("worker", roles.WORKER, niceness=5, stop_seconds=5),
-            Service("web server", roles.web(address), is_ready=address.answers),
+            Service("web server", roles.web(address, web_processes), is_ready=address.answers),
         )
         print(f"Precedent is running at {url} (Ctrl-C stops it)", flush=True)
         if setup_path:

@@ -23,7 +23,7 @@ def test_an_unknown_kind_cannot_be_queued(db):
     with pytest.raises(UnknownJobKind, match="embedd"):
         enqueue("embedd", [], 10)
     with pytest.raises(UnknownJobKind, match="embedd"):
-        enqueue_all([("embed", 1, 10), ("embedd", 1, 10)])
+        enqueue_all([("embed", 1, 10), ("embedd", 1, 10)], "")
     assert not Job.objects.exists()
 
 
@@ -90,8 +90,8 @@ def test_other_jobs_run_while_the_side_lane_waits(transactional_db, settings):
         "slow": (f"{__name__}.wait_for_a_server", 1),
         "quick": ("builtins.len", 1),
     }
-    settings.WORK_SIDE_LANE = ["slow"]
-    enqueue_all([("slow", 1, 10), ("slow", 2, 10), ("quick", 1, 20)])
+    settings.WORK_LANES = {"side": (1, ["slow"])}
+    enqueue_all([("slow", 1, 10), ("slow", 2, 10), ("quick", 1, 20)], "")
     lane = Thread(target=run_side_lane)
     lane.start()
     try:

@@ -65,6 +65,8 @@ def forms_of(world):
         "incident-merge": Form("incident", {"into": "INC-2"}),
         "incident-unmerge": Form("incident"),
         "incident-rule-out": Form("incident", {"evidence": "It resolves"}),
+        "cue-forget": Form("incident"),
+        "cue-erase": Form("incident"),
         "attempt-new": Form(ITSELF, {"fix": "Restart it", "outcome": "failed"}),
         "attempt-review": Form("incident", {"verify": ""}),
         "service-name": Form("service", {"name": "renamed"}),

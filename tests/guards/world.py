@@ -61,6 +61,13 @@ class World:
         ids |= {"memory_id": added["results"][0]["id"], "change_id": added["change_id"]}
         ids |= {"event_id": added["change_id"], "session_id": "session-1"}
         ids["access_id"] = Access.objects.get(session_id="session-1").pk
+        said = {"memory_id": filed["entries"][0]["id"], "verdict": "helpful"}
+        for name in ("forgotten_id", "cue_id"):
+            said["recall_id"] = admin.recall(f"{CANARY} {name}")["recall_id"]
+            ids[name] = admin.post("/api/v1/feedback/", said)["cue_id"]
+        admin.delete(f"/api/v1/cues/{ids['forgotten_id']}/")
+        self._use("cue-forget", number=2)
+        self._use("cue-erase", number=2, cue_id=ids.pop("forgotten_id"))
         self.other_fact = admin.add(f"The {CANARY} had another name", service=f"{CANARY}-3")["id"]
         services = self.project.services.order_by("name").values_list("pk", flat=True)
         ids["service_id"], self.other_service, merged = map(str, services)

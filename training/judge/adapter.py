@@ -72,6 +72,10 @@ def fit_adapter(pairs: Sequence[Pair], target: Path, start: Path | None = None) 
         losses.append(loss.item())
         if step % 25 == 0:
             print(f"step {step} of {len(batches)}: loss {np.mean(losses[-25:]):.2f}", flush=True)
+    save_factors(changes, target)
+
+
+def save_factors(changes: dict[str, LowRank], target: Path) -> None:
     factors = {
         f"{name}/{side}": getattr(change, side).detach().half().numpy()
         for name, change in changes.items()

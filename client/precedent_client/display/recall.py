@@ -24,6 +24,13 @@ def verdict(reply: Json) -> None:
         )
 
 
+def service_notes(notes: list[Json]) -> None:
+    if notes:
+        say((f"\n{phrases.SERVICE_NOTES}", "bold"))
+        for note in notes:
+            fact_with_id(note, _PREVIEW)
+
+
 def answer(reply: Json, *, explain: bool) -> None:
     verdict(reply)
     if shared := recurring(reply):
@@ -45,6 +52,7 @@ def answer(reply: Json, *, explain: bool) -> None:
             fact_with_id(entry, _PREVIEW)
         if incident and (len(entries) > _MOST_ENTRIES or incident.get("left_out")):
             say((f"  More: precedent memories get {incident['label']}", "dim"))
+    service_notes(reply.get("service_notes", []))
     if weak := [incident for incident in reply["incidents"] if incident["weak"]][:3]:
         say(("\nNearest of the rest, all weak:", "dim"))
         for incident in weak:

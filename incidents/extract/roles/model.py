@@ -8,18 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from incidents.extract.roles.tokens import headings_of, traits_of, windows_of
 from incidents.extract.sentences import Sentence
 from memory.search.encoders.base import ModelUnavailable, Vectors
 from memory.search.encoders.files import export_folder, export_once
-from memory.search.encoders.runtime import (
-    GRAPH_FILE,
-    TOKENIZER_FILE,
-    WORD_VECTORS_FILE,
-    open_session,
-)
+from memory.search.encoders.runtime import GRAPH_FILE, Vocabulary, open_session
 
 # The adapter and the head were fitted to this encoder, and mean nothing on another.
 ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
@@ -31,19 +25,15 @@ _loading = threading.Lock()
 
 
 class ClauseEncoder:
-    """The table of word vectors is most of the encoder. It stays on disk, and is read by row."""
-
     def __init__(self, folder: Path) -> None:
         self._session = open_session(folder / GRAPH_FILE, threads=2)
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self._words = np.load(folder / WORD_VECTORS_FILE, mmap_mode="r")
+        self._vocabulary = Vocabulary(folder)
 
     def encode(self, text: str, sentences: Sequence[Sentence]) -> Vectors:
         """For each clause and layer, the mean state of its tokens, read among their neighbours."""
         rows = []
-        for window in windows_of(self._tokenizer, text, sentences):
-            words = self._words[window.tokens][None].astype(np.float32)
-            states = np.concatenate(self._session.run(None, {"words": words}))
+        for window in windows_of(self._vocabulary.tokenizer, text, sentences):
+            states = np.concatenate(self._session.run(None, self._vocabulary.inputs(window.tokens)))
             states /= np.linalg.norm(states, axis=-1, keepdims=True)
             rows += [states[:, start:end].mean(axis=1) for start, end in window.clauses]
         return np.array(rows)

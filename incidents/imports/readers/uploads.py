@@ -2,10 +2,11 @@
 
 import re
 import signal
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from incidents.imports.readers import archives
@@ -18,7 +19,7 @@ from incidents.imports.readers.limits import (
     Unreadable,
     check_size,
 )
-from incidents.imports.readers.records import Event, Reading
+from incidents.imports.readers.records import Event, Reading, Row
 from incidents.imports.readers.text import tidy
 from precedent_client.redaction import redact, redact_data
 
@@ -90,8 +91,14 @@ class _Upload:
                 if not (office := archives.office_format(archive)):
                     yield from self._unzip(archive, name, depth)
                     return
-            with self._deadline(self.allowance.size if office else len(data)):
-                for reading in read_file(data, name, office, self.limits, secrets.from_text):
+            size = self.allowance.size if office else len(data)
+            readings = partial(read_file, data, name, office, self.limits, secrets.from_text)
+            with self._deadline(size):
+                for place, reading in enumerate(readings()):
+                    if reading.rows and not place and size > self.limits.rows:
+                        # Counting takes a small part of the time that redacting and storing do.
+                        for table in readings():
+                            deque(self._within_limit(table.rows or ()), maxlen=0)
                     sheet = f" ({secrets.from_text(tidy(reading.sheet))})" if reading.sheet else ""
                     yield {"file": name + sheet, "format": reading.format}
                     opened = True
@@ -115,13 +122,17 @@ class _Upload:
         for path, load in files:
             yield from self.read(load, f"{name}/{path}" if depth else path, depth + 1)
 
+    def _within_limit(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for count, row in enumerate(rows, 1):
+            if count > self.limits.rows:
+                raise OverLimit(f"The table has more than {self.limits.rows:,} rows.")
+            yield row
+
     def _contents(self, reading: Reading, secrets: _Secrets) -> Iterator[Event]:
         for record in reading.records or ():
             yield {"record": secrets.from_data(record.model_dump(mode="json"))}
         columns: set[str] = set()
-        for count, row in enumerate(reading.rows or (), 1):
-            if count > self.limits.rows:
-                raise OverLimit(f"The table has more than {self.limits.rows:,} rows.")
+        for row in self._within_limit(reading.rows or ()):
             columns.update(row.cells)
             if len(columns) > MOST_COLUMNS:
                 raise OverLimit(f"The table has more than {MOST_COLUMNS:,} columns.")

@@ -79,7 +79,8 @@ def _meanings(actor: Actor, text: str) -> dict[UUID, float]:
     model, encoder = serving
     probe = Probe(model, encoder.encode_query(text))
     cosines = nearest_passages(probe, actor.project.pk, _CANDIDATES)
-    owners = dict(Passage.objects.filter(pk__in=cosines).values_list("pk", "memory"))
+    passages = Passage.objects.filter(pk__in=cosines).exclude(kind__in=Passage.CUES)
+    owners = dict(passages.values_list("pk", "memory"))
     meanings = scale_of(encoder).meaning(np.array(list(cosines.values()))).tolist()
     found: dict[UUID, float] = {}
     for passage, meaning in zip(cosines, meanings, strict=True):

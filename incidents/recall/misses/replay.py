@@ -11,7 +11,7 @@ from accounts.models import Project
 from foundation.errors import Invalid
 from incidents.recall.schemas import RecallRequest
 from incidents.recall.trust import standing_of, with_trust
-from memory.access_log import MEM0_FILTER, THRESHOLD
+from memory.access_log import AUTOMATIC, MEM0_FILTER, THRESHOLD
 from memory.facts import mem0_filters
 from memory.facts.filters import SCOPE_IDS, FactFilter
 from memory.models import Access, Kind, Revision, State
@@ -80,6 +80,7 @@ class Replay:
         self.project, self.search, self.moment = project, search, moment_seen(search)
         given = dict(search.filters)
         self.threshold: float = given.pop(THRESHOLD, 0)
+        given.pop(AUTOMATIC, None)
         self._mem0 = given.pop(MEM0_FILTER, {})
         self.request = RecallRequest.model_validate(given | {"as_of": self.moment, "query": "-"})
 

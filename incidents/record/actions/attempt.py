@@ -14,6 +14,8 @@ from incidents.record.actions.entries import place_in
 from incidents.record.queries import IncidentName, attempts_in, find_attempt, surviving_incident
 from incidents.record.schemas import NewAttempt
 from memory.facts.queries import facts_of
+from memory.learning.actions import teach_reuse
+from memory.learning.searches import searches_before
 from memory.models import Kind, Memory, Origin, Reuse, State
 from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change
@@ -29,11 +31,15 @@ def record_attempt(
 ) -> Done[Attempt]:
     """`repeats` names an earlier attempt, whose fix this one tried if it had one that stands."""
     new, redacted = scrub(new)
+    worked_again = (new.reused_fix or repeats) and new.outcome.lower() == Attempt.RESOLVED
+    searches = searches_before(actor, f"{new.symptom}\n{new.diagnosis}") if worked_again else []
     with begin_change(actor, "attempt") as change:
         earlier = find_attempt(actor, repeats).fix if repeats else None
         if earlier and earlier.kind == Kind.FIX:
             new = new.model_copy(update={"reused_fix": earlier.pk})
         attempt = store_attempt(change, surviving_incident(actor, incident_id), new)
+        if attempt.reused_fix:
+            teach_reuse(change, searches, attempt.reused_fix)
     if attempt.reused_fix:
         attempt.reused_fix.refresh_from_db()  # It was counted again as the change ended.
     return change.done(attempt, redacted)

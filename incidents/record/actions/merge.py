@@ -24,6 +24,7 @@ from incidents.record.queries import (
 )
 from memory.facts.queries import facts_of, merged_threads
 from memory.models import Kind, Memory, Revision, State
+from memory.search.index import index_cues
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.lifecycle import facts_sharing_state
 from memory.text.titles import is_title_of
@@ -58,6 +59,7 @@ def merge_incidents(
         change.save_thread(source)
         target.occurred_at = min(target.occurred_at, source.occurred_at)
         change.save_thread(target)
+        index_cues(target.project_id, target.pk, None, change.at)
         return change.done(target)
 
 
@@ -75,6 +77,8 @@ def unmerge_incident(actor: Actor, source_id: IncidentName) -> Done[Incident]:
         _take_back_facts(change, source, holders[-1], merge_id)
         for holder in holders:
             _let_go(change, holder, source)
+        for each in (holders[-1], source):
+            index_cues(each.project_id, each.pk, None, change.at)
         return change.done(source)
 
 

@@ -68,5 +68,5 @@ def set_consent(actor: Actor, consent: LlmConsent) -> LlmUse:
         ids = [str(pk) for (pk,) in Incident.objects.filter(project=project).values_list("pk")]
         Reading.objects.filter(project=project).update(question=None, answer=None)
         Job.objects.filter(kind=ASK, subject__in=ids).delete()
-        enqueue(SUMMARISE, ids, Priority.SUMMARISE_BULK)
+        enqueue(SUMMARISE, ids, Priority.SUMMARISE_BULK, project.pk)
     return _use_of(project)

@@ -77,4 +77,4 @@ def _settle(before: Reading, question: Question, chosen: dict[str, list[int]]) -
     if reading.question and reading.question["text"] == text:
         reading.question = None
     reading.save(update_fields=["question", "answer"])
-    enqueue(SUMMARISE, [reading.pk], question["priority"])
+    enqueue(SUMMARISE, [reading.pk], question["priority"], reading.project_id)

@@ -76,7 +76,7 @@ def consult(
     if not (asked and asked["text"] == text and unasked.keys() <= set(asked["kinds"])):
         outdated = Q(attempts=0) | Q(failed_at__isnull=False)
         Job.objects.filter(outdated, kind=ASK, subject=str(incident.pk)).delete()
-        enqueue(ASK, [incident.pk], priority)
+        enqueue(ASK, [incident.pk], priority, incident.project_id)
     layout = layout_mark(source)
     question = Question(
         text=text, kinds=list(unasked), offered=offered, layout=layout, priority=int(priority)

@@ -2,8 +2,14 @@
 
 import shutil
 import threading
+import zlib
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import parse_qsl
 
 import numpy as np
 
@@ -12,8 +18,16 @@ from memory.search.encoders.files import export_folder, export_once, model_folde
 from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder
 
 EXPORT_VERSION = 2
+# Our changes to this model make a query's vector more like that of the incident which it describes.
+ADAPTED_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+QUERY_ADAPTER = Path(__file__).with_name("query_adapter.npz")
 
-_loaded: dict[str, Encoder] = {}
+
+class _Single(Encoder, Protocol):
+    prompts: dict[str, str]
+
+
+_loaded: dict[str, _Single] = {}
 _loading = threading.Lock()
 
 
@@ -33,19 +47,39 @@ class JointEncoder:
 def load_encoder(name: str, *, prepare: bool = True) -> Encoder:
     """The encoder for a hub name or folder, or for several of them joined by commas.
 
+    After a `?`, `query=…&document=…` replace the prefixes that the model itself declares.
     Downloading and exporting take a while, so a web request passes `prepare=False` and gets
     `ModelUnavailable` until another process has done that.
     """
-    parts = tuple(_load_one(part.strip(), prepare) for part in name.split(","))
+    names, _, prefixes = name.partition("?")
+    parts = tuple(
+        _with_prefixes(_load_one(part.strip(), prepare), prefixes) for part in names.split(",")
+    )
     return parts[0] if len(parts) == 1 else JointEncoder(parts)
 
 
-def _load_one(name: str, prepare: bool) -> Encoder:
+@cache
+def _with_prefixes(encoder: _Single, prefixes: str) -> Encoder:
+    if not prefixes:
+        return encoder
+    changed = copy(encoder)
+    changed.prompts = encoder.prompts | dict(parse_qsl(prefixes))
+    return changed
+
+
+def encoder_folder(name: str) -> Path:
+    """The adapter is merged into the export, so new weights need a new one."""
+    version = zlib.crc32(QUERY_ADAPTER.read_bytes()) if name == ADAPTED_MODEL else EXPORT_VERSION
+    return export_folder(name, version)
+
+
+def _load_one(name: str, prepare: bool) -> _Single:
     if encoder := _loaded.get(name):
         return encoder
-    folder = export_folder(name, EXPORT_VERSION)
+    folder = encoder_folder(name)
     if prepare:
-        export_once(name, folder, "memory.search.encoders.export")
+        adapters = [str(QUERY_ADAPTER)] if name == ADAPTED_MODEL else []
+        export_once(name, folder, "memory.search.encoders.export", adapters)
     elif not folder.is_dir():
         raise ModelUnavailable(f"The model {name} has not been downloaded yet.")
     with _loading:
@@ -61,7 +95,7 @@ def _load_one(name: str, prepare: bool) -> Encoder:
         return _loaded[name]
 
 
-def _load_reference(name: str) -> Encoder:
+def _load_reference(name: str) -> _Single:
     from memory.search.encoders.reference import ReferenceEncoder  # Imports torch.
 
     return ReferenceEncoder(model_folder(name))

@@ -1,23 +1,31 @@
-"""Export a sentence-transformers model to ONNX: `python -m <this module> SOURCE TARGET`.
+"""Export a sentence-transformers model to ONNX: `python -m <this module> SOURCE TARGET [ADAPTER]`.
 
 The 8-bit export is kept if it agrees with the original, else the 32-bit one. If neither does,
-TARGET gets no graph, and the model runs in sentence-transformers.
+TARGET gets no graph, and the model runs in sentence-transformers. With ADAPTER, queries get a
+second graph that has it merged in.
 """
 
 import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
 from onnx import TensorProto
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Tokenizer
 
-from memory.search.encoders.modern_bert import write_fused
+from memory.search.encoders.adapters import merge_adapter
+from memory.search.encoders.modern_bert import level_outliers, write_fused, write_vocabulary
 from memory.search.encoders.reference import ReferenceEncoder
-from memory.search.encoders.runtime import GRAPH_FILE, PROMPTS_FILE, TOKENIZER_FILE, OnnxEncoder
+from memory.search.encoders.runtime import (
+    GRAPH_FILE,
+    PROMPTS_FILE,
+    QUERY_GRAPH_FILE,
+    TOKENIZER_FILE,
+    WORD_VECTORS_FILE,
+    OnnxEncoder,
+)
 
 _FULL_PRECISION = "float32.onnx"
 LEAST_AGREEMENT = 0.98
@@ -26,6 +34,17 @@ PROBES = (
     "Disk full",
     "Checkout returns HTTP 502 after the 14:05 deploy; ECONNRESET in the gateway's log.",
     "The nightly job holds a lock on the orders table, and requests queue up behind it. " * 24,
+)
+# What a model's inner values are measured on.
+_SAMPLES = (
+    "nobody can sign in",
+    "Nightly backup failed\nThe target volume had no space left, and the job ended with exit 28.",
+    "java.net.SocketTimeoutException: Read timed out at shop.Cart.price(Cart.java:41)",
+    "We rolled back the release at 09:40. Errors stopped, and the queue drained within an hour.",
+    "Der nächtliche Import hängt, weil die Tabelle gesperrt ist.",
+    "Los clientes no pueden pagar desde el último despliegue.",
+    "夜間バッチが失敗し、ディスクの空きがありません。",
+    "После обновления сертификата сайт недоступен.",
 )
 
 
@@ -44,22 +63,17 @@ class WholeModel(torch.nn.Module):
 
 def export(reference: ReferenceEncoder, target: Path) -> None:
     expected = reference.encode(PROBES)
-    model = reference.model
-    tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(model.max_seq_length)
-    tokenizer.save(str(target / TOKENIZER_FILE))
     (target / PROMPTS_FILE).write_text(json.dumps(reference.prompts), "utf-8")
 
     def agrees() -> bool:
         cosines = (OnnxEncoder(target).encode(PROBES) * expected).sum(axis=1)
         return bool(cosines.min() >= LEAST_AGREEMENT)
 
-    is_modern_bert = model[0].auto_model.config.model_type == "modernbert"
-    for write in (write_fused, write_traced) if is_modern_bert else (write_traced,):
+    is_modern_bert = reference.model[0].auto_model.config.model_type == "modernbert"
+    for write in (_write_fused, _write_traced) if is_modern_bert else (_write_traced,):
         problem = "the export gives other vectors than the model"
         try:
-            write(model, target / _FULL_PRECISION)
+            write(reference, target)
             if _keep_smallest(target, agrees):
                 return
         except OSError:
@@ -69,12 +83,24 @@ def export(reference: ReferenceEncoder, target: Path) -> None:
     raise ValueError(problem)
 
 
-def write_traced(model: Any, target: Path) -> None:
+def _write_fused(reference: ReferenceEncoder, target: Path) -> None:
+    level_outliers(reference.model, _SAMPLES)
+    write_vocabulary(reference.model[0].auto_model, reference.folder, target)
+    write_fused(reference.model, target / _FULL_PRECISION)
+
+
+def _write_traced(reference: ReferenceEncoder, target: Path) -> None:
+    model = reference.model
+    (target / WORD_VECTORS_FILE).unlink(missing_ok=True)
+    tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(model.max_seq_length)
+    tokenizer.save(str(target / TOKENIZER_FILE))
     model[0].auto_model.set_attn_implementation("eager")
     torch.onnx.export(
         WholeModel(model).eval(),
         (torch.tensor([model.tokenizer.encode(PROBES[1])]),),
-        str(target),
+        str(target / _FULL_PRECISION),
         input_names=["input_ids"],
         dynamic_axes={"input_ids": {1: "tokens"}},
         opset_version=17,
@@ -103,10 +129,17 @@ def _keep_smallest(target: Path, agrees: Callable[[], bool]) -> bool:
     return agrees()
 
 
-def main(source: Path, target: Path) -> None:
+def main(source: Path, target: Path, adapter: Path | None = None) -> None:
     reference = ReferenceEncoder(source)
     try:
+        if adapter:
+            adapted = ReferenceEncoder(source)
+            merge_adapter(adapted.model[0].auto_model, adapter)
+            export(adapted, target)
+            queries = (target / GRAPH_FILE).rename(target / "set-aside.onnx")
         export(reference, target)
+        if adapter:
+            queries.rename(target / QUERY_GRAPH_FILE)
     except OSError:
         raise  # A full disk says nothing about the model: try again next time.
     except Exception as error:  # An unusual architecture can fail anywhere in the exporter.
@@ -116,4 +149,4 @@ def main(source: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(*map(Path, sys.argv[1:]))

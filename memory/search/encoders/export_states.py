@@ -6,20 +6,13 @@ It stays at 32 bits: the later layers have outlying activations that 8 bits lose
 import sys
 from pathlib import Path
 
-import numpy as np
 import torch
-from tokenizers import Tokenizer
 from transformers import AutoModel
 
 from memory.search.encoders.adapters import merge_adapter
 from memory.search.encoders.export import LEAST_AGREEMENT, PROBES
-from memory.search.encoders.modern_bert import write_states
-from memory.search.encoders.runtime import (
-    GRAPH_FILE,
-    TOKENIZER_FILE,
-    WORD_VECTORS_FILE,
-    open_session,
-)
+from memory.search.encoders.modern_bert import write_states, write_vocabulary
+from memory.search.encoders.runtime import GRAPH_FILE, Vocabulary, open_session
 
 MOST_TOKENS = 512
 
@@ -28,17 +21,13 @@ MOST_TOKENS = 512
 def main(source: Path, target: Path, adapter: Path, layers: list[int]) -> None:
     bert = AutoModel.from_pretrained(source, dtype=torch.float32).eval()
     merge_adapter(bert, adapter)
-    tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.save(str(target / TOKENIZER_FILE))
-    words = bert.get_input_embeddings().weight.half()
-    np.save(target / WORD_VECTORS_FILE, words.numpy())
+    write_vocabulary(bert, source, target)
     write_states(bert, layers, MOST_TOKENS, target / GRAPH_FILE)
 
-    tokens = torch.tensor([tokenizer.encode(PROBES[-1]).ids[:MOST_TOKENS]])
-    expected = bert(tokens, output_hidden_states=True).hidden_states[layers[-1]]
-    given = open_session(target / GRAPH_FILE).run(None, {"words": words[tokens].float().numpy()})
+    vocabulary = Vocabulary(target)
+    tokens = vocabulary.tokenizer.encode(PROBES[-1]).ids[:MOST_TOKENS]
+    expected = bert(torch.tensor([tokens]), output_hidden_states=True).hidden_states[layers[-1]]
+    given = open_session(target / GRAPH_FILE).run(None, vocabulary.inputs(tokens))
     if torch.cosine_similarity(torch.tensor(given[-1]), expected, dim=-1).min() < LEAST_AGREEMENT:
         raise SystemExit("its export gives other states than the model")
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -17,6 +18,12 @@ from memory.search.encoders.base import ModelUnavailable
 _DESCRIPTION_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHT_FILES = ("*.safetensors", "*pytorch_model.bin")  # In order of preference.
 _SECONDS_BETWEEN_TRIES = 30
+# Our weights and cuts were fitted to these, and a publisher can change a model under its name.
+REVISIONS = {
+    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "ibm-granite/granite-embedding-small-english-r2": "2ab6fa8ea2d674564defd37171ae19079b864b33",
+    "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+}
 
 _last_failure: dict[Path, tuple[float, str]] = {}
 
@@ -31,14 +38,13 @@ def model_folder(name: str) -> Path:
 
     from huggingface_hub import snapshot_download
 
+    download = partial(snapshot_download, name, revision=REVISIONS.get(name))
     problem = "it has no weights"
     for offline in (True, False):
         for weights in _WEIGHT_FILES:
             wanted = [*_DESCRIPTION_FILES, weights]
             try:
-                folder = Path(
-                    snapshot_download(name, allow_patterns=wanted, local_files_only=offline)
-                )
+                folder = Path(download(allow_patterns=wanted, local_files_only=offline))
             except Exception as error:  # The hub client raises HTTP, OS and validation errors.
                 problem = str(error).strip().partition("\n")[0]
                 break

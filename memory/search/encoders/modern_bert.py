@@ -13,6 +13,9 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from tokenizers import Tokenizer
+
+from memory.search.encoders.runtime import TOKENIZER_FILE, WORD_VECTORS_FILE
 
 _FUSED = "com.microsoft"
 _OUT_OF_SIGHT = -1e9
@@ -54,21 +57,52 @@ class _Graph:
 
 
 def write_fused(model: Any, target: Path) -> None:
-    """`model` is a SentenceTransformer that takes the first token's state as the vector."""
+    """Word vectors in; out, the first token's state, which `model` must take as the vector."""
     bert, graph = model[0].auto_model, _Graph()
-    words = graph.add("Gather", bert.embeddings.tok_embeddings.weight, "input_ids")
-    *_, states = _add_layers(graph, bert, words, model.max_seq_length)
+    *_, states = _add_layers(graph, bert, "words", model.max_seq_length)
     vector = graph.norm(graph.add("Gather", states, 0, axis=1), bert.final_norm)
-    tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    _save(graph, tokens, {vector: [1, bert.config.hidden_size]}, target)
+    _save(graph, bert, {vector: [1, bert.config.hidden_size]}, target)
 
 
 def write_states(bert: Any, layers: Sequence[int], most_tokens: int, target: Path) -> None:
     """Word vectors in; out, every token's state after each of these layers, counted from 1."""
     graph, shape = _Graph(), [1, "tokens", bert.config.hidden_size]
     states = list(islice(_add_layers(graph, bert, "words", most_tokens), max(layers)))
-    words = helper.make_tensor_value_info("words", TensorProto.FLOAT, shape)
-    _save(graph, words, {states[layer - 1]: shape for layer in layers}, target)
+    _save(graph, bert, {states[layer - 1]: shape for layer in layers}, target)
+
+
+def write_vocabulary(bert: Any, source: Path, folder: Path) -> None:
+    """What a `Vocabulary` reads."""
+    tokenizer = Tokenizer.from_file(str(source / TOKENIZER_FILE))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.save(str(folder / TOKENIZER_FILE))
+    np.save(folder / WORD_VECTORS_FILE, bert.get_input_embeddings().weight.detach().half().numpy())
+
+
+@torch.no_grad()
+def level_outliers(model: Any, texts: Sequence[str]) -> None:
+    """Rescale weights so that the model computes the same, and still does so in 8 bits.
+
+    A few channels of the feed-forward layers reach a thousand times the others, which would then
+    be rounded to nothing. Half of that excess, on a log scale, moves into the next weights.
+    """
+    blocks = [layer.mlp for layer in model[0].auto_model.layers]
+    peaks = {block.Wo: torch.zeros(block.Wo.in_features) for block in blocks}
+
+    def note(layer: Any, given: tuple[torch.Tensor]) -> None:
+        peaks[layer] = peaks[layer].maximum(given[0].abs().flatten(end_dim=-2).amax(dim=0))
+
+    hooks = [block.Wo.register_forward_pre_hook(note) for block in blocks]
+    model.encode(list(texts), batch_size=1, show_progress_bar=False)
+    for block, hook in zip(blocks, hooks, strict=True):
+        hook.remove()
+        excess = (peaks[block.Wo] / peaks[block.Wo].median()).clamp(min=1).sqrt()
+        block.Wo.weight *= excess
+        gate = slice(len(excess), None)
+        block.Wi.weight[gate] /= excess[:, None]
+        if block.Wi.bias is not None:
+            block.Wi.bias[gate] /= excess
 
 
 def _add_layers(graph: _Graph, bert: Any, words: str, most_tokens: int) -> Iterator[str]:
@@ -118,7 +152,9 @@ def _window(graph: _Graph, words: str, places: torch.Tensor, reach: int) -> str:
     )
 
 
-def _save(graph: _Graph, given: Any, shapes: dict[str, list[Any]], target: Path) -> None:
+def _save(graph: _Graph, bert: Any, shapes: dict[str, list[Any]], target: Path) -> None:
+    width = bert.config.hidden_size
+    given = helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "tokens", width])
     results = [
         helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
         for name, shape in shapes.items()

@@ -13,6 +13,7 @@ from memory.search.encoders.base import MAX_TOKENS, Vectors, unit_length
 
 class ReferenceEncoder:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         # Some models are stored as bfloat16, which is slow and coarse on most CPUs.
         self.model = SentenceTransformer(
             str(folder), device="cpu", local_files_only=True, model_kwargs={"dtype": torch.float32}

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.search.keywords.lexicon import Lexicon
+from memory.search.ranking.languages import MARK, OTHER_LANGUAGES
+from memory.search.ranking.words import ENGLISH
 
 Slots = NDArray[np.intp]
 
@@ -51,6 +53,13 @@ class Corpus(Mapping[str, int]):
     @cached_property
     def total_length(self) -> float:
         return float(self.lengths.sum())
+
+    @cached_property
+    def language(self) -> str:
+        """That of most of its passages."""
+        if len(self.occurrences(MARK)) * 2 <= self.passage_count:
+            return ENGLISH
+        return max(OTHER_LANGUAGES, key=lambda code: len(self.occurrences(MARK + code)))
 
     def swapping(self, leaving: Sequence[int], entering: Sequence[int]) -> "Corpus":
         """The same moment, with some passages in place of others."""

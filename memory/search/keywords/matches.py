@@ -29,7 +29,7 @@ class Matches:
         """The passages that match best, by themselves and with the rest of their group."""
         slots, scores = self._matching, self._scores
         if among is not None:
-            allowed = np.isin(slots, among)
+            allowed = np.isin(slots, among, kind="table")
             slots, scores = slots[allowed], scores[allowed]
         if len(slots) > limit:
             top = np.argpartition(scores, -limit)[-limit:]

@@ -1,11 +1,15 @@
-"""From evidence to strength, and from strength to a score.
+"""From signals to strength, and from strength to a score.
 
 Strength is 0 where a match begins to be worth showing, and 1 where it is nearly always the same
-problem. docs/recall-quality.md says how the weights were fitted.
+problem. `python -m training.recall weights` fits the weights; see docs/recall-quality.md.
 """
 
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping
+from functools import cache
 from math import log
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -13,32 +17,22 @@ from memory.search.ranking.evidence import Floats
 
 SCORE_AT_WEAK = 0.60
 SCORE_AT_STRONG = 0.85
-# The best of many texts looks good by chance. Past this many, the rarity of words makes up for it.
-_MOST_RIVALS = 600
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _STEEPER_BELOW_WEAK = 2.5
 
-
-@dataclass(frozen=True)
-class Weights:
-    """The log odds that a text is a precedent are a weighted sum, with two marks on it."""
-
-    meaning: float
-    wording: float
-    foreignness: float
-    rivals: float
-    weak: float
-    strong: float
-
-    def strength(
-        self, meaning: Floats | float, wording: Floats, foreignness: float, rivals: int
-    ) -> Floats:
-        odds = self.meaning * meaning + self.wording * wording + self.foreignness * foreignness
-        odds += self.rivals * log(min(max(rivals, 1), _MOST_RIVALS))
-        return (odds - self.weak) / (self.strong - self.weak)
+Situation = Literal["one language", "across languages", "keywords alone", "cue"]
+Signals = Mapping[str, Floats | float]
 
 
-HYBRID = Weights(meaning=4.2, wording=3.75, foreignness=-3.1, rivals=-0.75, weak=7.4, strong=17.4)
-KEYWORDS_ALONE = Weights(meaning=0, wording=5.4, foreignness=-1.8, rivals=-1, weak=4.7, strong=10.7)
+@cache
+def weights() -> dict[Situation, dict[str, float]]:
+    fitted: dict[Situation, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
+    return fitted
+
+
+def strength(situation: Situation, signals: Signals) -> Floats:
+    given = {**signals, "constant": 1.0}
+    return np.asarray(sum(weight * given[name] for name, weight in weights()[situation].items()))
 
 
 def to_score(strength: Floats) -> Floats:

@@ -1,17 +1,13 @@
 """How common a word is in everyday English, for when a project is too small to say."""
 
 from functools import cache
-from math import expm1
 
 import wordfreq
 
-from memory.search.ranking.glossary import MARK
 from memory.search.ranking.words import stems
 
 # On the Zipf scale "the" is 7.7, "server" 4.4 and "kubernetes" 2. Below 2 many are misspellings.
-_RAREST = 2.0
-_WORDS_IN_A_TEXT = 200
-_CHANCE_OF_AN_IDEA = 0.05
+RAREST = 2.0
 
 
 @cache
@@ -21,7 +17,7 @@ def word_commonness() -> dict[str, float]:
     commonness = {}
     for centibels, band in enumerate(wordfreq.read_cBpack(path)):
         zipf = 9 - centibels / 100
-        if zipf >= _RAREST:
+        if zipf >= RAREST:
             commonness.update(dict.fromkeys(band, zipf))
     return commonness
 
@@ -31,10 +27,3 @@ def term_commonness() -> dict[str, float]:
     """For each term, the commonness of the commonest word that gives it."""
     known = word_commonness()
     return dict(reversed(list(zip(stems(list(known)), known.values(), strict=True))))
-
-
-def chance_of(term: str) -> float:
-    """How likely the term is to stand in a text about something else."""
-    if term.startswith(MARK):
-        return _CHANCE_OF_AN_IDEA
-    return -expm1(-_WORDS_IN_A_TEXT * 10 ** (term_commonness().get(term, _RAREST) - 9))

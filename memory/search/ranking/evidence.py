@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 TITLE = "title"
+FINDS, AVOIDS = "finds", "avoids"
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Scores:
-    """Each in 0..1, indexed as in the evidence."""
+    """In 0..1, and indexed as in the evidence."""
 
     passages: Floats
     facts: Floats
     threads: Floats
+    moved: Floats
+    """How far cues have lifted or lowered each passage's strength."""

@@ -2,6 +2,8 @@
 
 import re
 
+from memory.search.ranking.telling_lines import chances_of_telling
+
 _MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _SUFFIX = "[bcdfghj-np-tv-xz2-9]"  # Kubernetes draws the ends of pod names from these.
 # Status, exit and error codes are short plain numbers, and none of these takes them.
@@ -49,35 +51,57 @@ _ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b|level\W{1,3}(?:info|debug)\b|\[
 _COUNTERS = re.compile(r"\b(?![45]\d\d\b)\d+")
 LONGEST_FRAME = 500
 MOST_FRAMES = 3
+MOST_LINES = 120
+FEWEST_LINES_WEIGHED = 3
+# What is left of a line that only says where: the same test can fail for another reason.
+SETTING_WEIGHT = 0.25
+# A line is telling if the model gives it this share of the chance of the paste's likeliest.
+TELLING = 0.4
 
 
-def clean_paste(text: str, longest: int) -> str:
-    """The distinct messages of a text, then the first few frames of the application's own code.
+def clean_paste(text: str, longest: int) -> dict[str, float]:
+    """The distinct lines of a text with their weights: 1 for those that tell what went wrong.
 
-    The first line and those that report trouble lead, because only the start is embedded.
+    Those lead, because only the start is embedded.
     """
-    messages, frames = _messages_and_frames(text)
-    trouble = dict.fromkeys(line for line in messages if _TROUBLE.search(line.lower()))
-    if trouble and len(messages) > 1:
-        others = [line for line in messages if line not in trouble and not _ROUTINE.search(line)]
-        opening = [line for line in others[:1] if line is messages[0]]
-        messages = [*opening, *trouble, *others[len(opening) :]]
-    steady = _VOLATILE.sub(" ", "\n".join(messages + frames)[:longest])
-    lines = dict.fromkeys(" ".join(line.split()) for line in steady.splitlines())
-    return "\n".join(filter(None, lines))
+    lines = _distinct_lines(text)
+    chances = (
+        chances_of_telling(lines) if len(lines) >= FEWEST_LINES_WEIGHED else [1.0] * len(lines)
+    )
+    least = TELLING * max(chances, default=0)
+    telling, setting, frames = [], [], []
+    for line, chance in zip(lines, chances, strict=True):
+        if _FRAME.match(line[:LONGEST_FRAME]):
+            frames += [] if _FRAMEWORK.search(line) else [line]
+        elif chance >= least:
+            telling.append(line)
+        elif not _ROUTINE.search(line):
+            setting.append(line)
+    setting += frames[:MOST_FRAMES]
+    cleaned: dict[str, float] = {}
+    for some, weight in ((telling, 1.0), (setting, SETTING_WEIGHT if telling else 1.0)):
+        for line in some:
+            if longest > 0 and (steady := " ".join(_VOLATILE.sub(" ", line[:longest]).split())):
+                cleaned.setdefault(steady, weight)
+            longest -= len(line) + 1
+    return cleaned
 
 
-def _messages_and_frames(text: str) -> tuple[list[str], list[str]]:
+def _distinct_lines(text: str) -> list[str]:
+    """Of a long log, its first line and those that report trouble are the last to be left out."""
     messages: dict[str, str] = {}
-    frames: list[str] = []
     in_library = False
     for line in text.splitlines():
         is_library_source = in_library and line.startswith("    ")
-        is_frame = bool(_FRAME.match(line[:LONGEST_FRAME]))
-        in_library = is_frame and 'File "' in line and bool(_FRAMEWORK.search(line))
-        if is_frame:
-            if len(frames) < MOST_FRAMES and not _FRAMEWORK.search(line):
-                frames.append(line)
-        elif line.strip() and not is_library_source:
+        in_library = 'File "' in line and bool(_FRAMEWORK.search(line))
+        if line.strip() and not is_library_source:
             messages.setdefault(_COUNTERS.sub("", line), line)
-    return list(messages.values()), frames
+    lines = list(messages.values())
+    if len(lines) <= MOST_LINES:
+        return lines
+
+    def is_dull(place: int) -> bool:
+        line = lines[place][:LONGEST_FRAME]
+        return place > 0 and bool(_FRAME.match(line) or not _TROUBLE.search(line.lower()))
+
+    return [lines[place] for place in sorted(sorted(range(len(lines)), key=is_dull)[:MOST_LINES])]

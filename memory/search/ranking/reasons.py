@@ -1,12 +1,12 @@
 """Saying in plain words why a result matched."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from memory.search.ranking.english import chance_of
 from memory.search.ranking.glossary import MARK
+from memory.search.ranking.languages import chance_of
 from memory.search.ranking.query import Query
-from memory.search.ranking.words import segments, word_terms
+from memory.search.ranking.words import ENGLISH, segments, word_terms
 from precedent_client.sentences import shorten
 
 MOST_WORDS = 4
@@ -22,17 +22,25 @@ def shared_words(query: Query, held: Collection[str]) -> list[str]:
     chances: dict[str, float] = {}
     for term, word in query.written.items():
         if term in held and not term.startswith(MARK):
-            whole = all(part in held for part in word_terms(word))
+            forms = (word_terms(word, language) for language in (ENGLISH, query.language))
+            whole = any(all(part in held for part in parts) for parts in forms)
             # Of a dotted name or an identifier, only the part that is shared.
             shown = word if whole else _part_of(word, term)
             if shown:
-                chances[shown] = min(chance_of(term), chances.get(shown, 1))
+                chances[shown] = min(chance_of(term, query.language), chances.get(shown, 1))
     return sorted(chances, key=chances.__getitem__)
 
 
-def explain(query: Query, held: Collection[str], shared: list[str], meaning: float) -> str:
-    """A sentence on a result, from its terms, its `shared_words` and its best `meaning` or NaN."""
+def explain(
+    query: Query, held: Collection[str], shared: list[str], meaning: float, moved: float = 0
+) -> str:
+    """A sentence on a result, from its terms, its `shared_words` and its best `meaning` or NaN.
+
+    `moved` is what cues did to it.
+    """
     parts = []
+    if moved:
+        parts.append(f"{'helped' if moved > 0 else 'was marked wrong'} after a search like this")
     if meaning >= CLOSE:
         parts.append("very close in meaning" if meaning >= VERY_CLOSE else "similar in meaning")
     if shared:
@@ -62,11 +70,12 @@ def excerpt(passage: str, shared: Sequence[str]) -> str:
 
 def _reworded(query: Query, held: Collection[str]) -> list[str]:
     phrases = [query.written[term] for term in query.terms if term in held and term[0] == MARK]
+    terms_of = partial(word_terms, language=query.language)
     return [
         phrase
         for phrase in dict.fromkeys(phrases)
         if not any(phrase in longer and phrase != longer for longer in phrases)
-        and not all(term in held for word in phrase.split() for term in word_terms(word))
+        and not all(term in held for word in phrase.split() for term in terms_of(word))
     ]
 
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.search.encoders import Encoder
+from memory.search.encoders import Encoder, Vectors
 
 # Invented: a query, and what it should find.
 _PAIRS = (
@@ -42,8 +42,18 @@ class Scale:
 
 @cache
 def scale_of(encoder: Encoder) -> Scale:
-    queries = np.array([encoder.encode_query(query) for query, _ in _PAIRS])
-    cosines = queries @ encoder.encode([text for _, text in _PAIRS]).T
+    """Between a query and a stored text."""
+    return _scale(encoder, np.array([encoder.encode_query(query) for query, _ in _PAIRS]))
+
+
+@cache
+def stored_scale_of(encoder: Encoder) -> Scale:
+    """Between two stored texts, which a model may embed otherwise than a query."""
+    return _scale(encoder, encoder.encode([query for query, _ in _PAIRS]))
+
+
+def _scale(encoder: Encoder, firsts: Vectors) -> Scale:
+    cosines = firsts @ encoder.encode([text for _, text in _PAIRS]).T
     paired = np.eye(len(_PAIRS), dtype=np.bool_)
     unrelated = float(cosines[~paired].mean())
     return Scale(unrelated, max(float(cosines[paired].mean()), unrelated + 0.01))

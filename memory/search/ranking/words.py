@@ -3,11 +3,13 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import Stemmer
 
 LONGEST_TERM = 64
+ENGLISH = "en"
 
 # Han, kana, Hangul and Thai: scripts whose words cannot be told apart by spaces.
 _UNSPACED = "\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -16,7 +18,8 @@ _LETTERS = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|{_LETTERS}(?:(?:[-_.']|::){_LETTERS})*")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HAN = re.compile("[\u3400-\u9fff]")
-_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+# The Cyrillic short i is a letter of its own, on which the endings of words turn.
+_ACCENTS = re.compile("(?!(?<=[\u0418\u0438])\u0306)[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
 _CONTRACTION = re.compile(r"(?:n't|'s|'re|'ve|'ll|'d|'m)$", re.IGNORECASE)
 _JOINT = re.compile(r"[-_.']|::")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -33,8 +36,7 @@ STOP_WORDS = frozenset(
     wo would yet you your""".split()  # noqa: SIM905
 )
 
-_stemmer = Stemmer.Stemmer("english", 0)  # Its cache is slower than stemming again.
-_stemming = threading.Lock()  # The stemmer keeps its working buffer in the instance.
+_stemming = threading.Lock()  # A stemmer keeps its working buffer in the instance.
 
 
 def fold(text: str) -> str:
@@ -50,12 +52,16 @@ def words(text: str) -> list[str]:
     return _TOKEN.findall(fold(text))
 
 
-def word_terms(word: str) -> tuple[str, ...]:
+def is_unspaced(word: str) -> bool:
+    return bool(_IS_UNSPACED.match(word))
+
+
+def word_terms(word: str, language: str = ENGLISH) -> tuple[str, ...]:
     """An identifier gives its parts and its whole, so that either finds it."""
-    if _IS_UNSPACED.match(word):
+    if is_unspaced(word):
         pairs = (word[start : start + 2] for start in range(max(len(word) - 1, 1)))
         return (*pairs, *(_HAN.findall(word) if len(word) > 1 else ()))
-    return _spaced_terms(word[: 4 * LONGEST_TERM])
+    return _spaced_terms(word[: 4 * LONGEST_TERM], language)
 
 
 def segments(word: str) -> list[str]:
@@ -64,7 +70,7 @@ def segments(word: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _spaced_terms(word: str) -> tuple[str, ...]:
+def _spaced_terms(word: str, language: str) -> tuple[str, ...]:
     if version := _VERSION.fullmatch(word):
         numbers = version[1].split(".")
         series = [".".join(numbers[:2])] if len(numbers) == 3 else []
@@ -74,7 +80,9 @@ def _spaced_terms(word: str) -> tuple[str, ...]:
     if len(parts) > 1:
         forms.append("".join(parts).casefold())
     kept = (form for form in forms if len(form) <= LONGEST_TERM and form not in STOP_WORDS)
-    return tuple(dict.fromkeys(stem(form) for form in kept if len(form) > 1 or not form.isascii()))
+    return tuple(
+        dict.fromkeys(stem(form, language) for form in kept if len(form) > 1 or not form.isascii())
+    )
 
 
 def _segment_forms(segment: str) -> list[str]:
@@ -88,11 +96,21 @@ def _segment_forms(segment: str) -> list[str]:
     return [folded, *(hump.lower() for hump in humps if len(hump) > 2 or hump.isalpha())]
 
 
-def stem(word: str) -> str:
+def stem(word: str, language: str = ENGLISH) -> str:
     with _stemming:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer(language).stemWord(word))
 
 
 def stems(many: list[str]) -> list[str]:
     with _stemming:
-        return list(_stemmer.stemWords(many))
+        return list(_stemmer(ENGLISH).stemWords(many))
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    """Where Snowball has none for a language, the English words in its texts are stemmed."""
+    try:
+        # Its cache is slower than stemming again.
+        return Stemmer.Stemmer({"nb": "no"}.get(language, language), 0)
+    except KeyError:
+        return _stemmer(ENGLISH)

@@ -10,9 +10,12 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Count
 
+from foundation.models import Job
+from foundation.work.queue import Priority, enqueue
 from memory.models import Embedding, EmbeddingModel
 from memory.search.vectors.storage import indexed_column
 
+INDEX_VECTORS = "index_vectors"
 _PREFIX = "embedding_hnsw_"
 MOST_DIMENSIONS = 4000  # pgvector's bound for an index on halfvec.
 # With pgvector's default of 64, a search must be twice as wide to find as much.
@@ -35,6 +38,17 @@ def existing_indexes() -> dict[str, bool]:
             [_PREFIX],
         )
         return dict(cursor.fetchall())
+
+
+def ask_for_indexes() -> None:
+    """A build takes minutes, so it is a job in a lane of its own."""
+    is_in_order = existing_indexes() == dict.fromkeys(_wanted_indexes(), True)
+    if not is_in_order and not Job.objects.filter(kind=INDEX_VECTORS).exists():
+        enqueue(INDEX_VECTORS, ["all"], Priority.EMBED_BULK)
+
+
+def index_vectors(_subjects: list[str]) -> None:
+    tend_indexes()
 
 
 def tend_indexes(*, rebuild: bool = False) -> None:

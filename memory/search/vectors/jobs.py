@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+import numpy as np
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -36,7 +37,9 @@ def embed_missing(passage_ids: Sequence[str | int]) -> None:
 
 def texts_to_embed(passages: QuerySet[Passage]) -> dict[int, str]:
     return {
-        passage_id: text if kind == Passage.TITLE else embedding_text(title or "", text)
+        passage_id: text
+        if kind in (Passage.TITLE, *Passage.CUES)
+        else embedding_text(title or "", text)
         for passage_id, kind, title, text in passages.values_list(
             "pk", "kind", "thread__title", "text"
         )
@@ -46,7 +49,10 @@ def texts_to_embed(passages: QuerySet[Passage]) -> dict[int, str]:
 
 def _embed(passages: QuerySet[Passage], model: EmbeddingModel, encoder: Encoder) -> None:
     if texts := texts_to_embed(passages):
-        store_vectors(model, list(texts), encoder.encode(list(texts.values())))
+        # Folded, the stretches of a log are often the same.
+        distinct = list(set(texts.values()))
+        vectors = dict(zip(distinct, encoder.encode(distinct), strict=True))
+        store_vectors(model, list(texts), np.array([vectors[text] for text in texts.values()]))
 
 
 def _usable_models() -> list[tuple[EmbeddingModel, Encoder]]:

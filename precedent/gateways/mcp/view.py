@@ -1,5 +1,6 @@
 """`/mcp`. As a Django view it has the API's keys, limits, allowed hosts and database pool."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 from urllib.parse import urlsplit
@@ -12,13 +13,15 @@ from django.http.request import validate_host
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts.actor import Actor
-from accounts.gate.authentication import actor_for_headers, trace_id
+from accounts.actor import Actor, Right
+from accounts.gate.authentication import actor_for_request, trace_id
+from foundation.admission import admit_writer
 from foundation.api.bodies import load_json, read_body
 from foundation.api.failures import as_problem, problem_response
 from foundation.errors import Forbidden
 from foundation.schema import Input, flatten, parse
 from precedent.gateways.mcp import daily, perfmemory
+from precedent.gateways.mcp.tools import Tool
 
 TOOL_SETS = {
     "daily": daily.TOOLS,
@@ -39,18 +42,27 @@ def mcp(request: HttpRequest) -> HttpResponse:
 
     try:
         _check_origin(request)
-        actor = actor_for_headers(request.headers, channel="mcp")
+        actor = actor_for_request(request, channel="mcp")
         actor = replace(actor, session_id=_session(request, actor))
         tools = TOOL_SETS[parse(Choice, flatten(request.GET)).tools]
         body = read_body(request)
         message = load_json(body or b"{}")
     except Exception as error:
         return problem_response(as_problem(error))
+    if _writes(message, tools):
+        admit_writer(request, actor.project.pk)
     response = async_to_sync(exchange)(request, body, actor, tools)
     if isinstance(message, dict) and message.get("method") == "initialize":
         # Nothing is kept under it. The client sends it back, which gives its calls one trace.
         response[_SESSION_HEADER] = f"mcp-{uuid4().hex[:16]}"
     return response
+
+
+def _writes(message: object, tools: Sequence[Tool]) -> bool:
+    match message:
+        case {"method": "tools/call", "params": {"name": name}}:
+            return any(tool.name == name and tool.right > Right.READ for tool in tools)
+    return False
 
 
 def _check_origin(request: HttpRequest) -> None:

@@ -154,7 +154,7 @@ def feedback(actor: Actor, body: schemas.Opinion) -> replies.Mem0Feedback:
         verdict=_VERDICTS[body.feedback],
         reason=body.feedback_reason or "",
     )
-    given = give_feedback(actor, new)
+    given = give_feedback(actor, new).feedback
     return replies.Mem0Feedback(
         id=given.pk, feedback=body.feedback, feedback_reason=given.reason or None
     )

@@ -47,7 +47,7 @@ def read_locally():
 
 def work():
     read_locally()
-    while run_next_batch("side"):
+    while run_next_batch("language model"):
         read_locally()
 
 
@@ -148,7 +148,7 @@ def test_an_answer_about_text_that_has_since_changed_is_dropped(api, llm, monkey
     ask = jobs._ask
     with monkeypatch.context() as patch:
         patch.setattr(jobs, "_ask", lambda prompt: (ask(prompt), add_note(api, incident, "Hm."))[0])
-        run_next_batch("side")
+        run_next_batch("language model")
     read_locally()
     assert len(llm.requests) == 1 and "adding the index" in summary(api, incident)["fix"]
     work()

@@ -10,9 +10,9 @@ from django.conf import settings
 
 from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.encoders.base import unit_length
-from memory.search.encoders.cache import EXPORT_VERSION
-from memory.search.encoders.files import export_folder, export_once, model_folder
-from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder, open_session
+from memory.search.encoders.cache import encoder_folder
+from memory.search.encoders.files import REVISIONS, export_once, model_folder
+from memory.search.encoders.runtime import GRAPH_FILE, WORD_VECTORS_FILE, OnnxEncoder, open_session
 from tests.live import clean_environment
 
 DEFAULT_MODELS = [name.strip() for name in settings.EMBEDDING_MODEL.split(",")]
@@ -34,12 +34,25 @@ def test_the_export_agrees_with_sentence_transformers(name):
     cosines = tuned.encode(TEXTS) @ reference.encode(TEXTS).T
     assert cosines.diagonal().min() > 0.98
     assert cosines.argmax(axis=1).tolist() == list(range(len(TEXTS)))
-    assert tuned.encode_query(TEXTS[1]) @ reference.encode_query(TEXTS[1]) > 0.98
+    # Queries have our adapter: it moves them, but not far.
+    assert 0.9 < tuned.encode_query(TEXTS[1]) @ reference.encode_query(TEXTS[1]) < 0.995
+
+
+def test_each_default_model_is_pinned():
+    for name in (settings.EMBEDDING_MODEL, settings.INFERENCE_MODEL):
+        assert model_folder(name).name == REVISIONS[name]
+
+
+def test_prefixes_are_put_before_queries_and_passages():
+    plain = load_encoder(settings.EMBEDDING_MODEL)
+    marked = load_encoder(f"{settings.EMBEDDING_MODEL}?query=ask%3A+&document=told%3A+")
+    assert np.array_equal(marked.encode_query("disk full"), plain.encode_query("ask: disk full"))
+    assert np.array_equal(marked.encode(["disk full"]), plain.encode(["told: disk full"]))
 
 
 def test_the_default_model_is_fused_and_did_not_fall_back_to_tracing():
     load_encoder(settings.EMBEDDING_MODEL)
-    graph = onnx.load(export_folder(settings.EMBEDDING_MODEL, EXPORT_VERSION) / GRAPH_FILE).graph
+    graph = onnx.load(encoder_folder(settings.EMBEDDING_MODEL) / GRAPH_FILE).graph
     assert {"MultiHeadAttention", "MatMulInteger"} <= {node.op_type for node in graph.node}
 
 
@@ -51,7 +64,8 @@ def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
     write_fused(reference.model, tmp_path / GRAPH_FILE)
     text = " ".join(TEXTS)
     tokens = reference.model.tokenizer(text, truncation=True, return_tensors="np")["input_ids"]
-    vector = open_session(tmp_path / GRAPH_FILE).run(None, {"input_ids": tokens})[0]
+    words = np.load(tmp_path / WORD_VECTORS_FILE)[tokens].astype(np.float32)
+    vector = open_session(tmp_path / GRAPH_FILE).run(None, {"words": words})[0]
     assert np.allclose(unit_length(vector), reference.encode([text]), atol=1e-4)
 
 
@@ -119,7 +133,7 @@ def test_those_who_start_together_share_one_export(tmp_path, monkeypatch):
 
 def test_a_damaged_export_is_set_aside_to_be_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("PRECEDENT_CACHE_DIR", str(tmp_path))
-    folder = export_folder("acme/damaged", EXPORT_VERSION)
+    folder = encoder_folder("acme/damaged")
     folder.mkdir(parents=True)
     (folder / GRAPH_FILE).write_bytes(b"cut short")
     with pytest.raises(ModelUnavailable, match="could not be loaded"):

@@ -132,6 +132,8 @@ def _display_hits(args: argparse.Namespace, reply: Json, *, is_cut: bool) -> Non
         terminal.say((f"{closest}, and more match. Raise --limit to see them.", "yellow"))
     if not reply["known_fix"]:
         recall.verdict(reply)
+    listed = {hit["id"] for hit in reply["results"]}
+    recall.service_notes([n for n in reply.get("service_notes", ()) if n["id"] not in listed])
 
 
 def list_facts(args: argparse.Namespace) -> None:

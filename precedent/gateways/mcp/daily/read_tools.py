@@ -99,11 +99,14 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
             sheet.add(
                 f"Dead ends and warnings that did not fit: {more}. Recall {incident['label']}."
             )
+    if found.service_notes:
+        sheet.section(phrases.SERVICE_NOTES, _LEAD + 1)
+        sheet.add_facts(reply["service_notes"])
     if found.drafts:
         sheet.section("Drafts that match, which nobody has checked")
         for draft in found.drafts:
             sheet.add(f"- {draft.label} {quoted(draft.title, 200)}")
-    elif not found.incidents and not found.memories:
+    elif not (found.incidents or found.memories or found.hidden_match):
         sheet.add(f"This key belongs to the project {quoted(actor.project.name)}.")
     unshown = {hit.id for hit in found.memories} - sheet.memory_ids
     matched = found.recommendation != Recommendation.NO_MATCH

@@ -1,0 +1,37 @@
+"""The figures of docs/recall-quality.md that need no server."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from memory.search.ranking.calibration import SCORE_AT_STRONG, SCORE_AT_WEAK
+from memory.search.ranking.fusion import score
+from training.recall.cases import LOOK_ALIKE
+from training.recall.trials import Trial
+
+FIGURES = ("hit1", "hit5", "found", "quiet", "strong", "right")
+_APART = ("translated", "again", "line", "trace")
+
+
+def report(trials: Iterable[Trial]) -> None:
+    marks: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for trial in trials:
+        for case in trial.cases:
+            query, found, texts = trial.library.search(case.query)
+            scores = score(query, found.evidence, found.cues).threads
+            hits = [texts[each] in case.relevant for each in np.argsort(-scores)[:5]]
+            is_quiet, is_strong = scores.max() < SCORE_AT_WEAK, scores.max() >= SCORE_AT_STRONG
+            apart = case.kind in _APART and trial.name in ("published", "pastes")
+            flags = marks[f"{trial.name}: {case.kind}" if apart else trial.name]
+            flags["right"] += hits[:1] * int(is_strong)
+            if case.relevant:
+                said = (hits[0], any(hits), any(hits) and not is_quiet, is_strong)
+                for figure, flag in zip(("hit1", "hit5", "found", "strong"), said, strict=True):
+                    flags[figure].append(flag)
+            elif case.kind != LOOK_ALIKE:
+                flags["quiet"].append(is_quiet)
+    print("| Set | With, without |", " | ".join(FIGURES), "|")
+    for name, flags in marks.items():
+        shares = (f"{np.mean(flags[each]):.2f}" if flags[each] else "" for each in FIGURES)
+        print(f"| {name} | {len(flags['hit1'])}, {len(flags['quiet'])} |", " | ".join(shares), "|")
