@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from foundation.rows import fetch, id_array
 from incidents.recall.schemas import RecallRequest
+from memory.access_log import AUTOMATIC
 from memory.facts.filters import naming_pattern
 from memory.facts.queries import load_facts
 from memory.facts.topics import GOTCHA
@@ -50,10 +51,12 @@ def service_notes(
     which show their own gotchas.
     """
     filters = request.as_filter()
-    if filters.is_narrowed or filters.chosen().keys() - _OPEN_FILTERS:
+    if filters.is_narrowed or filters.chosen().keys() - _OPEN_FILTERS or AUTOMATIC in request.notes:
         return []
     said = list(words(searched_words(request.query).lower()))
     names = [*said, *map(" ".join, pairwise(said)), *filter(None, [request.service])]
+    # Where the project has "checkout", that is what "checkout-service" names.
+    names += [name.rpartition("-")[0] for name in said if name.endswith(("-service", "-svc"))]
     keys = {service_key(name) for name in names}
     best = [f.service_id for f in close[:1] if f.service_id and f.project_id == project_id]
     found = fetch(

@@ -1,5 +1,6 @@
 """From the passages that were read to what the ranking takes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from memory.search.ranking.cues import Cues
 from memory.search.ranking.evidence import AVOIDS, FINDS, Codes, Evidence
 from memory.search.ranking.scale import Scale
 from memory.search.visibility import Row
+
+_ERROR_NAME = re.compile(r"[a-z](?:Error|Exception)\b")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ def gather(
         thread=_numbered([row.thread or row.fact for row in rows]),
         kind=np.array([row.kind for row in rows]),
         is_echo=echoes_among(rows),
+        names_error=np.array([_names_error(row.text) for row in rows], np.bool_),
         length=corpus.lengths[slots[~is_cue]],
         cosine=cosines[~is_cue],
         counts=counts[~is_cue],
@@ -55,6 +59,10 @@ def gather(
         length=corpus.lengths[slots[is_cue]],
     )
     return Candidates(rows, evidence, cues)
+
+
+def _names_error(text: str) -> bool:
+    return ("Error" in text or "Exception" in text) and bool(_ERROR_NAME.search(text))
 
 
 def _numbered(keys: Sequence[object]) -> Codes:

@@ -7,7 +7,7 @@ from pathlib import Path
 from training.recall.adapter import fit_adapter
 from training.recall.lines import fit_lines
 from training.recall.measure import report
-from training.recall.trials import FITTING, HELD_OUT, taught, trials
+from training.recall.trials import FITTING, HELD_OUT, taught, trials, untaught
 from training.recall.weights import fit_weights
 
 
@@ -25,7 +25,8 @@ def main() -> None:
         fit_weights(trials(args.corpus, FITTING), taught(args.corpus, FITTING))
     sets = FITTING if args.parts else HELD_OUT
     print("On the sets that were fitted:" if args.parts else "On the held-out sets:")
-    report(chain(trials(args.corpus, sets), taught(args.corpus, sets)))
+    with_cues = list(taught(args.corpus, sets))
+    report(chain(trials(args.corpus, sets), map(untaught, with_cues), with_cues))
 
 
 main()

@@ -57,7 +57,12 @@ class Library:
     texts: np.ndarray
 
     def only(self, texts: Sequence[int]) -> "Library":
-        kept = np.flatnonzero(np.isin(self.texts, texts))
+        return self._keeping(np.flatnonzero(np.isin(self.texts, texts)))
+
+    def without_cues(self) -> "Library":
+        return self._keeping(np.flatnonzero([row.kind != FINDS for row in self.rows]))
+
+    def _keeping(self, kept: np.ndarray) -> "Library":
         rows, terms = ([each[place] for place in kept] for each in (self.rows, self.terms))
         return Library(rows, terms, self.vectors[kept], self.texts[kept])
 

@@ -70,6 +70,14 @@ def taught(corpus: Path, sets: Sets) -> Iterator[Trial]:
         second = [case for case in asked if case.kind != "symptom"]
         second += _strangers(cases.team(other, "en"))
         yield Trial("teams, taught", index(texts).with_cues(cues), second)
+    texts, asked = cases.stories(sets.stories, as_facts=False)
+    cues = {min(case.relevant): case.query for case in reversed(asked) if case.relevant}
+    later = [case for case in asked if case.query not in cues.values()]
+    yield Trial("short incidents, taught", index(texts).with_cues(cues), later)
+
+
+def untaught(trial: Trial) -> Trial:
+    return Trial(f"{trial.name}, without the cues", trial.library.without_cues(), trial.cases)
 
 
 def _strangers(other: Cases) -> list[Case]:

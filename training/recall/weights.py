@@ -11,18 +11,18 @@ from memory.search.ranking import calibration
 from memory.search.ranking.calibration import Signals
 from memory.search.ranking.cues import cue_signals
 from memory.search.ranking.fusion import strengths
-from memory.search.ranking.signals import Measured, in_other_language
+from memory.search.ranking.signals import NOT_ENGLISH, Measured, in_other_language
 from training.recall.cases import LOOK_ALIKE
 from training.recall.trials import Trial
 
 # Strength 0 is where this share of the queries without a precedent get none.
 QUIET = {"one language": 0.915, "across languages": 0.88, "keywords alone": 0.95}
 # And with cues, this share of those that got none before.
-STILL_QUIET = 0.99
+STILL_QUIET = {"cue": 0.98, "cue alone": 0.995}
 # Strength 1 is where this share of the best matches are right, with look-alikes among the queries.
-SURE = 0.985
+SURE = 0.99
 # In log odds, so that a small or easy set cannot put the two marks side by side.
-LEAST_SPAN = 8
+LEAST_SPAN = 7
 # More of these must never lower a score.
 _RISING = ("meaning", "wording", "strength")
 
@@ -54,10 +54,10 @@ def fit_weights(trials: Iterable[Trial], taught: Iterable[Trial]) -> None:
     # No fix is known on the strength of a translation unless it is as sure as any other.
     fitted["across languages"] = _fit(across, names, QUIET["across languages"])
     _save(fitted)
-    _save(fitted | {"cue": _fit_cues(taught)})
+    _save(fitted | _fit_cues(taught))
 
 
-def _fit_cues(taught: Iterable[Trial]) -> dict[str, float]:
+def _fit_cues(taught: Iterable[Trial]) -> dict[str, dict[str, float]]:
     examples = []
     for trial in taught:
         for case in trial.cases:
@@ -67,7 +67,8 @@ def _fit_cues(taught: Iterable[Trial]) -> dict[str, float]:
                 owners = found.evidence.thread[found.cues.covers.argmax(axis=1)]
                 signals = cue_signals(query, found.evidence, found.cues, passages)
                 examples.append(_example(signals, [texts[each] for each in owners], case))
-    return _fit(examples, list(examples[0].signals), STILL_QUIET)
+    names = {"cue": list(examples[0].signals), "cue alone": ["meaning", "wording"]}
+    return {each: _fit(examples, names[each], quiet) for each, quiet in STILL_QUIET.items()}
 
 
 def _example(signals: Signals, texts: Sequence[int], case) -> Example:
@@ -104,6 +105,9 @@ def _fit(examples: list[Example], names: list[str], quiet: float) -> dict[str, f
     odds = odds_of(weights)
     top, is_top_right = odds.max(axis=1), right[np.arange(len(odds)), odds.argmax(axis=1)]
     weak = np.quantile(top[~has_precedent & ~is_look_alike], quiet)
+    # An allowance for other languages never makes a match sure.
+    is_allowance = np.array([name == NOT_ENGLISH for name in [*names, ""]]) & (weights > 0)
+    top = odds_of(weights * ~is_allowance).max(axis=1)
     order = np.argsort(-top)
     precision = is_top_right[order].cumsum() / np.arange(1, len(order) + 1)
     strong = top[order][np.flatnonzero(precision >= SURE).max()]

@@ -21,7 +21,7 @@ from memory.text.normalise import normalise
 
 _CANDIDATES = 30
 # Lenient, since a needless offer costs a glance and a false "never written" ends the inquiry.
-_SHARE_OF_WEAK_CUT = 1 / 3
+_SHARE_OF_WEAK_CUT = 1 / 2
 # What the model usually gives two texts on the same problem.
 _SAME_SUBJECT = 1.0
 

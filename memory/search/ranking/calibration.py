@@ -20,7 +20,7 @@ SCORE_AT_STRONG = 0.85
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _STEEPER_BELOW_WEAK = 2.5
 
-Situation = Literal["one language", "across languages", "keywords alone", "cue"]
+Situation = Literal["one language", "across languages", "keywords alone", "cue", "cue alone"]
 Signals = Mapping[str, Floats | float]
 
 

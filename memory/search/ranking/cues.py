@@ -14,7 +14,7 @@ from memory.search.ranking.query import Query
 MOST_LIFTED = 0.8
 HELD_DOWN = -0.3
 # "Wrong" reaches only words that are much like those which it was said of.
-LEAST_LIKENESS_TO_AVOID = 0.6
+LEAST_LIKENESS_TO_AVOID = 0.4
 # A cue is about as long as the query that meets it.
 _RELATIVE_LENGTH = 0.5
 _LEAST_OWN_STRENGTH = -1.0
@@ -38,7 +38,8 @@ def cue_signals(query: Query, evidence: Evidence, cues: Cues, passages: Floats) 
     shared = wording.shared(cues.counts, np.full(len(cues.finds), _RELATIVE_LENGTH))
     meaning = evidence.scale.meaning(cues.cosine) if evidence.scale else cues.cosine
     own = np.where(cues.covers, passages, _LEAST_OWN_STRENGTH).max(axis=1)
-    return {"meaning": np.nan_to_num(meaning), "wording": shared, "own strength": own}
+    # Above 0, a cue lifts by its likeness alone, or any cue would favour its record.
+    return {"meaning": np.nan_to_num(meaning), "wording": shared, "own strength": own.clip(max=0)}
 
 
 def apply_cues(query: Query, evidence: Evidence, cues: Cues, passages: Floats) -> Floats:
@@ -48,9 +49,10 @@ def apply_cues(query: Query, evidence: Evidence, cues: Cues, passages: Floats) -
     # It may not be embedded yet, and a word or two have little meaning or wording to show.
     is_repeat = cues.counts[:, is_weighed].all(axis=1) & is_weighed.any()
     is_repeat &= cues.counts.sum(axis=1) > 0.7 * cues.length
-    lifted = np.minimum(strength("cue", signals), MOST_LIFTED)
+    # A near miss needs little help. A record that is far from the query needs a close cue.
+    likeness = strength("cue alone", signals)
+    lifted = np.minimum(np.maximum(likeness, strength("cue", signals)), MOST_LIFTED)
     lifted[is_repeat] = MOST_LIFTED
-    likeness = strength("cue", {**signals, "own strength": 0.0})
     avoids = ~cues.finds & (is_repeat | (likeness >= LEAST_LIKENESS_TO_AVOID))
     # Of a "helpful" and a "wrong" that both fit, the one that is more like the query holds.
     likeness[is_repeat] = np.inf

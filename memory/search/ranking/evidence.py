@@ -47,6 +47,8 @@ class Evidence:
     """The kind of the fact, or `TITLE`."""
     is_echo: NDArray[np.bool_]
     """Whether it quotes another passage of its thread."""
+    names_error: NDArray[np.bool_]
+    """Whether it holds the name of an exception."""
     length: Floats
     """In terms."""
     cosine: Floats

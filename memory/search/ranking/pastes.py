@@ -46,6 +46,7 @@ _FRAMEWORK = re.compile(
 _TROUBLE = re.compile(
     r"error|exception|fatal|panic|fail|caused by|denied|refused|timed? ?out|killed|cannot|unable"
 )
+_OPENING_ERROR = re.compile(r"^\W{0,20}(?:E\s+)?(\S{0,100}(?:Error|Exception)\b.{8,})")
 _ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b|level\W{1,3}(?:info|debug)\b|\[(?:info|debug)\]")
 # Lines that differ only in numbers are one message, unless the numbers may be status codes.
 _COUNTERS = re.compile(r"\b(?![45]\d\d\b)\d+")
@@ -68,6 +69,10 @@ def clean_paste(text: str, longest: int) -> dict[str, float]:
     chances = (
         chances_of_telling(lines) if len(lines) >= FEWEST_LINES_WEIGHED else [1.0] * len(lines)
     )
+    if not all(is_routine := [_is_routine(line) for line in lines]):
+        chances = [
+            0 if routine else each for each, routine in zip(chances, is_routine, strict=True)
+        ]
     least = TELLING * max(chances, default=0)
     telling, setting, frames = [], [], []
     for line, chance in zip(lines, chances, strict=True):
@@ -77,7 +82,9 @@ def clean_paste(text: str, longest: int) -> dict[str, float]:
             telling.append(line)
         elif not _ROUTINE.search(line):
             setting.append(line)
-    setting += frames[:MOST_FRAMES]
+    summaries = _repeating(telling)
+    telling = [line for line in telling if line not in summaries]
+    setting = [*summaries, *setting, *frames[:MOST_FRAMES]]
     cleaned: dict[str, float] = {}
     for some, weight in ((telling, 1.0), (setting, SETTING_WEIGHT if telling else 1.0)):
         for line in some:
@@ -85,6 +92,21 @@ def clean_paste(text: str, longest: int) -> dict[str, float]:
                 cleaned.setdefault(steady, weight)
             longest -= len(line) + 1
     return cleaned
+
+
+def _is_routine(line: str) -> bool:
+    head = line[:LONGEST_FRAME]
+    return bool(_ROUTINE.search(head) and not _TROUBLE.search(head.lower()))
+
+
+def _repeating(lines: list[str]) -> list[str]:
+    """Such as a test runner's summary, which gives the error again after the name of the test."""
+    errors = {found[1].strip() for line in lines if (found := _OPENING_ERROR.search(line))}
+    return [
+        line
+        for line in lines
+        if not _OPENING_ERROR.search(line) and line.rstrip().endswith(tuple(errors))
+    ]
 
 
 def _distinct_lines(text: str) -> list[str]:

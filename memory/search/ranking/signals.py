@@ -30,7 +30,7 @@ def alike_throughout(
         **dict.fromkeys(("best meaning", "second meaning", "symptom's meaning"), meaning),
         **dict.fromkeys(("wording", "passage's wording"), shared),
         "length": np.log(np.clip(length, _SHORTEST, _LONGEST)),
-        "lacks the error": 0.0,
+        **dict.fromkeys(("lacks the error", "has another error"), 0.0),
         # The model's cosines are lower there, and fewer of a query's terms are a text's.
         NOT_ENGLISH: float(query.language != ENGLISH),
         "query's worth": log(1 + wording.worth),
@@ -93,6 +93,7 @@ class Measured:
         return {
             **alike_throughout(self._query, first, shared, lengths, self.wording, rivals),
             "lacks the error": self.lacks_codes.astype(np.float64),
+            "has another error": self.lacks_codes * best(1.0 * evidence.names_error, thread),
             "second meaning": second,
             "symptom's meaning": np.where(np.isinf(symptom), first - _WITHOUT_SYMPTOM, symptom),
             "passage's wording": best(self.shared, thread),

@@ -23,7 +23,8 @@ def make_history(lead):
     samples.imported(lead, {"manifest.md": samples.MANIFEST})
     old, new = (lead.add(f"The backoff is {span}", service="ledger") for span in ("30 s", "2 min"))
     lead.put("/update", {"memory_id": new["id"], "text": "The backoff is 3 min ☂"})
-    lead.post("/api/v1/feedback/", {"memory_id": new["id"], "verdict": "helpful"})
+    searched = {"recall_id": lead.search("how long to wait")["recall_id"]}
+    lead.post("/api/v1/feedback/", {"memory_id": new["id"], "verdict": "helpful", **searched})
     lead.delete(f"/delete/{lead.add('A passing remark')['id']}")
     finding = Finding.objects.create(
         project=lead.project,

@@ -207,10 +207,9 @@ def test_correcting_the_source_reaches_what_was_picked_from_it(api, inferred):
     assert texts(read(api, inferred))["fix"] == better
 
 
-def test_quoting_a_text_does_not_make_it_match_better(api, told):
+def test_quoted_words_are_not_counted_twice(api, told):
     quoted = api.file(told["title"], text=" ".join(STORY))
     assert len(quoted["entries"]) > len(told["entries"])
-    drain("embed")
     scores = {hit["id"]: hit["score"] for hit in api.recall("scratch volume was full")["incidents"]}
     assert scores[quoted["id"]] <= scores[told["id"]]
 

@@ -64,7 +64,7 @@ def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
     write_fused(reference.model, tmp_path / GRAPH_FILE)
     text = " ".join(TEXTS)
     tokens = reference.model.tokenizer(text, truncation=True, return_tensors="np")["input_ids"]
-    words = np.load(tmp_path / WORD_VECTORS_FILE)[tokens].astype(np.float32)
+    words = reference.model[0].auto_model.get_input_embeddings().weight.detach().numpy()[tokens]
     vector = open_session(tmp_path / GRAPH_FILE).run(None, {"words": words})[0]
     assert np.allclose(unit_length(vector), reference.encode([text]), atol=1e-4)
 

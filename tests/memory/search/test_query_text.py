@@ -64,10 +64,10 @@ def test_a_stack_trace_keeps_its_message_and_the_applications_frames():
     library = '  File "/usr/lib/python3/site-packages/django/core.py", line 4, in inner\n    go()\n'
     own = '  File "/srv/shop/cart.py", line 88, in total\n'
     trace = f"Traceback (most recent call last):\n{library * 30}{own}KeyError: 'currency'"
-    text = prepare_query(trace, {}).text
-    assert text.startswith("KeyError: 'currency'")
-    assert "cart.py" in text
-    assert "django" not in text
+    query = prepare_query(trace, {})
+    assert query.text == "KeyError: 'currency'"
+    assert 0 < query.terms["cart"] < query.terms["currenc"]
+    assert "django" not in query.terms
 
 
 def test_the_error_at_the_end_of_a_long_log_is_what_the_model_reads():

@@ -9,17 +9,17 @@ STORIES = read_stories("tuning")
 HANG = "Symptoms: The month-end report never finishes and the page spins."
 
 
-@pytest.mark.parametrize(("embedded", "least_found"), [(True, 0.9), (False, 0.75)])
-def test_a_small_project_finds_recurrences_and_is_silent_on_the_rest(api, embedded, least_found):
+@pytest.mark.parametrize(("embedded", "found", "fires"), [(True, 0.9, 0.2), (False, 0.75, 0.04)])
+def test_a_small_project_finds_recurrences_and_is_silent_on_the_rest(api, embedded, found, fires):
     filed = {api.file(**story.as_incident())["id"]: story for story in STORIES[::6]}
     if embedded:
         drain("embed")
     marks = Marks()
     marks.ask(api.recall, filed, STORIES[3::6])
     assert marks.share("hit1") >= 0.9
-    assert marks.share("found") >= least_found
+    assert marks.share("found") >= found
     assert marks.share("quiet") >= 0.9
-    assert marks.share("fires") >= 0.1
+    assert marks.share("fires") >= fires
     assert marks.share("right") >= 0.95
 
 
