@@ -30,6 +30,7 @@ KINDS = (
 )
 FIRST_DAY = datetime(2020, 1, 1, tzinfo=UTC)
 BATCH_SIZE = 2000
+STORIES_AT_ONCE = 500
 
 
 def load_project(name: str, size: int, corpus: Sequence[Path], cache: Path) -> None:
@@ -39,14 +40,18 @@ def load_project(name: str, size: int, corpus: Sequence[Path], cache: Path) -> N
         return
     model = adopt_configured_model()
     with transaction.atomic():
-        write_stories(project, stories_of_size(read_stories(corpus), size), keep_jobs=[])
+        stories = list(stories_of_size(read_stories(corpus), size))
+        for first in range(0, len(stories), STORIES_AT_ONCE):
+            write_stories(project, stories[first : first + STORIES_AT_ONCE], [], first)
         texts = texts_to_embed(Passage.objects.filter(project=project).order_by("pk"))
         ids, vectors = list(texts), vectors_for(list(texts.values()), model.name, cache)
         for start in range(0, len(ids), BATCH_SIZE):
             batch = slice(start, start + BATCH_SIZE)
             store_vectors(model, ids[batch], vectors[batch])
-    tend_indexes()
     with connection.cursor() as cursor:
+        # An index that does not fit is built many times more slowly.
+        cursor.execute("SET maintenance_work_mem = '3GB'")
+        tend_indexes()
         cursor.execute("VACUUM ANALYZE")
 
 
@@ -59,12 +64,14 @@ def queue_for_embedding(name: str, stories: Sequence[Story]) -> list[str]:
         return list(texts_to_embed(Passage.objects.filter(pk__gt=last)).values())
 
 
-def write_stories(project: Project, stories: Iterable[Story], keep_jobs: Sequence[str]) -> None:
+def write_stories(
+    project: Project, stories: Iterable[Story], keep_jobs: Sequence[str], first: int = 0
+) -> None:
     """Through the store, so that revisions and passages are those of any other write."""
     last_job = Job.objects.aggregate(last=Max("pk", default=0))["last"]
     with begin_change(system_actor(project), "import", bulk=True) as change:
         services, facts = {}, []
-        for place, story in enumerate(stories):
+        for place, story in enumerate(stories, first):
             if story.service not in services:
                 services[story.service] = ensure_service(project, story.service)
             service, day = services[story.service], FIRST_DAY + timedelta(hours=4 * place)

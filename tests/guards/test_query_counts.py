@@ -74,6 +74,8 @@ def test_queries_do_not_grow_with_the_project(world):
     # Past the size at which a search has to ask twice because its filter hides candidates.
     for n in range(40):
         world.admin.add(f"The {CANARY} is down, note {n}")
+    for n in range(6):
+        world.admin.file(f"Draft {n}", draft=True, fix="Wait")
     grow(world, 1)
     before = query_counts(world)
     grow(world, 2)

@@ -79,7 +79,12 @@ def current_corpus(project_id: UUID, as_of: datetime | None = None) -> Corpus:
             _mirrors[project_id] = Mirror(project_id)
         _mirrors.move_to_end(project_id)
         mirror = _mirrors[project_id]
-        held = sum(len(other.lexicon.columns) for other in _mirrors.values())
-        while held > MOST_PASSAGES_IN_MEMORY and len(_mirrors) > 1:
-            held -= len(_mirrors.popitem(last=False)[1].lexicon.columns)
+        while _held_beside_largest() > MOST_PASSAGES_IN_MEMORY:
+            _mirrors.popitem(last=False)
     return mirror.corpus(as_of)
+
+
+def _held_beside_largest() -> int:
+    """Or a very large project would be read again after every search of another."""
+    sizes = [len(mirror.lexicon.columns) for mirror in _mirrors.values()]
+    return sum(sizes) - max(sizes)

@@ -12,7 +12,7 @@ from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.encoders.base import unit_length
 from memory.search.encoders.cache import encoder_folder
 from memory.search.encoders.files import REVISIONS, export_once, model_folder
-from memory.search.encoders.runtime import GRAPH_FILE, WORD_VECTORS_FILE, OnnxEncoder, open_session
+from memory.search.encoders.runtime import GRAPH_FILE, OnnxEncoder, open_session
 from tests.live import clean_environment
 
 DEFAULT_MODELS = [name.strip() for name in settings.EMBEDDING_MODEL.split(",")]

@@ -49,7 +49,10 @@ def test_a_project_dropped_from_memory_is_read_again(project, outsider, crowd, m
     monkeypatch.setattr(mirror, "MOST_PASSAGES_IN_MEMORY", 1)
     crowd(["redis down", "redis slow"])
     first = current_corpus(project.pk)
-    current_corpus(outsider.project.pk)
+    for text in ("one", "two", "three"):
+        outsider.add(text)
+    for _ in range(2):
+        current_corpus(outsider.project.pk)
     assert project.pk not in mirror._mirrors
     assert dict(current_corpus(project.pk)) == dict(first)
     assert {"redi", "down", "slow"} <= set(first)
