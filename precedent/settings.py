@@ -308,15 +308,20 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_JSON_BYTES
 
 # Recall
 
+_CHOSEN_MODEL = env.text("PRECEDENT_EMBEDDING_MODEL")
 _PREFIXES = {
     "query": env.text("PRECEDENT_QUERY_PREFIX"),
     "document": env.text("PRECEDENT_PASSAGE_PREFIX"),
 }
 # With its prefixes, since other prefixes give other vectors.
 EMBEDDING_MODEL = "{}?{}".format(
-    env.text("PRECEDENT_EMBEDDING_MODEL", "ibm-granite/granite-embedding-97m-multilingual-r2"),
+    _CHOSEN_MODEL or "ibm-granite/granite-embedding-97m-multilingual-r2",
     urlencode({side: prefix for side, prefix in _PREFIXES.items() if prefix}),
 ).removesuffix("?")
+# The judge knows only English, and this model tells English causes apart better than search's.
+GROUPING_MODEL = (
+    EMBEDDING_MODEL if _CHOSEN_MODEL else "ibm-granite/granite-embedding-small-english-r2"
+)
 EXACT_SEARCH_BELOW = env.integer("PRECEDENT_EXACT_SEARCH_BELOW", 5_000)
 STRONG_MATCH = env.number("PRECEDENT_STRONG_MATCH", 0.85)
 WEAK_MATCH = env.number("PRECEDENT_WEAK_MATCH", 0.60)

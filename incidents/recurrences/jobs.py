@@ -8,6 +8,7 @@ from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 
@@ -24,8 +25,7 @@ from incidents.recurrences.words import Words, words_of
 from memory.models import Link, Memory, State
 from memory.review.judge.causes import same_cause_odds
 from memory.review.judging import current_judge
-from memory.search.encoders import Encoder, ModelUnavailable, Vectors
-from memory.search.vectors.active_model import serving_model
+from memory.search.encoders import Encoder, ModelUnavailable, Vectors, load_encoder
 
 
 def place_incidents(incident_ids: Sequence[str]) -> None:
@@ -39,7 +39,7 @@ def _place(incidents: list[Incident]) -> dict[UUID, Words]:
     known = {pk: rest for pk, *rest in placed.values_list("pk", "model", "digest")}
     for incident in incidents:
         own = words.get(incident.pk)
-        if known.get(incident.pk) != ([_serving()[0], own.digest] if own else None):
+        if known.get(incident.pk) != ([settings.GROUPING_MODEL, own.digest] if own else None):
             _store_placement(incident, own)
     return words
 
@@ -47,7 +47,7 @@ def _place(incidents: list[Incident]) -> dict[UUID, Words]:
 def _store_placement(incident: Incident, words: Words | None) -> None:
     values = {}
     if words:
-        model, encoder = _serving()
+        model, encoder = settings.GROUPING_MODEL, _encoder()
         values = {"project_id": incident.project_id, "model": model, "digest": words.digest} | {
             part: vector_of(encoder, text).astype(np.float16).tobytes() if text else None
             for part, text in (("cause", words.cause), ("symptom", words.symptom or "-"))
@@ -90,7 +90,7 @@ def _judge(project_id: UUID, words: dict[UUID, Words]) -> None:
             reason=SAYS_THE_SAME,
             automatic=True,
         )
-        for ours, theirs, chance in same_statements(_serving()[1], *words.values())
+        for ours, theirs, chance in same_statements(_encoder(), *words.values())
     ]
     with transaction.atomic():
         lock_until_commit(f"recurrences:{project_id}")
@@ -119,7 +119,9 @@ def _regroup(project_id: UUID) -> None:
     placements = Placement.objects.filter(project=project_id).order_by("incident__number")
     if not placements.exists():
         return
-    if outdated := list(placements.exclude(model=_serving()[0]).values_list("pk", flat=True)):
+    if outdated := list(
+        placements.exclude(model=settings.GROUPING_MODEL).values_list("pk", flat=True)
+    ):
         enqueue("place", outdated, Priority.PLACE, project_id)
         return
     rows = placements.values_list("pk", "cause", "symptom", "incident__service")
@@ -159,11 +161,8 @@ def _vectors(rows: Sequence[bytes]) -> Vectors:
     return np.frombuffer(b"".join(rows), np.float16).reshape(len(rows), -1).astype(np.float32)
 
 
-def _serving() -> tuple[str, Encoder]:
+def _encoder() -> Encoder:
     try:
-        serving = serving_model()
+        return load_encoder(settings.GROUPING_MODEL)
     except ModelUnavailable as reason:
         raise Unavailable(str(reason)) from reason
-    if serving is None:
-        raise Unavailable("Nothing has been embedded yet.")
-    return serving[0].name, serving[1]

@@ -15,7 +15,7 @@ from incidents.recurrences.vectors import cause_words, vector_of
 from memory.review.judge import inference
 from memory.review.judge.causes import same_cause_odds
 from memory.search.encoders import Vectors, load_encoder
-from precedent.settings import EMBEDDING_MODEL
+from precedent.settings import GROUPING_MODEL
 from training.judge.pairs import HERE
 
 _infer = cache(inference.load_model(inference.ADAPTED_MODEL))
@@ -52,7 +52,7 @@ def read_company(file: Path) -> Company:
         parts = {entry.kind: entry.text for entry in reversed(entries)}
         causes.append(cause_words(parts.get("root_cause", ""), parts.get("fix", ""), row["text"]))
         symptoms.append(f"{row['title']}\n{parts.get('symptom', '')}".strip())
-    encoder, names = load_encoder(EMBEDDING_MODEL), [row["service"] for row in rows]
+    encoder, names = load_encoder(GROUPING_MODEL), [row["service"] for row in rows]
     by_cause = np.array([vector_of(encoder, text) * bool(text) for text in causes])
     by_symptom = np.array([vector_of(encoder, text) for text in symptoms])
     groups, services = [row["group"] for row in rows], list(map(names.index, names))

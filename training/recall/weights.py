@@ -15,10 +15,15 @@ from memory.search.ranking.signals import NOT_ENGLISH, Measured, in_other_langua
 from training.recall.cases import LOOK_ALIKE
 from training.recall.trials import Trial
 
-# Strength 0 is where this share of the queries without a precedent get none.
-QUIET = {"one language": 0.915, "across languages": 0.88, "keywords alone": 0.95}
+# Strength 0 is where this share of the queries without a precedent get none: of those in
+# English, and of the rest. Most are hard, since the project holds incidents of the same family.
+QUIET = {
+    "one language": (0.885, 0.91),
+    "across languages": (0.9, 0.925),
+    "keywords alone": (0.95, 0.95),
+}
 # And with cues, this share of those that got none before.
-STILL_QUIET = {"cue": 0.98, "cue alone": 0.995}
+STILL_QUIET = {"cue": (0.98,), "cue alone": (0.995,)}
 # Strength 1 is where this share of the best matches are right, with look-alikes among the queries.
 SURE = 0.99
 # In log odds, so that a small or easy set cannot put the two marks side by side.
@@ -77,7 +82,7 @@ def _example(signals: Signals, texts: Sequence[int], case) -> Example:
     return Example(rows, is_right, bool(case.relevant), case.kind == LOOK_ALIKE)
 
 
-def _fit(examples: list[Example], names: list[str], quiet: float) -> dict[str, float]:
+def _fit(examples: list[Example], names: list[str], quiet: Sequence[float]) -> dict[str, float]:
     widest = max(len(each.is_right) for each in examples)
     given = np.zeros((len(examples), widest, len(names) + 1))
     right, absent = np.zeros((2, len(examples), widest), np.bool_)
@@ -104,10 +109,13 @@ def _fit(examples: list[Example], names: list[str], quiet: float) -> dict[str, f
     weights = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
     odds = odds_of(weights)
     top, is_top_right = odds.max(axis=1), right[np.arange(len(odds)), odds.argmax(axis=1)]
-    weak = np.quantile(top[~has_precedent & ~is_look_alike], quiet)
+    is_allowance = np.array([name == NOT_ENGLISH for name in [*names, ""]])
+    is_english, is_none = ~given[:, 0, is_allowance].any(axis=1), ~has_precedent & ~is_look_alike
+    weak = np.quantile(top[is_none & is_english], quiet[0])
+    if is_allowance.any():
+        weights[is_allowance] += weak - np.quantile(top[is_none & ~is_english], quiet[1])
     # An allowance for other languages never makes a match sure.
-    is_allowance = np.array([name == NOT_ENGLISH for name in [*names, ""]]) & (weights > 0)
-    top = odds_of(weights * ~is_allowance).max(axis=1)
+    top = odds_of(np.where(is_allowance, weights.clip(max=0), weights)).max(axis=1)
     order = np.argsort(-top)
     precision = is_top_right[order].cumsum() / np.arange(1, len(order) + 1)
     strong = top[order][np.flatnonzero(precision >= SURE).max()]

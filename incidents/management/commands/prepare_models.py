@@ -14,10 +14,12 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            load_encoder(settings.EMBEDDING_MODEL, prepare=False)
-        except ModelUnavailable:
-            self.prepare("search", settings.EMBEDDING_MODEL, load_encoder)
+        encoders = {settings.GROUPING_MODEL: "grouping", settings.EMBEDDING_MODEL: "search"}
+        for name, purpose in encoders.items():
+            try:
+                load_encoder(name, prepare=False)
+            except ModelUnavailable:
+                self.prepare(purpose, name, load_encoder)
         if not encoder_folder(settings.READER_MODEL).is_dir():
             self.prepare("reading", settings.READER_MODEL, prepare_encoder)
         if not inference.is_prepared(settings.INFERENCE_MODEL):
