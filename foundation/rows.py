@@ -82,11 +82,12 @@ class Reader(Generic[M]):
     ) -> None:
         self._model, self._related, self._defer = model, related, defer
 
-    def where(self, condition: str, *parameters: object) -> list[M]:
+    def where(self, condition: str, *parameters: object, preamble: str = "") -> list[M]:
+        """`preamble` is a WITH clause, whose parameters come first."""
         select, own, others = self._plan
         shared: dict[object, Model] = {}
         found = []
-        for row in fetch(f"{select} WHERE {condition}", *parameters):
+        for row in fetch(f"{preamble} {select} WHERE {condition}", *parameters):
             instance = own.build(row)
             for key, part in others:
                 if (pk := getattr(instance, key.attname)) is not None:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from foundation.rows import fetch, id_array
 from incidents.models import Incident
-from incidents.record.entries import entries_of, in_force
+from memory.facts.past import facts_at
 from memory.models import Kind, Memory
 
 _MOST_TRUST_CAN_ADD = 0.04
@@ -38,11 +38,10 @@ def standings_of_incidents(
     incidents: Sequence[Incident], as_of: datetime | None
 ) -> dict[UUID, Standing]:
     standings: dict[UUID, Standing] = defaultdict(Standing)
-    if as_of:
-        for pk, entries in entries_of(incidents, as_of).items():
-            standings[pk] = standing_of(*in_force(entries, as_of))
-    elif incidents:
-        for pk, *standing in fetch(_STANDINGS, id_array(i.pk for i in incidents), timezone.now()):
+    if incidents:
+        past, moments = facts_at(as_of)
+        ids, now = id_array(incident.pk for incident in incidents), as_of or timezone.now()
+        for pk, *standing in fetch(past + _STANDINGS, *moments, ids, now):
             standings[pk] = Standing(*standing)
     return standings
 

@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from foundation.rows import Reader, attach, id_array
 from incidents.models import Incident
+from memory.facts.past import read_facts
 from memory.facts.queries import FACTS, as_facts, fact_rows, load_facts
 from memory.models import Kind, Memory, Revision, State
 
@@ -53,16 +54,15 @@ def entries_of(
     if not incidents:
         return entries
     by_id = {incident.pk: incident for incident in incidents}
-    if as_of or any(incident.state != State.CURRENT for incident in incidents):
+    if any(incident.state != State.CURRENT for incident in incidents):
         shown = Q(state=State.CURRENT) | Q(superseded_by__isnull=False)
         for state in {incident.state for incident in incidents}:
             shown |= Q(state=state, thread__in=[i.pk for i in incidents if i.state == state])
         rows = fact_rows(as_of).filter(shown, thread__in=by_id)
         facts = as_facts(rows.order_by("recorded_at", "position"))
     else:
-        facts = _ENTRIES.where(
-            _CURRENT_ENTRIES, id_array(by_id), id_array(lessons_only), id_array(quoted)
-        )
+        ids = map(id_array, (by_id, lessons_only, quoted))
+        facts = read_facts(_ENTRIES, as_of, _CURRENT_ENTRIES, *ids)
     known = _with_successors(facts, as_of)
     for fact in facts:
         assert fact.thread_id is not None
@@ -141,9 +141,4 @@ def _wordings_that_failed(fixes: list[Memory]) -> dict[tuple[UUID, UUID], str]:
 
 def _with_track_record(incidents: Collection[Incident], as_of: datetime | None) -> list[Memory]:
     ids, projects = [i.pk for i in incidents], {i.project_id for i in incidents}
-    if not as_of:
-        return FACTS.where(_TRIED_IN, id_array(projects), id_array(ids))
-    tried = Q(worked_in__overlap=ids) | Q(failed_in__overlap=ids)
-    standing = Q(state=State.CURRENT) | Q(superseded_by__isnull=False)
-    rows = fact_rows(as_of).filter(tried, standing, project__in=projects, kind=Kind.FIX)
-    return as_facts(rows.order_by("recorded_at", "position"))
+    return read_facts(FACTS, as_of, _TRIED_IN, id_array(projects), id_array(ids))

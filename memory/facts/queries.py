@@ -14,7 +14,7 @@ from foundation.pagination import Paging
 from foundation.rows import Reader, id_array
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
-from memory.facts.past import revisions_at
+from memory.facts.past import read_facts, revisions_at
 from memory.models import Memory, Revision, State, Thread
 
 _ORDERS = {
@@ -40,9 +40,7 @@ FACTS = Reader(Memory, related=["service", "thread", "project"], defer=["filed_t
 
 def load_facts(ids: Iterable[UUID], as_of: datetime | None = None) -> list[Memory]:
     """For hot paths, with ids that a query scoped to the project has just found."""
-    if as_of:
-        return as_facts(fact_rows(as_of).filter(memory_id__in=ids))
-    return FACTS.where("memory_memory.id = ANY(%s)", id_array(ids))
+    return read_facts(FACTS, as_of, "memory_memory.id = ANY(%s)", id_array(ids))
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:

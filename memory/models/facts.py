@@ -76,6 +76,11 @@ def _by_successor(name: str) -> models.Index:
     return models.Index(fields=["superseded_by"], condition=superseded, name=name)
 
 
+def _of_reused_fixes(name: str) -> models.Index:
+    reused = models.Q(worked_count__gt=1) | models.Q(failed_count__gt=0)
+    return models.Index(fields=["project"], condition=reused, name=name)
+
+
 class Memory(PublicModel, FactFields):
     """One fact. Write it only through `memory.store.changes`, which keeps history and search."""
 
@@ -91,11 +96,7 @@ class Memory(PublicModel, FactFields):
         indexes = [
             models.Index(fields=["project", "-recorded_at"], name="memory_by_time"),
             models.Index(fields=["fingerprint"], name="memory_by_fingerprint"),
-            models.Index(
-                fields=["project"],
-                condition=models.Q(worked_count__gt=1) | models.Q(failed_count__gt=0),
-                name="reused_fixes",
-            ),
+            _of_reused_fixes("reused_fixes"),
             models.Index(
                 fields=["service"],
                 condition=models.Q(state="current", kind__in=["constraint", "gotcha"]),
@@ -118,6 +119,7 @@ class Revision(FactFields, Authorship):
         indexes = [
             models.Index(fields=["project", "at"], name="revision_by_time"),
             _by_successor("revision_by_successor"),
+            _of_reused_fixes("revisions_of_reused_fixes"),
         ]
 
     def as_fact(self) -> Memory:

@@ -52,13 +52,15 @@ class Shortlist:
     probe: Probe | None
     visible: VisiblePassages
     estimate: Callable[[Outline], Floats]
+    # What the searches last named in the whole project, before any filter.
+    unfiltered: list[Found] | None = None
 
     def rows(self, limit: int) -> tuple[list[Row], Slots]:
         """Each way of searching costs more than the last, and finds what a filter hid from it."""
         few = self.visible.ids(most=MOST_SCANNED) if self.visible.may_be_few else None
         if few is not None and len(few) < MOST_SCANNED:
             return self._read_best(*self._search(limit, self.corpus.slots_of(few)), limit)
-        if few is None and not self.visible.splits_groups:
+        if few is None and not self.visible.may_hide_most:
             searches, cosines = self._search(limit)
             finalists = self._finalists(searches, cosines, limit)
             rows, slots = self._read(finalists)
@@ -73,7 +75,7 @@ class Shortlist:
 
     def glance(self) -> tuple[list[Row], Slots]:
         """Only the likeliest groups: enough to tell whether there is a match."""
-        ranked, _ = self._ranked(GLANCED * PASSAGES_PER_GROUP, size=0)
+        ranked = self.unfiltered or self._ranked(GLANCED * PASSAGES_PER_GROUP, size=0)[0]
         first = [self._within(s, self._groups_of(s)[:GLANCED]) for s, _ in ranked]
         return self._read(np.concatenate(first))
 
@@ -98,7 +100,10 @@ class Shortlist:
             nearest = nearest_passages(self.probe, self.project_id, depth, allowed, size)
             ranked.append(Found(self.corpus.slots_of(list(nearest)), len(nearest) >= depth))
         by_keyword = self.matches.result().best(depth, among)
-        return [*ranked, Found(by_keyword, len(by_keyword) >= depth)], nearest
+        ranked.append(Found(by_keyword, len(by_keyword) >= depth))
+        if among is None:
+            self.unfiltered = ranked
+        return ranked, nearest
 
     def _first_groups(self, found: Found, limit: int) -> Found:
         seeds = self._within(found.seeds, self._groups_of(found.seeds)[: limit + SPARE_GROUPS])

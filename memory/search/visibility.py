@@ -52,10 +52,13 @@ class VisiblePassages:
     def __init__(self, project_id: UUID, filters: FactFilter, reworded: UUID | None = None) -> None:
         self._project_id, self._as_of, self._reworded = project_id, filters.as_of, reworded
         chosen = filters.chosen().keys()
-        self.is_default = not filters.narrows and not chosen
+        self.is_default = not filters.narrows and chosen <= {"as_of"}
         self.may_be_few = not chosen.isdisjoint(_SELECTIVE)
+        self.may_hide_most = not chosen.isdisjoint({"after", "before", *_OF_SINGLE_FACTS})
         self.splits_groups = not chosen.isdisjoint(_OF_SINGLE_FACTS)
-        self._owned = _owned_by_default() if self.is_default else _owned(filters, project_id)
+        self._owned = (
+            _owned_by_default(self._as_of) if self.is_default else _owned(filters, project_id)
+        )
 
     def ids(self, *, among: Iterable[int] | None = None, most: int | None = None) -> list[int]:
         if among is None:
@@ -92,15 +95,16 @@ class VisiblePassages:
             return list(cursor.fetchall())
 
 
-def _owned_by_default() -> Statement:
-    """The usual search is compiled once. Its only changing parameter is the time, for expiry."""
-    sql, parameters = _compiled_default()
-    return sql, [timezone.now() if isinstance(each, datetime) else each for each in parameters]
+def _owned_by_default(as_of: datetime | None) -> Statement:
+    """The usual search is compiled once. Its only changing parameter is the time."""
+    sql, parameters = _compiled_default(is_past=as_of is not None)
+    moment = as_of or timezone.now()
+    return sql, [moment if isinstance(each, datetime) else each for each in parameters]
 
 
 @cache
-def _compiled_default() -> Statement:
-    return _owned(FactFilter())
+def _compiled_default(*, is_past: bool) -> Statement:
+    return _owned(FactFilter(as_of=timezone.now() if is_past else None))
 
 
 def _owned(filters: FactFilter, project_id: UUID | None = None) -> Statement:
