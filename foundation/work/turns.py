@@ -12,6 +12,8 @@ from foundation.work.queue import Priority
 # For how long work gives way to its project's more urgent work before it gets a batch in.
 _PATIENCE: dict[int, float] = {Priority.EMBED: 0, Priority.IMPORT: 1, Priority.EMBED_BULK: 2}
 _USUAL_PATIENCE = 30
+# One long batch uses up a project's share for as long again. Its new facts must not pay for that.
+_LONGEST_EMBEDDING_WAIT = 2
 
 # It hops along the index from line to line, so that a long backlog costs no more than a short one.
 _FIRST_DUE = """
@@ -57,9 +59,10 @@ class Turns:
         self._seconds_used = {owner: used.get(owner, level) for owner in owners}
         self._overdue_at = {line: overdue_at.get(line, now + _patience(line)) for line in lines}
 
-        def place(line: Line) -> tuple[float, bool, bool]:
-            is_overdue = self._overdue_at[line] <= now
-            return self._seconds_used[line.owner], line.owner in used, not is_overdue
+        def place(line: Line) -> tuple[bool, float, bool, bool]:
+            late = now - self._overdue_at[line]
+            is_pressing = line.priority == Priority.EMBED and late >= _LONGEST_EMBEDDING_WAIT
+            return not is_pressing, self._seconds_used[line.owner], line.owner in used, late < 0
 
         return sorted(lines, key=place)
 

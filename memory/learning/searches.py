@@ -19,7 +19,7 @@ _ONE_SHIFT = timedelta(hours=12)
 _MOST_READ = 40
 _MOST_KEPT = 5
 # On the model's scale. docs/recall-quality.md gives what it lets through.
-SAME_PROBLEM = 0.6
+SAME_PROBLEM = 0.7
 
 
 @dataclass(frozen=True)

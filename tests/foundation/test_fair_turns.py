@@ -46,6 +46,13 @@ def test_an_idle_project_goes_next_but_has_saved_up_no_time(serve):
     assert served[0] == new and served.count(new) == 5
 
 
+def test_new_facts_do_not_wait_out_their_projects_one_long_batch(serve):
+    other, long = Line("import", "a", Priority.IMPORT), Line("compare", "b", Priority.COMPARE)
+    serve({long: 60, other: 1}, 1)
+    new_facts = Line("embed", "b", Priority.EMBED)
+    assert serve({other: 1, new_facts: 0.1}, 4) == [other, other, new_facts, other]
+
+
 def test_an_import_is_not_starved_by_its_own_projects_urgent_work(serve):
     urgent, bulk = Line("compare", "a", Priority.COMPARE), Line("import", "a", Priority.IMPORT)
     assert bulk in serve({urgent: 0.5, bulk: 0.5}, 4)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from training.recall.adapter import fit_adapter
 from training.recall.lines import fit_lines
-from training.recall.measure import report
+from training.recall.measure import report, report_same_problem
 from training.recall.trials import FITTING, HELD_OUT, taught, trials, untaught
 from training.recall.weights import fit_weights
 
@@ -27,6 +27,7 @@ def main() -> None:
     print("On the sets that were fitted:" if args.parts else "On the held-out sets:")
     with_cues = list(taught(args.corpus, sets))
     report(chain(trials(args.corpus, sets), map(untaught, with_cues), with_cues))
+    report_same_problem(sets.teams)
 
 
 main()

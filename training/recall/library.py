@@ -87,7 +87,7 @@ class Library:
         """The query, its candidates, and the text that each of their threads is."""
         corpus, encoder = self._corpus, load_encoder(settings.EMBEDDING_MODEL)
         query = prepare_query(typed, corpus, corpus.language)
-        matches, cosines = Matches(corpus, query.terms), self.vectors @ _query_vector(query.text)
+        matches, cosines = Matches(corpus, query.terms), self.vectors @ query_vector(query.text)
         ranked = (np.argsort(-cosines)[:200], matches.best(200))
         named = [list(dict.fromkeys(self.texts[each].tolist()))[:SHORTLIST] for each in ranked]
         slots = np.flatnonzero(np.isin(self.texts, named[0] + named[1]))
@@ -98,7 +98,7 @@ class Library:
 
 
 @cache
-def _query_vector(text: str) -> Vectors:
+def query_vector(text: str) -> Vectors:
     name = settings.EMBEDDING_MODEL
     return _kept((encoder_folder(name), text), lambda: load_encoder(name).encode_query(text))
 

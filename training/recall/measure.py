@@ -4,11 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
+from django.conf import settings
 
+from memory.learning.searches import SAME_PROBLEM
+from memory.search.encoders import load_encoder
 from memory.search.ranking.calibration import SCORE_AT_STRONG, SCORE_AT_WEAK
 from memory.search.ranking.fusion import score
-from training.recall.cases import LOOK_ALIKE
-from training.recall.trials import Trial
+from memory.search.ranking.passages import LONGEST_PASSAGE
+from memory.search.ranking.query import searched_words
+from memory.search.ranking.scale import scale_of
+from training.recall.cases import LOOK_ALIKE, team
+from training.recall.library import embedded, query_vector
+from training.recall.trials import LANGUAGES, Trial
 
 FIGURES = ("hit1", "hit5", "found", "quiet", "strong", "right")
 _APART = ("translated", "again", "line", "trace")
@@ -35,3 +42,18 @@ def report(trials: Iterable[Trial]) -> None:
     for name, flags in marks.items():
         shares = (f"{np.mean(flags[each]):.2f}" if flags[each] else "" for each in FIGURES)
         print(f"| {name} | {len(flags['hit1'])}, {len(flags['quiet'])} |", " | ".join(shares), "|")
+
+
+def report_same_problem(teams: Iterable[str]) -> None:
+    """Which searches a closeout would take to be about what it tells."""
+    encoder, own, others = load_encoder(settings.EMBEDDING_MODEL), [], []
+    for texts, asked in (team(name, language) for name in teams for language in LANGUAGES):
+        told = embedded([f"{each.title}\n{each.text}"[:LONGEST_PASSAGE] for each in texts])
+        for case in (case for case in asked if case.relevant):
+            cosines = told @ query_vector(searched_words(case.query))
+            is_about = scale_of(encoder).meaning(cosines) >= SAME_PROBLEM
+            own.append(is_about[min(case.relevant)])
+            others.extend(np.delete(is_about, min(case.relevant)))
+    print(
+        f"A closeout takes {np.mean(own):.2f} of its searches, {np.mean(others):.2f} of others"
+    )

@@ -77,7 +77,9 @@ def taught(corpus: Path, sets: Sets) -> Iterator[Trial]:
 
 
 def untaught(trial: Trial) -> Trial:
-    return Trial(f"{trial.name}, without the cues", trial.library.without_cues(), trial.cases)
+    return Trial(
+        trial.name.replace("taught", "untaught"), trial.library.without_cues(), trial.cases
+    )
 
 
 def _strangers(other: Cases) -> list[Case]:

@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -27,7 +28,7 @@ def test_first_run_kill_and_restart(tmp_path, run_precedent, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Too long for a socket address, awkward in a URL, and under folders that only we can open.
     data = tmp_path / ("a long name, with ü & more " * 4) / "data"
-    with LiveServer(data) as server:
+    with LiveServer(data, "--web-processes=2") as server:
         wait_for(lambda: "one-time link" in server.log(), "the set-up link")
         link = re.search(r"one-time link:\s+(\S+)", server.log())[1]
         assert server.client().get(link).status_code == 200
@@ -41,12 +42,16 @@ def test_first_run_kill_and_restart(tmp_path, run_precedent, monkeypatch):
         api = server.client(made.stdout.strip())
         api.post("/add", json={"text": FACT, "kind": "note"}).raise_for_status()
 
+        web = psutil.Process(server.pid_of("web server")).children()
+        assert sum("--multiprocessing-fork" in each.cmdline() for each in web) == 2
+
         second = run_precedent("up", "--data-dir", data, "--port", server.port, code=1)
         assert f"already running on {data} (process {server.process.pid}" in second.stderr
 
         first_family = everything_under(server)
         server.process.kill()
         server.process.wait()
+        server.flags = ()
         # Any attempt to use the network now fails.
         closed = {"HF_HUB_OFFLINE": "1", "PRECEDENT_CONDA_CHANNEL": (tmp_path / "none").as_uri()}
         server.environment |= closed
@@ -109,3 +114,13 @@ def test_a_reset_link_opens_on_the_running_server(live, live_project, run_preced
     [line] = [json.loads(line) for line in live.log().splitlines() if request_id in line]
     assert (line["method"], line["status"]) == ("GET", 200)
     assert max(link.split("/"), key=len) not in live.log()
+
+
+def test_writers_that_had_to_wait_are_each_served_once(live_project):
+    def add(number):
+        body = {"text": f"Invented rule {number}", "kind": "note"}
+        return live_project.api.post("/add", json=body).json()["results"][0]["folded"]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert not any(pool.map(add, range(32)))
+    assert live_project.api.get("/list").json()["count"] == 32
