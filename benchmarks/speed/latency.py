@@ -60,7 +60,7 @@ def time_filters(bench: Bench, size: int, queries: list[str], service: str) -> I
         "": {},
         "one kind": {"kind": "fix"},
         "one small service": {"service": service},
-        "one year of six or more": {"after": "2021-01-01", "before": "2022-01-01"},
+        "one year": {"after": "2021-01-01", "before": "2022-01-01"},
         "`as_of`": {"as_of": moment},
     }
     times = defaultdict(list)

@@ -17,6 +17,8 @@ MOST_FROM_INDEX = 1000
 # pgvector's default of 40 misses much. The speed benchmark checks what these keep of an exact scan.
 LEAST_SEARCH_WIDTH = 100
 WIDTH_PER_ROOT_OF_SIZE = 0.75
+# At a million vectors, twice this costs twice the time and finds no more.
+MOST_SEARCH_WIDTH = 400
 
 
 class Probe:
@@ -69,9 +71,8 @@ def nearest_passages(
     """
     exact = among is not None or limit > MOST_FROM_INDEX
     narrowing = "" if among is None else f"AND passage_id = ANY('{id_array(among)}')"
-    width = min(
-        max(limit, LEAST_SEARCH_WIDTH, int(WIDTH_PER_ROOT_OF_SIZE * size**0.5)), MOST_FROM_INDEX
-    )
+    for_size = min(int(WIDTH_PER_ROOT_OF_SIZE * size**0.5), MOST_SEARCH_WIDTH)
+    width = min(max(limit, LEAST_SEARCH_WIDTH, for_size), MOST_FROM_INDEX)
     column = "vector" if exact else indexed_column(probe.model)
     with connection.cursor() as cursor:
         # Sent together, the two statements share a transaction, which ends the setting.
