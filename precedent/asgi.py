@@ -2,6 +2,7 @@ import gc
 import logging
 import multiprocessing
 import os
+import sys
 import threading
 from importlib import import_module
 
@@ -39,6 +40,9 @@ def build_application() -> ASGIApp:
     # searches, and a single search sets off several smaller collections.
     gc.freeze()
     gc.set_threshold(20_000)
+    # A search gives up Python's lock about a hundred times. Beside a large write, it would wait
+    # the usual 5 ms for it each time.
+    sys.setswitchinterval(0.0001)
     return behind_proxies(observed(QueueingHandler()))
 
 

@@ -2,7 +2,7 @@ from threading import Thread
 
 import pytest
 
-from tests.incidents.alerts.senders import Chat
+from tests.chat import Chat
 
 
 @pytest.fixture

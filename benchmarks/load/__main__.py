@@ -39,6 +39,7 @@ def main():
         f"--web-processes={args.web_processes}",
         port=args.port,
         PRECEDENT_PRIVATE_DESTINATIONS="127.0.0.1/32",
+        PRECEDENT_ALERT_STORM_SIZE="100000",  # Or later alerts would be folded, and not briefed.
     ) as server:
         bench = Bench(server, args.corpus, args.vectors or args.data_dir / "benchmark-vectors")
         if burdens := [name for name in args.parts if name in BURDENS]:

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from itertools import cycle, islice
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -10,7 +11,7 @@ from uuid import uuid4
 from benchmarks.load.burdens import BURDENS
 from benchmarks.speed.figures import Figure, median_ms, p95_ms
 from benchmarks.speed.latency import LIMIT, RECALL
-from tests.incidents.alerts.senders import Chat, alert
+from tests.chat import Chat
 
 FACTS = 2000
 READS_PER_ALERT = 8
@@ -46,7 +47,14 @@ class Bystander:
     def _seconds_until_briefed(self, summary):
         """Each is for another service, so that none folds into an earlier one."""
         name, told, began = uuid4().hex[:8], len(self._chat.texts), time.perf_counter()
-        delivery = {"version": "4", "alerts": [alert(f"Alert{name}", summary, service=name)]}
+        alert = {
+            "status": "firing",
+            "labels": {"alertname": f"Alert{name}", "service": name, "severity": "critical"},
+            "annotations": {"summary": summary},
+            "startsAt": datetime.now(UTC).isoformat(),
+            "fingerprint": name,
+        }
+        delivery = {"version": "4", "alerts": [alert]}
         self._sender.post(self._path, json=delivery).raise_for_status()
         while len(self._chat.texts) == told and time.perf_counter() - began < LONGEST_WAIT:
             time.sleep(0.01)

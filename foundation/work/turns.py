@@ -10,7 +10,7 @@ from foundation.rows import fetch
 from foundation.work.queue import Priority
 
 # For how long work gives way to its project's more urgent work before it gets a batch in.
-_PATIENCE: dict[int, float] = {Priority.EMBED: 0, Priority.IMPORT: 1, Priority.EMBED_BULK: 2}
+_PATIENCE: dict[int, float] = {Priority.EMBED: 0, Priority.IMPORT: 0.5, Priority.EMBED_BULK: 2}
 _USUAL_PATIENCE = 30
 # One long batch uses up a project's share for as long again. Its new facts must not pay for that.
 _LONGEST_EMBEDDING_WAIT = 2
