@@ -24,7 +24,11 @@ def time_import(checkout, corpus):
         for row in read_lines(corpus)
     ]
     code = os.pathsep.join([str(checkout), str(checkout / "client")])
-    with tempfile.TemporaryDirectory() as folder, LiveServer(folder, PYTHONPATH=code) as server:
+    own = {"PYTHONPATH": code}
+    if checkout != ROOT:
+        # An earlier release may not read the models as this one exports them.
+        own["PRECEDENT_CACHE_DIR"] = str(checkout / ".cache")
+    with tempfile.TemporaryDirectory() as folder, LiveServer(folder, **own) as server:
         names = ("--data-dir", folder, "--org=Benchmark", "--project=import", "--scope=admin")
         command = [*PRECEDENT, "admin", "create-key", *names]
         key = subprocess.check_output(command, env=server.environment, text=True).split()[-1]

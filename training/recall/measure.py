@@ -54,6 +54,4 @@ def report_same_problem(teams: Iterable[str]) -> None:
             is_about = scale_of(encoder).meaning(cosines) >= SAME_PROBLEM
             own.append(is_about[min(case.relevant)])
             others.extend(np.delete(is_about, min(case.relevant)))
-    print(
-        f"A closeout takes {np.mean(own):.2f} of its searches, {np.mean(others):.2f} of others"
-    )
+    print(f"A closeout takes {np.mean(own):.2f} of its searches, {np.mean(others):.2f} of others")

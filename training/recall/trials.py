@@ -52,7 +52,7 @@ def trials(corpus: Path, sets: Sets) -> Iterator[Trial]:
         texts, asked = cases.stories(sets.stories, as_facts=as_facts)
         library = index(texts)
         yield Trial(f"short {label}", library, asked)
-        for size, count in ((24, 8), (5, 9), (1, 20)):
+        for size, count in ((len(texts) // 2, 8), (5, 9), (1, 20)):
             yield from _smaller(
                 f"short {label}, {size} of them", library, asked, size, count, chance
             )

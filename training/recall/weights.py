@@ -18,8 +18,8 @@ from training.recall.trials import Trial
 # Strength 0 is where this share of the queries without a precedent get none: of those in
 # English, and of the rest. Most are hard, since the project holds incidents of the same family.
 QUIET = {
-    "one language": (0.885, 0.91),
-    "across languages": (0.9, 0.925),
+    "one language": (0.87, 0.91),
+    "across languages": (0.9, 0.91),
     "keywords alone": (0.95, 0.95),
 }
 # And with cues, this share of those that got none before.
