@@ -97,5 +97,6 @@ def _smaller(
         inside = [replace(c, relevant=c.relevant & held) for c in asked if c.relevant & held]
         inside = chance.sample(inside, min(len(inside), 40))
         outside = [case for case in asked if not case.relevant & held and case.kind != LOOK_ALIKE]
-        outside = [replace(c, relevant=frozenset()) for c in chance.sample(outside, len(inside))]
+        outside = chance.sample(outside, min(len(outside), len(inside)))
+        outside = [replace(case, relevant=frozenset()) for case in outside]
         yield Trial(name, library.only(sorted(held)), inside + outside)

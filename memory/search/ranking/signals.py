@@ -93,7 +93,8 @@ class Measured:
         return {
             **alike_throughout(self._query, first, shared, lengths, self.wording, rivals),
             "lacks the error": self.lacks_codes.astype(np.float64),
-            "has another error": self.lacks_codes * best(1.0 * evidence.names_error, thread),
+            "has another error": self.lacks_codes
+            * best(evidence.names_error.astype(float), thread),
             "second meaning": second,
             "symptom's meaning": np.where(np.isinf(symptom), first - _WITHOUT_SYMPTOM, symptom),
             "passage's wording": best(self.shared, thread),
