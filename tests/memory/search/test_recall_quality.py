@@ -9,7 +9,7 @@ STORIES = read_stories("tuning")
 HANG = "Symptoms: The month-end report never finishes and the page spins."
 
 
-@pytest.mark.parametrize(("embedded", "found", "fires"), [(True, 0.9, 0.2), (False, 0.75, 0.04)])
+@pytest.mark.parametrize(("embedded", "found", "fires"), [(True, 0.9, 0.1), (False, 0.75, 0.04)])
 def test_a_small_project_finds_recurrences_and_is_silent_on_the_rest(api, embedded, found, fires):
     filed = {api.file(**story.as_incident())["id"]: story for story in STORIES[::6]}
     if embedded:
