@@ -25,7 +25,7 @@ QUIET = {
 # And with cues, this share of those that got none before.
 STILL_QUIET = {"cue": (0.98,), "cue alone": (0.995,)}
 # Strength 1 is where this share of the best matches are right, with look-alikes among the queries.
-SURE = 0.99
+SURE = 0.995
 # In log odds, so that a small or easy set cannot put the two marks side by side.
 LEAST_SPAN = 7
 # More of these must never lower a score.

@@ -15,6 +15,7 @@ from memory.search.ranking.signals import NOT_ENGLISH, Measured, alike_throughou
 from memory.search.ranking.words import ENGLISH
 
 OTHER_CODE = 0.75  # What is left of a match that has none of the query's error codes.
+SAME_SYMPTOM = 1.15  # What a match gains whose symptom holds every word of the query.
 # Other languages get an allowance, which makes a match worth a look but never makes it sure.
 MOST_BY_ALLOWANCE = 0.7
 ALL_WORDS = 0.05  # The least strength of a passage that holds every word, per unit of wording.
@@ -55,6 +56,8 @@ def strengths(query: Query, evidence: Evidence) -> tuple[Floats, Floats]:
     threads = _or_by_words(threads, of_threads, np.bincount(thread, pending) > 0)
     threads = np.where(measured.lacks_codes, np.minimum(threads, OTHER_CODE * threads), threads)
     least = _least_deserved(query, measured)
+    is_repeated = np.bincount(thread, np.isfinite(least) & (evidence.kind == "symptom")) > 0
+    threads = np.where(is_repeated, SAME_SYMPTOM * threads, threads)
     threads = np.maximum(threads, best(least, thread))
     behind = best(own, thread)[thread] - own
     return np.maximum(threads[thread] - behind, least), threads
