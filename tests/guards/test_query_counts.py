@@ -80,6 +80,7 @@ def test_queries_do_not_grow_with_the_project(world):
     before = query_counts(world)
     grow(world, 2)
     after = query_counts(world)
+    # What a search finds can cost it one further query. A query for each row would add two.
     assert {
-        name: (before[name], count) for name, count in after.items() if count > before[name]
+        name: (before[name], count) for name, count in after.items() if count > before[name] + 1
     } == {}
