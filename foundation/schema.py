@@ -14,6 +14,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -141,6 +142,11 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+WebAddress = Annotated[
+    Line,
+    Field(pattern=r"^(https?://\S+)?$"),
+    described("a web address such as https://wiki.example.com/postmortems"),
+]
 # Lets a list field take "a,b" too.
 COMMAS = BeforeValidator(_split_commas)
 

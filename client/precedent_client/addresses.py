@@ -6,6 +6,7 @@ from precedent_client.errors import UsageError
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _INCIDENT_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
+_RUNBOOK_LABEL = re.compile(r"RB-[0-9]+", re.IGNORECASE)
 
 
 def is_id(name: str) -> bool:
@@ -19,5 +20,7 @@ def fact_path(name: str) -> str:
 
 
 def record_path(name: str) -> str:
-    """A fact by its id, or an incident by its label."""
+    """A fact by its id, or an incident or a runbook by its label."""
+    if _RUNBOOK_LABEL.fullmatch(name):
+        return f"/api/v1/runbooks/{name}/"
     return f"/api/v1/incidents/{name}/" if _INCIDENT_LABEL.fullmatch(name) else fact_path(name)

@@ -24,6 +24,10 @@ VERDICTS = {
     ("no_match", None): "No precedent is recorded for this.",
 }
 SERVICE_NOTES = "Worth knowing about this service"
+ONLY_A_RUNBOOK = "No precedent is recorded, but a runbook may fit: check that before following it."
+OPEN_FOLLOW_UPS = "Follow-ups still open from before"
+# Why a runbook was archived. If its file returns, so does it.
+FILE_IS_GONE = "Its file was removed"
 
 
 def verdict(reply: Json) -> str:
@@ -33,6 +37,9 @@ def verdict(reply: Json) -> str:
         filters = ", ".join(hidden["filters"])
         name = hidden["incident_label"] or f"the fact {hidden['memory_id']}"
         return f"A filter hid a match: {name}. Ask again without {filters}.{mention}"
+    hits = (hit for name in ("incidents", "memories", "results") for hit in reply.get(name, ()))
+    if reply.get("runbooks") and all(hit["weak"] for hit in hits):
+        return ONLY_A_RUNBOOK + mention
     return VERDICTS[reply["recommendation"], reply["advice"]] + mention
 
 
@@ -58,6 +65,11 @@ def standing(fact: Json) -> list[str]:
     if fact["failed_count"]:
         marks.append(f"failed {counted(fact['failed_count'], 'time')}")
     return marks
+
+
+def reviewed(runbook: Json) -> str:
+    day = runbook["reviewed_at"][:10]
+    return f"STALE, last reviewed {day}" if runbook["stale"] else f"reviewed {day}"
 
 
 def by_usefulness(facts: list[Json]) -> list[Json]:

@@ -3,7 +3,7 @@
 import http.client
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -11,6 +11,7 @@ from precedent_client import API_VERSION, __version__, config, sessions
 from precedent_client.errors import ApiError, CommandError, Exit
 
 Json = dict[str, Any]
+_PAGE = 500
 DEFAULT_TIMEOUT = 60.0
 
 
@@ -48,6 +49,13 @@ class Server:
         """Empty values are left out of the query, and a list repeats its name."""
         given = {name: value for name, value in query.items() if value not in (None, "", [])}
         return self.call("GET", f"{path}?{urlencode(given, doseq=True)}" if given else path)
+
+    def every(self, path: str) -> Iterator[Json]:
+        """All the results of a list, a page at a time."""
+        offset = 0
+        while page := self.get(path, limit=_PAGE, offset=offset)["results"]:
+            yield from page
+            offset += len(page)
 
     def post(self, path: str, body: Json | None = None) -> Any:
         return self.call("POST", path, body or {})

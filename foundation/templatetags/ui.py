@@ -23,7 +23,8 @@ _WORDS_BY_TONE = {
     "warn": "warning_sign gotcha warning paused expired stale snoozed high duplicate pending "
     "review_suggestions",
     "bad": "failed error deleted disputed contradiction critical wrong revoked firing unresolved",
-    "info": "symptom hypothesis next_step info open in_progress investigating running draft",
+    "info": "symptom hypothesis next_step info open in_progress investigating running draft "
+    "runbook",
     "accent": "root_cause decision constraint admin lead",
 }
 TONES = {word: tone for tone, words in _WORDS_BY_TONE.items() for word in words.split()}

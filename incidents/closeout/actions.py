@@ -14,13 +14,13 @@ from incidents.closeout.schemas import Action, Closeout, Touch
 from incidents.closeout.splitting import shortfalls
 from incidents.models import Incident
 from incidents.record.actions.edit import store_fields
-from incidents.record.actions.entries import read_lessons, store_entries
+from incidents.record.actions.entries import extend, read_lessons
 from incidents.record.actions.file import read_filing, store_filing
 from incidents.record.actions.link import relate
 from incidents.record.queries import incidents_of, surviving_incident
 from incidents.record.replies import Presenter
 from incidents.record.schemas import NewIncident
-from incidents.record.status import on_closeout
+from incidents.record.status import OPEN_STATUSES, on_closeout
 from memory.facts.queries import find_fact
 from memory.facts.schemas import FactEdit
 from memory.learning.actions import teach, teach_reuse
@@ -133,7 +133,7 @@ def _extend(change: Change, incident: Incident, closeout: Closeout, facts: list[
     check_revision(incident.revision, closeout.revision, "incident")
     if incident.state == State.DRAFT:
         set_thread_state(change, incident, State.CURRENT)
-    store_entries(change, incident, facts)
+    extend(change, incident, facts, closeout, has_ended=closeout.status not in OPEN_STATUSES)
     store_fields(change, incident, closeout)
 
 

@@ -36,6 +36,7 @@ _PROMPTS: dict[str, str] = {
     Kind.ROOT_CAUSE: "What caused it?",
     Kind.FIX: "What ended it? Name the commit or the pull request.",
     Kind.WARNING_SIGN: "What would show it coming next time?",
+    Kind.NEXT_STEP: "What is left to do? One a line, such as: Add an alert (@owner, 1 March)",
 }
 # Each row is four fields, and Django reads at most a thousand.
 MOST_ROWS = 200
@@ -129,7 +130,8 @@ class CloseoutForm:
 
     def rows_to_show(self, recorded: set[str], extra: bool) -> list[Row]:
         """What was typed, and a blank row for each usual kind that is still missing."""
-        covered = recorded | {row.kind for row in self.rows}
+        # A next step on the timeline was a handover, and is no follow-up.
+        covered = recorded - {Kind.NEXT_STEP} | {row.kind for row in self.rows}
         rows = [*self.rows, *(Row(kind) for kind in _PROMPTS if kind not in covered)]
         return [*rows, Row(Kind.GOTCHA)] if extra or not rows else rows
 

@@ -11,10 +11,13 @@ from pydantic import Field
 
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
-from incidents.models import Status
+from incidents.models import FollowUp, Status
 from incidents.record.dismissed import dismissed_among
+from incidents.record.follow_ups import follow_ups_of
 from incidents.record.queries import incidents_of
-from memory.models import Access, Finding, Kind, Memory, Origin, State
+from incidents.synthesis.patterns.unheeded import Unheeded, unheeded_follow_ups
+from memory.models import Access, Finding, Kind, Memory, State
+from memory.models.vocabulary import DOCUMENTS
 from memory.review.scope import open_findings
 
 LISTED = 10
@@ -83,6 +86,9 @@ class Dashboard(Reply):
     missed_searches: list[MissedSearch]
     without_closeout_count: int
     without_closeout: list[MissingCloseout]
+    open_follow_ups: int
+    overdue_follow_ups: int
+    unheeded: list[Unheeded] = Field(description="Problems that came back with follow-ups open.")
     keys: list[KeyUse]
 
 
@@ -119,6 +125,13 @@ def dashboard(actor: Actor, period: Period) -> Dashboard:
             MissingCloseout(**row, lacks=[kind for kind in _CLOSEOUT_KINDS if not row[kind]])
             for row in unfinished[:LISTED]
         ],
+        **follow_ups_of(actor)
+        .filter(status=FollowUp.Status.OPEN)
+        .aggregate(
+            open_follow_ups=Count("pk"),
+            overdue_follow_ups=Count("pk", filter=Q(due__lt=now.date())),
+        ),
+        unheeded=unheeded_follow_ups(actor),
         keys=_keys(log),
     )
 
@@ -143,7 +156,7 @@ def _freshness(actor: Actor, now: datetime) -> Freshness:
     }
     facts = Memory.objects.filter(project=actor.project, state=State.CURRENT)
     counts = {name: Count("pk", filter=band) for name, band in bands.items()}
-    return Freshness(**facts.exclude(origin=Origin.PROSE).aggregate(**counts))
+    return Freshness(**facts.exclude(origin__in=DOCUMENTS).aggregate(**counts))
 
 
 def _daily(days: list[date], log: QuerySet[Access], findings: QuerySet[Finding]) -> list[DayOfUse]:

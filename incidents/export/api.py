@@ -6,6 +6,7 @@ from accounts.gate.endpoint import endpoint
 from incidents.export import downloads
 from incidents.export.downloads import Download
 from incidents.record.queries import IncidentQuery
+from incidents.runbooks.schemas import RunbookQuery
 from memory.facts.filters import FactFilter
 
 
@@ -19,6 +20,12 @@ def project(actor: Actor) -> Download:
 def incidents_zip(actor: Actor, query: IncidentQuery) -> Download:
     """Export incidents as a zip of Markdown files: all that match, unless `limit` is given."""
     return downloads.incidents_zip(actor, query)
+
+
+@endpoint(Right.READ, media_type=downloads.ZIP)
+def runbooks_zip(actor: Actor, query: RunbookQuery) -> Download:
+    """Export runbooks as a zip of Markdown files: all that match, unless `limit` is given."""
+    return downloads.runbooks_zip(actor, query)
 
 
 @endpoint(Right.READ, media_type=downloads.CSV)
@@ -43,6 +50,7 @@ urlpatterns = [
     path("export/", resource(get=project)),
     path("export/incidents.zip", resource(get=incidents_zip)),
     path("export/incidents.csv", resource(get=incidents_csv)),
+    path("export/runbooks.zip", resource(get=runbooks_zip)),
     path("export/facts.csv", resource(get=facts_csv)),
     path("incidents/<str:incident_id>/markdown/", resource(get=incident)),
 ]

@@ -47,6 +47,8 @@ EXPORTED = [
     Table("fact", "memory.Memory", ("recorded_at", "position", "pk")),
     Table("revision", "memory.Revision", ("memory_id", "number")),
     Table("attempt", "incidents.Attempt", ("created_at", "pk")),
+    Table("runbook", "incidents.Runbook", ("number",)),
+    Table("follow_up", "incidents.FollowUp", ("pk",)),
     Table("link", "memory.Link", ("created_at", "pk"), loose_keys=("source_id", "target_id")),
     Table("reuse", "memory.Reuse", ("pk",)),
     Table("cue", "memory.Cue", ("at", "pk")),

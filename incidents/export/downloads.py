@@ -10,8 +10,9 @@ from asgiref.sync import sync_to_async
 from django.http import FileResponse
 
 from accounts.actor import Actor
-from incidents.export import markdown, project_file, spreadsheets
+from incidents.export import markdown, project_file, runbooks, spreadsheets
 from incidents.record.queries import IncidentQuery
+from incidents.runbooks.schemas import RunbookQuery
 from memory.facts.filters import FactFilter
 
 JSON_LINES, CSV, ZIP, MARKDOWN = (
@@ -50,6 +51,11 @@ def project(actor: Actor) -> Download:
 def incidents_zip(actor: Actor, query: IncidentQuery) -> Download:
     write = partial(markdown.write_markdown_zip, actor, query)
     return _download(f"{actor.project.slug}-incidents.zip", ZIP, write)
+
+
+def runbooks_zip(actor: Actor, query: RunbookQuery) -> Download:
+    write = partial(runbooks.write_runbooks_zip, actor, query)
+    return _download(f"{actor.project.slug}-runbooks.zip", ZIP, write)
 
 
 def incidents_csv(actor: Actor, query: IncidentQuery) -> Download:

@@ -16,6 +16,7 @@ from incidents.export.formats import ATTEMPT, BASIS, EVIDENCE, HEADINGS, INCIDEN
 from incidents.export.project_file import one_moment
 from incidents.models import Attempt, Incident
 from incidents.record.entries import entries_of
+from incidents.record.follow_ups import as_lines
 from incidents.record.queries import IncidentQuery, attempts_in, filter_incidents, get_incident
 from memory.access_log import log_read
 from memory.models import Basis, Memory, Origin, State
@@ -29,7 +30,8 @@ _PROPERTIES = [
 def incident_as_markdown(actor: Actor, name: UUID | str | int) -> tuple[str, str]:
     """A file name, and the text."""
     incident, entries = get_incident(actor, name)
-    return _file_name(incident), _document(incident, entries, list(attempts_in([incident.pk])))
+    attempts, follow_ups = list(attempts_in([incident.pk])), as_lines([incident.pk])
+    return _file_name(incident), _document(incident, entries, attempts, follow_ups)
 
 
 def write_markdown_zip(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> None:
@@ -39,8 +41,9 @@ def write_markdown_zip(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> N
             entries, attempts = entries_of(incidents), defaultdict(list)
             for attempt in attempts_in([incident.pk for incident in incidents]):
                 attempts[attempt.symptom.thread_id].append(attempt)
+            follow_ups = as_lines([incident.pk for incident in incidents])
             for incident in incidents:
-                text = _document(incident, entries[incident.pk], attempts[incident.pk])
+                text = _document(incident, entries[incident.pk], attempts[incident.pk], follow_ups)
                 archive.writestr(_file_name(incident), text)
                 written.append(incident.pk)
     log_read(actor, "export incidents", [], threads=written)
@@ -59,7 +62,12 @@ def _file_name(incident: Incident) -> str:
     return f"{incident.label}-{slugify(incident.title)[:60].strip('-')}".rstrip("-") + ".md"
 
 
-def _document(incident: Incident, entries: Sequence[Memory], attempts: Sequence[Attempt]) -> str:
+def _document(
+    incident: Incident,
+    entries: Sequence[Memory],
+    attempts: Sequence[Attempt],
+    follow_ups: dict[UUID, str],
+) -> str:
     properties = {name: getattr(incident, name) for name in _PROPERTIES}
     properties["service"] = incident.service and incident.service.name
     lines = ["---", f"format: {INCIDENT}", f"label: {incident.label}"]
@@ -69,20 +77,25 @@ def _document(incident: Incident, entries: Sequence[Memory], attempts: Sequence[
     lines += ["---", "", f"# {' '.join(incident.title.split())}"]
     for kind, heading in HEADINGS.items():
         if facts := [f for f in entries if f.kind == kind and f.origin != Origin.ATTEMPT]:
-            lines += ["", f"## {heading}", "", *map(_entry, facts)]
+            lines += [
+                "",
+                f"## {heading}",
+                "",
+                *(_entry(f, follow_ups.get(f.pk, f.text)) for f in facts),
+            ]
     for attempt in attempts:
         if attempt.symptom.state == incident.state:
             lines += ["", f"## {ATTEMPT} {attempt.iteration}", "", *_attempt(attempt)]
     return "\n".join(lines) + "\n"
 
 
-def _entry(fact: Memory) -> str:
+def _entry(fact: Memory, text: str) -> str:
     links = [
         r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text
     ]
     notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
     notes += [(BASIS, INFERRED)] if fact.basis == Basis.INFERRED else []
-    return _item("\n".join([fact.text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
+    return _item("\n".join([text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
 
 
 def _attempt(attempt: Attempt) -> list[str]:

@@ -10,6 +10,7 @@ from incidents.export import downloads
 from incidents.export.downloads import Download
 from incidents.pages.facts import listed_facts
 from incidents.record.queries import IncidentQuery
+from incidents.runbooks.schemas import RunbookQuery
 
 
 def _listed_incidents(request: HttpRequest) -> IncidentQuery:
@@ -40,6 +41,11 @@ def incidents_csv(request: HttpRequest, actor: Actor) -> Download:
 
 
 @project_page()
+def runbooks_zip(request: HttpRequest, actor: Actor) -> Download:
+    return downloads.runbooks_zip(actor, RunbookQuery())
+
+
+@project_page()
 def facts_csv(request: HttpRequest, actor: Actor) -> Download:
     return downloads.facts_csv(actor, listed_facts(request))
 
@@ -54,6 +60,7 @@ urlpatterns = [
     path("export/project.jsonl", project_lines, name="export-project"),
     path("export/incidents.zip", incidents_zip, name="export-markdown"),
     path("export/incidents.csv", incidents_csv, name="export-incidents"),
+    path("export/runbooks.zip", runbooks_zip, name="export-runbooks"),
     path("export/facts.csv", facts_csv, name="export-facts"),
     path("incidents/<int:number>/markdown/", incident, name="incident-markdown"),
 ]

@@ -23,11 +23,11 @@ from foundation.work.queue import Priority, enqueue
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.leftovers import clear_leftovers, require_empty
 from incidents.export.project_file import END
-from incidents.models import Attempt, Incident, PatternChoice, PatternName
+from incidents.models import Incident
 from incidents.upgrade.jobs import CORRECT_RECORDS
 from incidents.upgrade.reuses import record_reuses
 from memory.facts.schemas import NewReference
-from memory.models import Cue, FactFields, Link, Reuse, RowRevision, Thread, ThreadRevision
+from memory.models import FactFields, RowRevision, Thread, ThreadRevision
 from memory.review.scope import comparable_facts
 from memory.search.rebuild import index_project
 from memory.store.changes import begin_change, snapshot
@@ -195,8 +195,7 @@ class _Loader:
 
     def _check_journal(self, fields: Line) -> None:
         """Undo writes what a line says, so it may name only the export's own rows."""
-        kinds = (Attempt, Cue, Link, Reuse, PatternChoice, PatternName)
-        model: Any = {kind._meta.label: kind for kind in kinds}[fields["model"]]
+        model: Any = {table.label: table.model for table in EXPORTED}[fields["model"]]
         journal = model.JOURNAL
         parts = [(fields["key"], journal.key)]
         parts += [(fields[name], journal.values) for name in ("before", "after") if name in fields]

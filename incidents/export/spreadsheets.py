@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import IO
+from uuid import UUID
 
 from accounts.actor import Actor
 from incidents.export.formats import INFERRED_MARK
 from incidents.export.markdown import in_batches
 from incidents.export.project_file import one_moment
 from incidents.record.entries import entries_of
+from incidents.record.follow_ups import as_lines
 from incidents.record.queries import IncidentQuery
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
@@ -77,19 +79,19 @@ def _incident_rows(actor: Actor, query: IncidentQuery) -> Iterator[Row]:
         *("Severity", "Status", "Topics", *_KIND_COLUMNS.values(), "Source URL"),
     )
     for incidents in in_batches(actor, query):
-        entries = entries_of(incidents)
+        entries, follow_ups = entries_of(incidents), as_lines([each.pk for each in incidents])
         for incident in incidents:
             yield (
                 *(incident.label, incident.external_id, incident.title, incident.occurred_at),
                 *(incident.ended_at, incident.service, incident.environment, incident.severity),
                 *(incident.status, ", ".join(incident.topics)),
-                *(_joined(entries[incident.pk], kind) for kind in _KIND_COLUMNS),
+                *(_joined(entries[incident.pk], kind, follow_ups) for kind in _KIND_COLUMNS),
                 incident.source_url,
             )
 
 
-def _joined(facts: list[Memory], kind: Kind) -> str:
-    return "\n\n".join(_in_words(fact) for fact in facts if fact.kind == kind)
+def _joined(facts: list[Memory], kind: Kind, follow_ups: dict[UUID, str]) -> str:
+    return "\n\n".join(follow_ups.get(f.pk) or _in_words(f) for f in facts if f.kind == kind)
 
 
 def _in_words(fact: Memory) -> str:

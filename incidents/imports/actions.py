@@ -11,10 +11,10 @@ from accounts.actor import Actor
 from foundation.errors import Conflict
 from foundation.lookup import find
 from foundation.scrubbing import scrub
+from incidents.extract.dates import DateOrder
 from incidents.imports import tables
 from incidents.imports.jobs import act_as, forget_text, set_going
 from incidents.imports.queries import find_item, lock_import
-from incidents.imports.readers.dates import DateOrder
 from incidents.imports.schemas import DateAnswer, FileCorrection, ItemCorrection
 from incidents.models import Import, ImportFile, ImportItem
 
@@ -147,6 +147,6 @@ def _require_preview(batch: Import) -> None:
 def _again(batch: Import, files: QuerySet[ImportFile], status: str) -> None:
     files.update(unsure_date="")
     batch.items.filter(file__in=files).update(
-        outcome=Outcome.PENDING, external_id="", incident=None
+        outcome=Outcome.PENDING, external_id="", incident=None, runbook=None
     )
     set_going(batch, status)

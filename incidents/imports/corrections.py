@@ -11,8 +11,8 @@ from typing import Any, cast
 
 from django.db.models import Q
 
+from incidents.extract.dates import DateOrder
 from incidents.imports.marks import entry_mark, fact_mark, heading_mark
-from incidents.imports.readers.dates import DateOrder
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import Record, RecordEntry, ending
 from incidents.imports.readers.tables.rows import read_row

@@ -128,6 +128,7 @@ def item_values(item: ItemOut, *, skip: bool) -> dict[str, str]:
         "day": item.occurred_at.date().isoformat() if item.occurred_at else "",
         "entries": _in_words(read_entries(item)),
         "skip": _ticked(skip),
+        "type": item.type,
     }
 
 

@@ -6,14 +6,13 @@ Earlier imports tell how an incident was read, which people may since have retit
 """
 
 import re
-from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from incidents.imports.item_history import ItemHistory
-from incidents.imports.marks import mark
+from incidents.imports.marks import mark, word_overlap
 from incidents.imports.readers.records import Record
 from incidents.models import ImportItem, Incident
 from incidents.record.queries import incidents_of
@@ -154,16 +153,7 @@ def _likeness(record: Record, candidate: Incident, name: str, title: str, headed
 
 
 def _overlap(record: Record, incident: Incident) -> tuple[float, float]:
-    """The share of word pairs in common: of the longer text, and of the shorter."""
     told = [entry.text for entry in record.entries]
     told += [text for a in record.attempts for text in (a.symptom, a.diagnosis, a.fix)]
     stored = Memory.objects.filter(thread=incident).exclude(state=State.SUPERSEDED)
-    new, old = _word_pairs(told), _word_pairs(stored.values_list("text", flat=True))
-    if not new or not old:
-        return 0, 1
-    return len(new & old) / max(len(new), len(old)), len(new & old) / min(len(new), len(old))
-
-
-def _word_pairs(texts: Iterable[str]) -> set[tuple[str, str]]:
-    sentences = (re.findall(r"\w+", text.casefold()) for text in texts)
-    return {pair for words in sentences for pair in zip(words, [*words[1:], ""], strict=False)}
+    return word_overlap(told, stored.values_list("text", flat=True))

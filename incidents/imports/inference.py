@@ -13,13 +13,13 @@ from memory.text.labels import TypedText
 _NO_MODEL = "The reader's model was not ready, so only headings and labels were read."
 
 
-def infer_once(item: ImportItem) -> None:
-    """The result replaces the item's content, so that what is filed is what was previewed."""
+def infer_once(item: ImportItem) -> bool:
+    """Whether it replaced the item's content, so that what is filed is what was previewed."""
     staged = item.content.get("record")
     if not staged or not (staged.get("write_up") or staged.get("messages")):
-        return
+        return False
     if staged.get("write_up") and "entries" in item.corrections:
-        return  # A person typed them before the model's turn came.
+        return False  # A person typed them before the model's turn came.
     record = Record.model_validate(staged)
     if record.messages or record.is_untitled or {"root_cause", "fix"} - _kinds(record.entries):
         if (model := model_at_hand()) is None:
@@ -27,8 +27,9 @@ def infer_once(item: ImportItem) -> None:
         (read_messages if record.messages else read_between_sections)(model, record)
         record.status = ending(record.entries)
     record.write_up, record.messages = "", []
-    item.content = {"record": record.model_dump(mode="json")}
+    item.content["record"] = record.model_dump(mode="json")
     item.save(update_fields=["content"])
+    return True
 
 
 def read_between_sections(model: RoleModel | None, record: Record) -> None:

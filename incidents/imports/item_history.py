@@ -47,6 +47,19 @@ class ItemHistory:
         headed = self._items.filter(heading_mark=self.item.heading_mark)
         return list(headed.exclude(self._still_in_the_upload)[:_MOST])
 
+    @cached_property
+    def _last_headed(self) -> ImportItem | None:
+        standing = self._items.filter(batch__status__in=Import.STANDING)
+        return standing.filter(heading_mark=self.item.heading_mark).first()
+
+    @property
+    def chosen_type(self) -> str:
+        return self._last_headed.chosen_type if self._last_headed else ""
+
+    @property
+    def was_left_out(self) -> bool:
+        return bool(self._last_headed and "skip" in self._last_headed.choices)
+
     def spoken_for(self, external_ids: set[str]) -> set[str]:
         """Those that were filed from something that this upload holds unchanged."""
         filed = self._items.filter(self._still_in_the_upload, external_id__in=external_ids)

@@ -11,6 +11,7 @@ from incidents.imports.filings import filing_of
 from incidents.imports.identity import claims, is_waiting, match
 from incidents.imports.item_history import ItemHistory
 from incidents.imports.readers.records import Record
+from incidents.imports.runbooks import file_runbook, retire_runbook
 from incidents.models import ImportFile, ImportItem, Incident
 from incidents.record.actions.edit import store_fields
 from incidents.record.actions.file import file_incident
@@ -31,6 +32,13 @@ def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -
         item.outcome, item.message = Outcome.SKIPPED, "Left out."
         item.choices, item.remembered = {}, []
         return
+    if read.runbook and read.runbook.is_neither and not (item.chosen_type or item.corrections):
+        item.outcome, item.message = Outcome.SKIPPED, read.runbook.is_neither
+        return
+    if item.type == ImportItem.Type.RUNBOOK:
+        file_runbook(change, item, read, commit=commit)
+        return
+    item.runbook = None
     read.draft |= item.batch.as_drafts
     # A document that was filed undated comes by again when the question has been answered.
     answered = item.incident_id is not None and commit
@@ -64,6 +72,8 @@ def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -
             store_fields(change, incident, IncidentFields(**typed))
         if "entries" in item.corrections:
             _deny_dropped(change, incident, read, record)
+        if is_new and read.runbook:
+            retire_runbook(change, item, read.runbook)
         changed = change.done(incident).changed
         if record.vouched and change.actor.is_person:
             _verify(change, incident)

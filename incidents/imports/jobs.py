@@ -18,6 +18,7 @@ from incidents.imports.inference import infer_once
 from incidents.imports.items import file_item
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import Record
+from incidents.imports.runbooks import settle_type
 from incidents.imports.undo import undo_slice
 from incidents.models import Import, ImportFile, ImportItem
 from memory.store.changes import begin_change
@@ -39,6 +40,9 @@ _WORKED_OUT = (
     "heading_mark",
     "choices",
     "remembered",
+    "type",
+    "chosen_type",
+    "runbook",
 )
 
 
@@ -134,8 +138,11 @@ def _read_some(batch: Import, items: list[ImportItem]) -> list[tuple[ImportItem,
     for item in items:
         item.file = files[item.file_id]
         with _failing_alone(item):
-            infer_once(item)
             record, item.heading_mark = read_content(item.content, item.file)
+            if record.runbook:
+                settle_type(item, record)
+            if item.type == ImportItem.Type.INCIDENT and infer_once(item):
+                record, item.heading_mark = read_content(item.content, item.file)
             records.append((item, record))
         if time.monotonic() > deadline:
             break
@@ -158,7 +165,7 @@ def _failing_alone(item: ImportItem) -> Iterator[None]:
 def _fail(item: ImportItem, message: str) -> None:
     """Its filing was rolled back, so it claims no id and points to no incident."""
     item.outcome, item.message, item.external_id, item.incident = Outcome.FAILED, message, "", None
-    item.choices, item.remembered = {}, []
+    item.choices, item.remembered, item.runbook = {}, [], None
     item.save(update_fields=_WORKED_OUT)
 
 

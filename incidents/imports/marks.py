@@ -1,7 +1,9 @@
-"""Hashes by which a later import knows a row, a document or an entry again. They hold no text."""
+"""How a later import knows a row, a document or an entry again. The hashes hold no text."""
 
 import hashlib
 import json
+import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -51,3 +53,16 @@ def entry_mark(kind: str, text: str, evidence: str) -> str:
 def fact_mark(kind: str, text: str, evidence: str) -> str:
     """As `entry_mark`, but the same for the spellings that the store folds into one fact."""
     return entry_mark(kind, *(words.casefold().removesuffix(".") for words in (text, evidence)))
+
+
+def word_overlap(told: Iterable[str], stored: Iterable[str]) -> tuple[float, float]:
+    """The share of word pairs in common: of the longer text, and of the shorter."""
+    new, old = _word_pairs(told), _word_pairs(stored)
+    if not new or not old:
+        return 0, 1
+    return len(new & old) / max(len(new), len(old)), len(new & old) / min(len(new), len(old))
+
+
+def _word_pairs(texts: Iterable[str]) -> set[tuple[str, str]]:
+    sentences = (re.findall(r"\w+", text.casefold()) for text in texts)
+    return {pair for words in sentences for pair in zip(words, [*words[1:], ""], strict=False)}

@@ -112,7 +112,12 @@ def correct_item(request: HttpRequest, actor: Actor, import_id: UUID, item_id: i
     [item] = present_items([stored])
     values = forms.item_values(item, skip=stored.corrections.get("skip", "skip" in stored.choices))
     context = {"batch": batch, "item": item, "kinds": Kind.choices, "entries": item.entries}
-    context |= {"values": values, "stored": values, "is_corrected": any(stored.choices.values())}
+    context["types"] = [("incident", "An incident"), ("runbook", "A runbook")]
+    context |= {
+        "values": values,
+        "stored": values,
+        "is_corrected": any(stored.choices.values()) or bool(stored.chosen_type),
+    }
     if request.method != "POST":
         return render(request, "imports/item.html", context)
     try:

@@ -26,7 +26,8 @@ def lock_import(actor: Actor, import_id: UUID | str) -> Import:
 
 
 def items_of(batch: Import, query: ItemQuery) -> QuerySet[ImportItem]:
-    items = batch.items.select_related("file", "incident", "incident__service").order_by("id")
+    items = batch.items.select_related("file", "incident", "incident__service", "runbook__fact")
+    items = items.order_by("id")
     items = items.exclude(file__format="export").defer("incident__filed_text")
     return items.filter(outcome__in=query.outcome) if query.outcome else items
 

@@ -8,12 +8,14 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Count, QuerySet
 from django.urls import reverse
+from pydantic import Field
 
 from foundation.schema import Reply
 from incidents.imports.corrections import corrected, read_content
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import RecordAttempt, RecordEntry
 from incidents.models import Import, ImportFile, ImportItem
+from memory.text.runbooks import title_of
 
 _CORRECTIONS = {"title": "title", "occurred_at": "day", "service": "service", "entries": "entries"}
 
@@ -77,6 +79,12 @@ class ImportOut(ImportSummary):
     redacted: list[str]
 
 
+class RunbookRead(Reply):
+    text: str
+    services: list[str]
+    alerts: list[str]
+
+
 class ItemOut(Reply):
     id: int
     file: str
@@ -88,6 +96,13 @@ class ItemOut(Reply):
     service: str = ""
     incident_id: UUID | None
     incident_number: int | None = None
+    type: ImportItem.Type = ImportItem.Type.INCIDENT
+    runbook_id: UUID | None = None
+    runbook_number: int | None = None
+    # What would be filed, if it is a runbook.
+    runbook: RunbookRead | None = None
+    # Whether it is a document, which may be either.
+    has_type: bool = Field(False, exclude=True)
     # Which of title, occurred_at, service, entries and skip stay as a person had them.
     remembered: list[str] = []
     # Undoing the import left its incident.
@@ -100,6 +115,10 @@ class ItemOut(Reply):
     def kinds(self) -> list[str]:
         found = {entry.kind for entry in self.entries}
         return [kind for kind in ("symptom", "root_cause", "fix", "ruled_out") if kind in found]
+
+    @property
+    def follow_up_count(self) -> int:
+        return sum((e.kind, e.basis) == ("next_step", "stated") for e in self.entries)
 
     @property
     def stated_kinds(self) -> set[str]:
@@ -195,8 +214,13 @@ def _item(item: ImportItem) -> ItemOut:
         message=_noting(item.message, "Kept as corrected before", corrections),
         incident_id=item.incident_id,
         remembered=item.remembered,
-        kept=str(item.incident_id) in item.batch.kept_ids,
+        kept=str(item.incident_id or item.runbook_id) in item.batch.kept_ids,
+        type=ImportItem.Type(item.type),
+        runbook_id=item.runbook_id,
     )
+    if runbook := item.runbook:
+        shown.title, shown.runbook_number = title_of(runbook.fact.text), runbook.number
+        shown.service = next(iter(runbook.services), "")
     if incident := item.incident:
         shown.title, shown.occurred_at = incident.title, incident.occurred_at
         shown.service = incident.service.name if incident.service else ""
@@ -206,6 +230,12 @@ def _item(item: ImportItem) -> ItemOut:
     try:
         record = corrected(read_content(item.content, item.file)[0], item, item.incident)
     except Unreadable:
+        return shown
+    shown.has_type = record.runbook is not None
+    if record.runbook and item.type == ImportItem.Type.RUNBOOK:
+        shown.runbook = RunbookRead.model_validate(record.runbook)
+        shown.title = item.corrections.get("title", record.runbook.title)
+        shown.service = item.corrections.get("service", next(iter(record.runbook.services), ""))
         return shown
     fields = ("title", "occurred_at", "service", "entries", "attempts")
     return shown.model_copy(update={name: getattr(record, name) for name in fields})

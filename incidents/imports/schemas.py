@@ -6,19 +6,13 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BeforeValidator, Field
 
 from foundation.pagination import Paging
-from foundation.schema import COMMAS, Input, Label, Line, Moment, described
-from incidents.imports.readers.dates import DateOrder
+from foundation.schema import COMMAS, Input, Label, Moment, WebAddress
+from incidents.extract.dates import DateOrder
 from incidents.imports.readers.tables.columns import Mapping
 from incidents.models import ImportItem
 from incidents.record.schemas import MOST_ENTRIES, Title
 from memory.facts.schemas import Evidence, FactText
 from memory.models import Kind
-
-WebAddress = Annotated[
-    Line,
-    Field(pattern=r"^(https?://\S+)?$"),
-    described("a web address such as https://wiki.example.com/postmortems"),
-]
 
 
 def _from_json(value: Any) -> Any:
@@ -37,6 +31,7 @@ class FileOptions(Input):
     mapping: Annotated[Mapping, BeforeValidator(_from_json)] = Field(
         {}, description="Column names and their fields, as JSON. Other columns are guessed."
     )
+    type: ImportItem.Type | None = Field(None, description="What all its documents are.")
     fresh: bool = Field(False, description="Forget what was chosen in earlier imports of these.")
 
 
@@ -78,6 +73,7 @@ class ItemCorrection(Input):
     occurred_at: Moment | None = None
     service: Label | None = None
     entries: Annotated[list[CorrectedEntry], Field(max_length=MOST_ENTRIES)] | None = None
+    type: ImportItem.Type | None = Field(None, description="What a document is.")
     skip: bool | None = None
     forget: bool | None = Field(
         None, description="First drop its corrections, of this preview and of earlier imports."

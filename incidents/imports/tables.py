@@ -6,7 +6,7 @@ from itertools import chain
 from django.db.models.expressions import RawSQL
 
 from foundation.errors import Invalid
-from incidents.imports.readers.dates import order_shown
+from incidents.extract.dates import order_shown
 from incidents.imports.readers.tables.columns import SINGLE, Mapping, guess_mapping, holds_incidents
 from incidents.imports.schemas import FileCorrection
 from incidents.models import ImportFile

@@ -5,7 +5,7 @@ from uuid import UUID
 from accounts.actor import Actor
 from incidents.imports.corrections import OPERATION
 from incidents.models import Import
-from memory.models import Memory, Revision, State, Thread, ThreadRevision
+from memory.models import Memory, Origin, Revision, State, Thread, ThreadRevision
 from memory.store.changes import begin_change
 from memory.store.undo import revert
 
@@ -24,7 +24,7 @@ def undo_slice(actor: Actor, batch: Import) -> None:
 
 
 def _staying(filed: UUID, undoing: UUID) -> list[UUID]:
-    """The incidents that still show something of the change, which undoing did not put back."""
+    """The records that still show something of the change, which undoing did not put back."""
     facts, threads = Revision.objects.values("memory"), ThreadRevision.objects.values("thread")
     left_facts = Memory.objects.filter(pk__in=facts.filter(change_id=filed), state__in=_PRESENT)
     left_facts = left_facts.exclude(pk__in=facts.filter(change_id=undoing))
@@ -35,4 +35,5 @@ def _staying(filed: UUID, undoing: UUID) -> list[UUID]:
         *left_facts.values_list("thread", flat=True),
         *left_threads.values_list("thread", flat=True),
     }
-    return list(Thread.objects.filter(pk__in=ids, state__in=_PRESENT).values_list("pk", flat=True))
+    incidents = Thread.objects.filter(pk__in=ids, state__in=_PRESENT).values_list("pk", flat=True)
+    return [*incidents, *left_facts.filter(origin=Origin.RUNBOOK).values_list("pk", flat=True)]

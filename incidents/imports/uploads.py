@@ -151,6 +151,8 @@ class _Stager:
         row = content.pop("row", None)
         item = ImportItem(batch=self.batch, file=self.files[-1], row=row, content=content)
         item.content_mark = content_mark(content)
+        if "record" in content and self.uploads[-1] != item.file.name:
+            content["upload"] = self.uploads[-1]  # A zip is often named for what it holds.
         self.items.append(item)
         self.count += 1
 
@@ -183,6 +185,8 @@ class _Stager:
         """Guesses give way to what was chosen before, and that to what the upload says."""
         options = self.options
         given = FileCorrection(date_order=options.date_order, service=options.service or None)
+        if options.type:
+            file.choices["type"] = options.type
         if self.samples:
             tables.guess_columns(file, self.samples)
             take_over_choices(file)

@@ -1,11 +1,13 @@
 from incidents.models.alerts import Alert, AlertSource, Firing, Opens, Sender
 from incidents.models.attempts import Attempt
 from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, WarningSign
+from incidents.models.follow_ups import FollowUp
 from incidents.models.imports import Import, ImportFile, ImportItem
 from incidents.models.incident import Incident, Status
 from incidents.models.notifications import Channel, Delivery, Destination, Notice
 from incidents.models.readings import Reading
 from incidents.models.recurrences import CauseVerdict, PatternChoice, PatternName, Placement
+from incidents.models.runbooks import Runbook
 
 __all__ = [
     "Alert",
@@ -17,6 +19,7 @@ __all__ = [
     "Destination",
     "Firing",
     "Fix",
+    "FollowUp",
     "Import",
     "ImportFile",
     "ImportItem",
@@ -29,6 +32,7 @@ __all__ = [
     "Reading",
     "RootCause",
     "RuledOutItem",
+    "Runbook",
     "Sender",
     "Status",
     "Symptom",

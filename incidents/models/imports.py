@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.models import ApiKey, Project
 from foundation.models import PublicModel
 from incidents.models.incident import Incident
+from incidents.models.runbooks import Runbook
 
 
 class Import(PublicModel):
@@ -86,7 +87,7 @@ class ImportFile(PublicModel):
 
 
 class ImportItem(models.Model):
-    """One incident to be: a document, a row or an episode. Or a run of lines of an export."""
+    """One record to be: a document, a row or an episode. Or a run of lines of an export."""
 
     class Outcome(models.TextChoices):
         PENDING = "pending"
@@ -96,6 +97,10 @@ class ImportItem(models.Model):
         WAITING = "waiting"  # for an answer about its date
         SKIPPED = "skipped"
         FAILED = "failed"
+
+    class Type(models.TextChoices):
+        INCIDENT = "incident"
+        RUNBOOK = "runbook"
 
     id = models.BigAutoField(primary_key=True)
     batch = models.ForeignKey(Import, models.CASCADE, related_name="items", db_index=False)
@@ -117,6 +122,10 @@ class ImportItem(models.Model):
     message = models.TextField(default="")
     external_id = models.TextField(default="")
     incident = models.ForeignKey(Incident, models.SET_NULL, null=True, related_name="+")
+    type = models.TextField(choices=Type, default=Type.INCIDENT, db_default=Type.INCIDENT)
+    # What a person said that it is, in this import or an earlier one.
+    chosen_type = models.TextField(default="", db_default="")
+    runbook = models.ForeignKey(Runbook, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         indexes = [

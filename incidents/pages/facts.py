@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
@@ -27,6 +27,7 @@ from incidents.pages.cues import cues_to_show
 from incidents.record.actions.add import add_facts_from_text
 from incidents.record.replies import present_memories, present_memory
 from incidents.record.schemas import NewFacts
+from incidents.runbooks.queries import runbooks_of
 from incidents.services.queries import filter_choices
 from incidents.summaries.queries import is_unconfirmed
 from memory.facts import queries
@@ -69,6 +70,8 @@ def fact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page()
 def fact_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
     record = queries.get_fact(actor, memory_id, include_deleted=True)
+    if runbook := runbooks_of(actor).filter(fact=record).first():
+        return HttpResponseRedirect(page_url(actor, "runbook", runbook.number))
     survivor = queries.survivor_of(record)
     context = {
         "record": record,

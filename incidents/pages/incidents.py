@@ -28,6 +28,7 @@ from incidents.pages.cues import cues_to_show
 from incidents.pages.headlines import headline_panels
 from incidents.record import actions, queries
 from incidents.record.actions.entries import add_entries
+from incidents.record.follow_ups import follow_ups_in, present_follow_ups
 from incidents.record.queries import IncidentQuery, filter_incidents, find_incident, get_incident
 from incidents.record.replies import present_briefs, present_incident
 from incidents.record.schemas import IncidentEdit, Lessons
@@ -68,11 +69,15 @@ def _timeline(entries: list[FactOut]) -> list[list[FactOut]]:
 def _context(actor: Actor, number: int) -> dict[str, Any]:
     record, _ = get_incident(actor, number, include_deleted=True)
     incident = present_incident(record)
+    follow_ups = present_follow_ups(list(follow_ups_in([record.pk])))
+    apart = {fact.id for fact in incident.entries if fact.origin == Origin.PROSE}
+    apart |= {each.id for each in follow_ups}
     return {
         "record": record,
+        "follow_ups": follow_ups,
         "incident": incident,
         "is_unconfirmed": is_unconfirmed(actor, record),
-        "timeline": _timeline([fact for fact in incident.entries if fact.origin != Origin.PROSE]),
+        "timeline": _timeline([fact for fact in incident.entries if fact.id not in apart]),
         "prose": [fact for fact in incident.entries if fact.origin == Origin.PROSE],
         "related": queries.related_incidents(actor, record),
         "cues": cues_to_show(actor, thread_id=record.pk),

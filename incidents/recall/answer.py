@@ -126,6 +126,7 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
     """Logs the search while the rest of the reply is built."""
     request, matches, conclusion = found.request, found.matches, found.conclusion
     fix = [conclusion.fix] if conclusion.fix else []
+    runbooks = [fact for fact, _ in matches.runbooks]
     drafts = matching_drafts(actor, request)
     notes = [fact_gist(fact, matches.presenter) for fact in matches.service_notes]
     chosen = request.model_dump(mode="json", exclude={"query", "view"}, exclude_defaults=True)
@@ -133,7 +134,7 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
         access = log_search(
             actor,
             found.operation,
-            [*served, *fix, *matches.service_notes],
+            [*served, *fix, *matches.service_notes, *runbooks],
             query=request.query,
             filters=chosen | request.notes,
             ranked_facts=[(hit.fact.pk, hit.score) for hit in found.hits],
@@ -142,7 +143,7 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
         )
         if not request.as_of:
             useful = [hit.fact for hit in found.hits if not is_weak(hit.score)]
-            count_use(actor, {fact.pk for fact in (*useful, *fix)})
+            count_use(actor, {fact.pk for fact in (*useful, *fix, *runbooks)})
         yield Outcome(
             recall_id=access.pk,
             recommendation=conclusion.recommendation,
@@ -150,6 +151,7 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
             drafts=drafts,
             hidden_match=hidden_match(matches.hidden, request),
             service_notes=notes,
+            runbooks=[match for _, match in matches.runbooks],
             redacted=found.redacted,
             degraded=list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
         )

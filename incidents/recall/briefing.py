@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from pydantic import Field
+
 from foundation.schema import Reply
 from incidents.recall.statements import Said, Statement, Statements, count_of, terms_of
+from incidents.record.follow_ups import FollowUpOut
 from memory.models import Basis, Kind, Memory
 
 MOST_PER_PART = 3
@@ -16,6 +19,9 @@ class Briefing(Reply):
     fixes_that_worked: list[Statement]
     check_first: list[Statement]
     dead_ends: list[Statement]
+    open_follow_ups: list[FollowUpOut] = Field(
+        [], description="What they left to do, still undone."
+    )
 
     @property
     def has_content(self) -> bool:

@@ -22,6 +22,8 @@ from memory.facts.replies import Dispute
 BYTES_PER_MATCH = 2000
 _FEWEST_MATCHES = 5
 _STEPS_BEFORE_NOTES_GO = 2
+# Of the first runbook. Those of a second go with the notes.
+_STEPS_BEFORE_STEPS_GO = 4
 _SHORTEST = 12  # characters
 
 
@@ -85,6 +87,10 @@ def _fit(reply: RecallGist | SearchGist, matches: Sequence[Match], most: int) ->
     for step in range(1, len(_ROOMS) + 2):
         while excess > 0 and step > _STEPS_BEFORE_NOTES_GO and reply.service_notes:
             excess -= len(to_json(reply.service_notes.pop()))
+        for runbook in reply.runbooks[step <= _STEPS_BEFORE_STEPS_GO :]:
+            if excess > 0 and step > _STEPS_BEFORE_NOTES_GO:
+                excess -= len(to_json(runbook.text)) - len('""')
+                runbook.text, runbook.is_cut = "", True
         for match in reversed(matches):
             if excess <= 0:
                 return excess

@@ -82,6 +82,8 @@ def _incident_card(hit: IncidentHit, known_fix: FactOut | None) -> Card:
     sections: list[Section] = []
     further: list[Section] = []
     for section in sections_of(hit):
+        if section.kind == Kind.NEXT_STEP and not hit.is_open:
+            continue  # Those that are still open are told once, for all the matches.
         if section.kind not in parts:
             sections.append(section)
             continue

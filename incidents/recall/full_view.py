@@ -10,6 +10,7 @@ from incidents.recall.matches import Matches, is_weak
 from incidents.recall.problems import problems_among
 from incidents.recall.replies import IncidentHit, Match, MemoryHit
 from incidents.recall.statements import Statements, said_in
+from incidents.record.follow_ups import open_follow_ups_in
 from incidents.record.replies import MemoryOut, present_memory
 from memory.models import Memory
 from memory.search.results import FactHit
@@ -60,7 +61,10 @@ def briefing(known: Memory | None, matches: Matches, fits: Fits) -> Briefing | N
     best = next(holding, close[0])
     same = [pk for pk in close if problems.are_one(best, pk)]
     said = said_in({pk: fits[pk].summary for pk in same}, matches.presenter)
-    return brief(said, len(same), Statements(said, matches.presenter, problems.causes), known)
+    shared = brief(said, len(same), Statements(said, matches.presenter, problems.causes), known)
+    if not matches.presenter.as_of:
+        shared.open_follow_ups = open_follow_ups_in(same)
+    return shared
 
 
 def _memory(fact: Memory, matches: Matches, fits: Fits) -> MemoryOut:

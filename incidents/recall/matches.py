@@ -16,6 +16,8 @@ from incidents.recall.service_notes import service_notes
 from incidents.recall.trust import standing_of, standings_of_incidents, with_trust
 from incidents.record.queries import load_incidents
 from incidents.record.replies import Presenter
+from incidents.runbooks.matching import Shelf
+from incidents.runbooks.replies import RunbookMatch
 from memory.models import Memory, Origin
 from memory.search.engine import rank
 from memory.search.results import FactHit, ThreadHit
@@ -44,6 +46,7 @@ class Candidates:
     known_incidents: dict[UUID, Incident]
     degraded: list[str]
     hidden: FactHit | None
+    runbooks: list[tuple[Memory, RunbookMatch]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Matches:
     degraded: list[str]
     hidden: FactHit | None
     service_notes: list[Memory]
+    runbooks: list[tuple[Memory, RunbookMatch]]
 
 
 def is_weak(score: float) -> bool:
@@ -68,13 +72,17 @@ def is_weak(score: float) -> bool:
 def retrieve(projects: Sequence[Project], request: RecallRequest) -> Candidates:
     ranked = max(request.limit + _SPARE, _LEAST_RANKED)
     filters, wider = request.as_filter(), without_guesses(request)
-    ranking = rank(projects, request.query, filters, ranked, wider=wider)
+    shelf = Shelf.of(projects[0].pk, request.service) if request.is_open_question else Shelf({})
+    ranking = rank(projects, request.query, filters, ranked, wider=wider, runbooks=shelf.filter)
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
     known = load_incidents([project.pk for project in projects], threads, request.as_of)
     found = [IncidentMatch(known[h.thread_id], h) for h in ranking.threads if h.thread_id in known]
-    return Candidates(ranking.facts, found, leads, known, ranking.degraded, ranking.hidden)
+    runbooks = shelf.matches(request.query, ranking.runbooks)
+    return Candidates(
+        ranking.facts, found, leads, known, ranking.degraded, ranking.hidden, runbooks
+    )
 
 
 def rescore(found: Candidates, request: RecallRequest) -> Candidates:
@@ -132,6 +140,7 @@ def load(project: Project, found: Candidates, request: RecallRequest, *, in_full
         found.degraded,
         found.hidden,
         notes,
+        found.runbooks,
     )
 
 

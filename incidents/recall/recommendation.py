@@ -69,7 +69,7 @@ def judge(matches: Matches, fits: Fits) -> Conclusion:
         ):
             return Conclusion(Recommendation.APPLY_KNOWN_FIX, hit.fact)
     scores = [*(hit.score for hit in matches.facts), *(m.hit.score for m in matches.incidents)]
-    nothing = is_weak(max(scores, default=0))
+    nothing = is_weak(max(scores, default=0)) and not matches.runbooks
     return Conclusion(Recommendation.NO_MATCH if nothing else Recommendation.REVIEW_SUGGESTIONS)
 
 

@@ -13,6 +13,7 @@ from incidents.recall.matches import is_weak
 from incidents.recall.recommendation import Advice, Recommendation
 from incidents.recall.schemas import Source
 from incidents.record.replies import IncidentOut, MemoryOut
+from incidents.runbooks.replies import RunbookMatch
 from memory.search.results import FactHit, ThreadHit
 
 
@@ -68,6 +69,7 @@ class Outcome(Reply):
     service_notes: list[FactGist] = Field(
         description="Gotchas and constraints of the service that was named or matched."
     )
+    runbooks: list[RunbookMatch] = Field(description="Those that fit, each with its section.")
     redacted: list[str]
     degraded: list[str]
 

@@ -7,6 +7,7 @@ from foundation.pagination import MAX_LIMIT
 from foundation.schema import Name, Text, within
 from incidents.models import Incident
 from incidents.record.schemas import Code
+from memory.access_log import AUTOMATIC
 from memory.facts.filters import FactFilter
 
 Source = Literal["vector", "graph", "both"]
@@ -30,6 +31,12 @@ class RecallRequest(FactFilter):
         if self.response_code and not self.error_category:
             raise ValueError("response_code needs error_category")
         return self
+
+    @property
+    def is_open_question(self) -> bool:
+        """Under any other filter than these, the caller has said which facts are wanted."""
+        others = self.chosen().keys() - {"service", "environment", "exclude_thread"}
+        return not (others or self.system or self.is_narrowed or AUTOMATIC in self.notes)
 
     def as_filter(self) -> FactFilter:
         if not self.system:

@@ -7,11 +7,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from foundation.rows import fetch, id_array
+from foundation.rows import id_array
 from incidents.recall.schemas import RecallRequest
-from memory.access_log import AUTOMATIC
 from memory.facts.filters import naming_pattern
-from memory.facts.queries import load_facts
+from memory.facts.queries import FACTS
 from memory.facts.topics import GOTCHA
 from memory.models import Kind, Memory
 from memory.search.ranking.query import searched_words
@@ -21,11 +20,9 @@ from memory.text.normalise import service_key
 MOST_NOTES = 4
 # Never a fix: one for another symptom would be taken for this one's.
 _LOOSE_KINDS = (Kind.GOTCHA, Kind.CONSTRAINT, Kind.DECISION, Kind.WARNING_SIGN, Kind.NOTE)
-# Under any other filter, the caller has said which facts are wanted.
-_OPEN_FILTERS = {"service", "environment", "exclude_thread"}
 _SERVICE_LIKE = re.compile(r"[a-z][a-z\d]*(?:-[a-z\d]+)+")
 _STANDING = f"""
-    SELECT fact.id FROM (
+    memory_memory.id = ANY(ARRAY(SELECT fact.id FROM (
         SELECT service_id FROM memory_servicealias WHERE project_id = %s AND key = ANY(%s)
         UNION SELECT unnest(%s::uuid[])
     ) AS meant, LATERAL (
@@ -34,7 +31,7 @@ _STANDING = f"""
         AND coalesce(expires_at > %s, true)
         AND environment ILIKE ANY(ARRAY['', coalesce(%s, '%%')])
         ORDER BY verified_at IS NULL, occurred_at DESC LIMIT {2 * MOST_NOTES}
-    ) AS fact ORDER BY verified_at IS NULL, occurred_at DESC LIMIT {2 * MOST_NOTES}
+    ) AS fact ORDER BY verified_at IS NULL, occurred_at DESC LIMIT {2 * MOST_NOTES}))
 """
 
 
@@ -50,8 +47,7 @@ def service_notes(
     `close` and `weak` are the facts that were ranked, best first. `told` are the close incidents,
     which show their own gotchas.
     """
-    filters = request.as_filter()
-    if filters.is_narrowed or filters.chosen().keys() - _OPEN_FILTERS or AUTOMATIC in request.notes:
+    if not request.is_open_question:
         return []
     said = list(words(searched_words(request.query).lower()))
     names = [*said, *map(" ".join, pairwise(said)), *filter(None, [request.service])]
@@ -59,11 +55,10 @@ def service_notes(
     names += [name.rpartition("-")[0] for name in said if name.endswith(("-service", "-svc"))]
     keys = {service_key(name) for name in names}
     best = [f.service_id for f in close[:1] if f.service_id and f.project_id == project_id]
-    found = fetch(
+    standing = FACTS.where(
         _STANDING, project_id, list(keys), id_array(best), timezone.now(), request.environment
     )
-    order = [pk for (pk,) in found]
-    standing = sorted(load_facts(order), key=lambda fact: order.index(fact.pk)) if order else []
+    standing.sort(key=lambda fact: (bool(fact.verified_at), fact.occurred_at), reverse=True)
     patterns = [naming_pattern(name) for name in _unlisted_services(said, close, request)]
 
     def is_about_it(fact: Memory) -> bool:

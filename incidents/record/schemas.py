@@ -1,5 +1,6 @@
 """What callers may say about an incident, and about facts that may become one."""
 
+from datetime import date
 from typing import Annotated, Any, Self
 from uuid import UUID
 
@@ -12,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from foundation.schema import Input, Label, Line, Moment, Name, within
-from incidents.models import Status
+from foundation.schema import COMMAS, Input, Label, Line, Moment, Name, within
+from incidents.models import FollowUp, Status
 from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References, ScopeIds
 from memory.facts.topics import Topics
 from memory.models import Basis, Kind
@@ -45,6 +46,29 @@ class NewEntry(EntryBody):
     kind: Kind
 
 
+class FollowUpFields(Input):
+    owner: Label = Field("", description="A person or a team.")
+    status: FollowUp.Status = FollowUp.Status.OPEN
+    due: date | None = None
+    ticket: Line = Field("", description="Its address, or a key such as OPS-12.")
+    note: Line = ""
+
+
+class NewFollowUp(FollowUpFields):
+    text: FactText
+
+
+class FollowUpEdit(FollowUpFields):
+    """Only the fields that are sent change."""
+
+    text: FactText | None = None
+
+
+class FollowUpsEdit(Input):
+    ids: Annotated[list[UUID], COMMAS] = Field(min_length=1, max_length=1000)
+    status: FollowUp.Status
+
+
 def _as_bodies(value: Any) -> Any:
     items = value if isinstance(value, list) else [value]
     return [{"text": item} if isinstance(item, str) else item for item in items]
@@ -64,6 +88,9 @@ class Lessons(Input):
     fixes: Bodies = Field([], validation_alias=AliasChoices("fixes", "fix"))
     warning_signs: Bodies = []
     gotchas: Bodies = []
+    follow_ups: Annotated[list[NewFollowUp], BeforeValidator(_as_bodies)] = Field(
+        [], max_length=MOST_ENTRIES, description="An ended incident's next steps become them too."
+    )
 
     def typed_entries(self) -> list[tuple[Kind, EntryBody]]:
         by_kind = {

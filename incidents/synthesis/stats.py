@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from foundation.schema import Input, Name, Reply
 from incidents.record.queries import attempts_of, incidents_of
 from memory.facts.queries import facts_of
-from memory.models import State
+from memory.models import Origin, State
 
 IN_PROGRESS = "in_progress"
 
@@ -38,7 +38,7 @@ class Stats(Tally):
 
 def stats(actor: Actor, query: StatsQuery) -> Stats:
     incidents = incidents_of(actor).filter(state__in=[State.CURRENT, State.ARCHIVED])
-    facts = facts_of(actor).exclude(state=State.DELETED)
+    facts = facts_of(actor).exclude(state=State.DELETED).exclude(origin=Origin.RUNBOOK)
     if query.system:
         incidents = incidents.filter(system__iexact=query.system)
         facts = facts.filter(thread__incident__system__iexact=query.system)

@@ -9,14 +9,17 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce, Least
+from django.db.models.functions import Coalesce, Greatest, Least
 from django.template.defaultfilters import pluralize
 from django.utils.timesince import timesince
 
 from memory.models import Memory, Origin, Revision, State, Verdict
+from memory.models.vocabulary import DOCUMENTS
 from memory.review.scope import ADVICE_KINDS, open_findings
 
 STALE_AFTER = timedelta(days=90)
+RUNBOOK_STALE_AFTER = timedelta(days=180)
+LAST_REVIEW = Greatest("verified_at", "edited_at", "occurred_at")
 # For this long a person's word outweighs temporary wording and an open dispute.
 VOUCHED_FOR = timedelta(days=25)
 OFTEN = 3
@@ -45,7 +48,8 @@ def assess(facts: QuerySet[Memory], now: datetime) -> dict[UUID, list[Risk]]:
     checked = Coalesce("verified_at", Least("occurred_at", "recorded_at"))
     facts = facts.filter(state=State.CURRENT).annotate(checked=checked)
     found = defaultdict(list)
-    for signal in (_expired, _failed, _unhelpful, _disputed, _temporary, _stale, _unused):
+    signals = (_expired, _failed, _unhelpful, _disputed, _temporary, _stale, _unused, _unreviewed)
+    for signal in signals:
         for fact_id, risk in signal(facts, now):
             found[fact_id].append(risk)
     ranked = sorted(found.items(), key=lambda item: -sum(risk.weight for risk in item[1]))
@@ -98,7 +102,7 @@ def _disputed(facts: QuerySet[Memory], now: datetime) -> Risks:
 
 
 def _temporary(facts: QuerySet[Memory], now: datetime) -> Risks:
-    advice = facts.filter(kind__in=ADVICE_KINDS, expires_at=None).exclude(origin=Origin.PROSE)
+    advice = facts.filter(kind__in=ADVICE_KINDS, expires_at=None).exclude(origin__in=DOCUMENTS)
     worded = _not_vouched_for(advice, now).filter(text__iregex=_TEMPORARY)
     for fact, checked, uses in _worst(worded, "-use_count", "checked", "use_count"):
         age = f", and unchecked for {_age(checked, now)}" if (now - checked).days > 0 else ""
@@ -108,6 +112,7 @@ def _temporary(facts: QuerySet[Memory], now: datetime) -> Risks:
 def _stale(facts: QuerySet[Memory], now: datetime) -> Risks:
     # What an incident looked like stays true; what to do about it may not.
     advice = facts.filter(Q(thread=None) | Q(kind__in=ADVICE_KINDS))
+    advice = advice.exclude(origin=Origin.RUNBOOK)
     stale = advice.filter(Q(checked__lt=now - STALE_AFTER), use_count__gte=OFTEN)
     for fact, checked, uses in _worst(stale, "-use_count", "checked", "use_count"):
         text = f"Recalled {uses} times, yet unverified for {_age(checked, now)}"
@@ -120,3 +125,12 @@ def _unused(facts: QuerySet[Memory], now: datetime) -> Risks:
         written.filter(Q(checked__lt=now - STALE_AFTER)), "checked", "checked"
     ):
         yield fact, Risk("unused", f"Never recalled, and unchecked for {_age(checked, now)}", 10)
+
+
+def _unreviewed(facts: QuerySet[Memory], now: datetime) -> Risks:
+    """A runbook is followed to the letter, so it is due a look even if nobody has needed it."""
+    runbooks = facts.filter(origin=Origin.RUNBOOK).annotate(seen=LAST_REVIEW)
+    stale = runbooks.filter(Q(seen__lt=now - RUNBOOK_STALE_AFTER))
+    for fact, seen, uses in _worst(stale, "-use_count", "seen", "use_count"):
+        text = f"A runbook that nobody has changed or reviewed for {_age(seen, now)}"
+        yield fact, Risk("stale_runbook", text, 20 + _reach(uses) + min((now - seen).days / 90, 8))

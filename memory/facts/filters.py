@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -15,7 +15,7 @@ from foundation.durations import Duration, parse_duration
 from foundation.lookup import as_uuid
 from foundation.schema import COMMAS, AsOf, Bound, Input, Name
 from memory.facts.topics import GOTCHA, Topics
-from memory.models import Kind, ServiceAlias, State
+from memory.models import Kind, Origin, ServiceAlias, State
 from memory.text.normalise import service_key
 
 SCOPE_IDS = ("user_id", "agent_id", "app_id", "run_id")
@@ -48,6 +48,8 @@ class FactFilter(Input):
     as_of: AsOf | None = Field(
         None, description="The memory as it stood then; a day is taken whole."
     )
+
+    of_runbooks: ClassVar[bool] = False
 
     _extra: Q = PrivateAttr(default_factory=Q)
     _extra_on_threads: Q | None = PrivateAttr(default_factory=Q)
@@ -104,6 +106,8 @@ class FactFilter(Input):
         """Each condition under the name of the filter that sets it."""
         now = self.as_of or timezone.now()
         found = self._shared_conditions("thread__", now)
+        is_runbook = Q(origin=Origin.RUNBOOK)
+        found["origin"] = is_runbook if self.of_runbooks else ~is_runbook
         if recall and self.service:
             found["service"] |= Q(service=None, text__iregex=naming_pattern(self.service))
         if self.kind:
@@ -126,7 +130,7 @@ class FactFilter(Input):
     def thread_condition(self) -> Q | None:
         """For Thread rows, found by their title; None where only facts can meet the filter."""
         of_facts = any(getattr(self, n) for n in ("kind", "awaiting_verification", *SCOPE_IDS))
-        if of_facts or self._extra_on_threads is None:
+        if of_facts or self.of_runbooks or self._extra_on_threads is None:
             return None
         shared = self._shared_conditions("", self.as_of or timezone.now())
         return Q(*shared.values()) & self._extra_on_threads
@@ -154,6 +158,12 @@ class FactFilter(Input):
         if self.exclude_thread:
             found["exclude_thread"] = ~Q(**{f"{thread}id": self.exclude_thread})
         return found
+
+
+class RunbookFilter(FactFilter):
+    """Every other filter leaves runbooks out."""
+
+    of_runbooks: ClassVar[bool] = True
 
 
 def service_condition(name: str, column: str = "service") -> Q:

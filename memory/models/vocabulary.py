@@ -42,3 +42,9 @@ class Origin(models.TextChoices):
     # Filed text that no label covers.
     PROSE = "prose"
     ATTEMPT = "attempt"
+    # A whole runbook. It has a fact's history and states, but is listed and searched apart.
+    RUNBOOK = "runbook"
+
+
+# These hold many statements, so they are not compared or counted as facts are.
+DOCUMENTS = (Origin.PROSE, Origin.RUNBOOK)

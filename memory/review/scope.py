@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memory.facts.filters import SCOPE_IDS
 from memory.models import Finding, Kind, Memory, Origin, State
+from memory.models.vocabulary import DOCUMENTS
 from memory.text.normalise import fingerprint
 
 LONGEST_COMPARED = 500
@@ -29,7 +30,7 @@ def comparable_facts() -> QuerySet[Memory]:
         .alias(length=Length("text"))
         .filter(length__lte=LONGEST_COMPARED)
         .exclude(kind__in=[Kind.HYPOTHESIS, Kind.NEXT_STEP])
-        .exclude(origin=Origin.PROSE)
+        .exclude(origin__in=DOCUMENTS)
         .exclude(Q(origin=Origin.ATTEMPT) & ~Q(kind=Kind.FIX))
         .select_related("thread")
         .defer("thread__filed_text")

@@ -1,7 +1,7 @@
 """From the passages that were read to what the ranking takes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,10 +25,19 @@ class Candidates:
     cues: Cues | None
 
 
+def thread_of_row(row: Row) -> object:
+    return row.thread or row.fact
+
+
 def gather(
-    read: Sequence[Row], slots: Slots, corpus: Corpus, matches: Matches, scale: Scale | None
+    read: Sequence[Row],
+    slots: Slots,
+    corpus: Corpus,
+    matches: Matches,
+    scale: Scale | None,
+    whole_of: Callable[[Row], object] = thread_of_row,
 ) -> Candidates | None:
-    """None if nothing but cues was read."""
+    """None if nothing but cues was read. `whole_of` tells which rows are scored together."""
     is_cue = np.array([row.kind in (FINDS, AVOIDS) for row in read], np.bool_)
     rows = [row for row in read if row.kind not in (FINDS, AVOIDS)]
     if not rows:
@@ -36,7 +45,7 @@ def gather(
     counts, cosines = matches.counts(slots), np.array([row.cosine for row in read])
     evidence = Evidence(
         fact=_numbered([row.fact or row.id for row in rows]),
-        thread=_numbered([row.thread or row.fact for row in rows]),
+        thread=_numbered([whole_of(row) for row in rows]),
         kind=np.array([row.kind for row in rows]),
         is_echo=echoes_among(rows),
         names_error=np.array([_names_error(row.text) for row in rows], np.bool_),

@@ -10,10 +10,10 @@ from uuid import UUID
 from django.conf import settings
 
 from accounts.models import Project
-from memory.facts.filters import FactFilter
+from memory.facts.filters import FactFilter, RunbookFilter
 from memory.facts.queries import load_facts
 from memory.models import Passage
-from memory.search.candidates import gather
+from memory.search.candidates import gather, thread_of_row
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
 from memory.search.keywords.corpus import Slots
@@ -23,12 +23,15 @@ from memory.search.ranking.fusion import estimate, score
 from memory.search.ranking.query import prepare_query
 from memory.search.ranking.reasons import excerpt
 from memory.search.ranking.scale import Scale, scale_of
-from memory.search.results import FactHit, Ranking, ThreadHit
+from memory.search.results import FactHit, Ranking, RunbookHit, ThreadHit
+from memory.search.runbooks import topic_of_row
 from memory.search.shortlist import Shortlist
 from memory.search.vectors.active_model import keyword_only, serving_model
 from memory.search.vectors.storage import Probe
 from memory.search.visibility import Row, VisiblePassages
+from memory.text.runbooks import path_in
 
+_MOST_RUNBOOKS = 3
 _helpers = ThreadPoolExecutor(thread_name_prefix="keywords")
 
 
@@ -36,6 +39,7 @@ class _Hits(NamedTuple):
     facts: list[Hit]
     threads: list[Hit]
     hidden: list[Hit]
+    runbooks: list[Hit]
 
 
 def rank(
@@ -46,11 +50,13 @@ def rank(
     *,
     reworded: UUID | None = None,
     wider: FactFilter | None = None,
+    runbooks: RunbookFilter | None = None,
 ) -> Ranking:
     """Up to `limit` facts and as many threads, weak matches included. Logs nothing.
 
     Under `as_of`, the fact `reworded` is matched by the words that it has now. Where all matches
     are weak, the ranking also tells of a close one that the filters `wider` would have shown.
+    The `runbooks` are ranked apart, so that neither they nor the threads crowd out the other.
     """
     degraded = []
     try:
@@ -65,15 +71,15 @@ def rank(
 
     scale = scale_of(serving[1]) if serving else None
     found = [
-        _search(project.pk, query, embed, scale, filters, limit, reworded, wider)
+        _search(project.pk, query, embed, scale, filters, limit, reworded, wider, runbooks)
         for project in projects
     ]
-    facts, threads, hidden = (
+    facts, threads, hidden, books = (
         sorted((hit for hits in part for hit in hits), key=lambda hit: -hit.score)[:limit]
         for part in zip(*found, strict=True)
     )
     hidden = [] if _close([*facts, *threads]) else hidden[:1]
-    wanted = [hit.id for hit in (*facts, *hidden)]
+    wanted = [hit.id for hit in (*facts, *hidden, *books)]
     loaded = {fact.pk: fact for fact in load_facts(wanted, filters.as_of)}
     return Ranking(
         [FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in facts],
@@ -83,6 +89,7 @@ def rank(
         ],
         degraded,
         next((FactHit(loaded[hit.id], hit.score, hit.why, hit.words) for hit in hidden), None),
+        [RunbookHit(loaded[hit.id], hit.score, hit.why, path_in(hit.snippet)) for hit in books],
     )
 
 
@@ -95,13 +102,14 @@ def _search(
     limit: int,
     reworded: UUID | None,
     wider: FactFilter | None,
+    runbooks: RunbookFilter | None,
 ) -> _Hits:
     corpus = current_corpus(project_id, filters.as_of)
     if reworded:
         ends = dict(Passage.objects.filter(memory=reworded).values_list("pk", "valid_to"))
         corpus = corpus.swapping(list(ends), [pk for pk, end in ends.items() if end is None])
     if not corpus.passage_count:
-        return _Hits([], [], [])
+        return _Hits([], [], [], [])
     query = prepare_query(text, corpus, corpus.language)
     probe = embed(query.text)
     matching = _helpers.submit(Matches, corpus, query.terms)
@@ -109,20 +117,26 @@ def _search(
     promise = partial(estimate, query, scale)
     shortlist = Shortlist(project_id, corpus, matching, probe, visible, promise)
 
-    def best_of(rows: list[Row], slots: Slots, most: int) -> tuple[list[Hit], list[Hit]]:
-        if (found := gather(rows, slots, corpus, matching.result(), scale)) is None:
+    def best_of(
+        rows: list[Row], slots: Slots, most: int, whole_of: Callable[[Row], object] = thread_of_row
+    ) -> tuple[list[Hit], list[Hit]]:
+        if (found := gather(rows, slots, corpus, matching.result(), scale, whole_of)) is None:
             return [], []
         scores = score(query, found.evidence, found.cues)
         return best_hits(query, found.rows, found.evidence, scores, most)
 
     facts, threads = best_of(*shortlist.rows(limit), limit)
+    books = []
+    if runbooks:
+        shelf = replace(shortlist, visible=VisiblePassages(project_id, runbooks))
+        books = _close(best_of(*shelf.rows(_MOST_RUNBOOKS), _MOST_RUNBOOKS, topic_of_row)[0])
     if wider is None or _close([*facts, *threads]):
-        return _Hits(facts, threads, [])
+        return _Hits(facts, threads, [], books)
     behind = replace(shortlist, visible=VisiblePassages(project_id, wider))
     # One that the filters show, and that only its thread makes close, was not hidden.
     shown = {hit.id for hit in facts}
     hidden = [hit for hit in _close(best_of(*behind.glance(), 3)[0]) if hit.id not in shown]
-    return _Hits(facts, threads, hidden)
+    return _Hits(facts, threads, hidden, books)
 
 
 def _close(hits: Sequence[Hit]) -> list[Hit]:

@@ -12,10 +12,11 @@ from accounts.models import Project
 from foundation.rows import Reader, fetch, id_array, insert_rows
 from foundation.work.queue import Priority, enqueue
 from memory.facts.queries import merged_threads, threads_within
-from memory.models import Cue, Embedding, Kind, Memory, Passage, Thread
+from memory.models import Cue, Embedding, Kind, Memory, Origin, Passage, Thread
 from memory.models.passages import CurrentTransaction
 from memory.search.ranking.passages import cut_passages
 from memory.search.ranking.tokens import index_terms, tokenise
+from memory.search.runbooks import runbook_pieces
 from memory.search.vectors.jobs import EMBED
 
 # The work that a larger write causes waits with that of imports.
@@ -106,6 +107,8 @@ def erase_project_passages(project: Project) -> None:
 
 
 def fact_passages(fact: Memory) -> list[Passage]:
+    if fact.origin == Origin.RUNBOOK:
+        return _runbook_passages(fact)
     text = f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
     # A thread's service and topics are counted once, with its title.
     tags = _tags(fact)
@@ -122,6 +125,19 @@ def fact_passages(fact: Memory) -> list[Passage]:
             terms=_terms(piece, tags if place == 0 else set()),
         )
         for place, piece in enumerate(cut_passages(text))
+    ]
+
+
+def _runbook_passages(fact: Memory) -> list[Passage]:
+    return [
+        Passage(
+            project_id=fact.project_id,
+            memory_id=fact.pk,
+            kind=kind,
+            text=text,
+            terms=_terms(words, _tags(fact) if kind == Passage.TITLE else set()),
+        )
+        for kind, text, words in runbook_pieces(fact.text)
     ]
 
 

@@ -27,9 +27,20 @@ class ThreadHit:
 
 
 @dataclass
+class RunbookHit:
+    fact: Memory
+    score: float
+    why: str
+    # The headings down to the passage that matched best.
+    path: tuple[str, ...]
+
+
+@dataclass
 class Ranking:
     facts: list[FactHit]
     threads: list[ThreadHit]
     degraded: list[str] = field(default_factory=list)
     # A close match that the filters hid, where they show none.
     hidden: FactHit | None = None
+    # Close matches only.
+    runbooks: list[RunbookHit] = field(default_factory=list)

@@ -52,8 +52,8 @@ class VisiblePassages:
     def __init__(self, project_id: UUID, filters: FactFilter, reworded: UUID | None = None) -> None:
         self._project_id, self._as_of, self._reworded = project_id, filters.as_of, reworded
         chosen = filters.chosen().keys()
-        self.is_default = not filters.narrows and chosen <= {"as_of"}
-        self.may_be_few = not chosen.isdisjoint(_SELECTIVE)
+        self.is_default = not (filters.narrows or filters.of_runbooks) and chosen <= {"as_of"}
+        self.may_be_few = filters.of_runbooks or not chosen.isdisjoint(_SELECTIVE)
         self.may_hide_most = not chosen.isdisjoint({"after", "before", *_OF_SINGLE_FACTS})
         self.splits_groups = not chosen.isdisjoint(_OF_SINGLE_FACTS)
         self._owned = (

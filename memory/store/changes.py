@@ -30,7 +30,6 @@ from memory.models import (
     Journal,
     Link,
     Memory,
-    Origin,
     Reuse,
     Revision,
     RowRevision,
@@ -38,6 +37,7 @@ from memory.models import (
     ThreadRevision,
 )
 from memory.models.facts import FACT_COLUMNS
+from memory.models.vocabulary import DOCUMENTS
 from memory.search.index import MOST_PROMPT_PASSAGES, index_cues, index_facts, index_thread
 from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
@@ -119,7 +119,7 @@ class Change:
         threads = {fact.thread_id for fact in facts if fact.thread_id}
         if threads:
             Thread.objects.filter(pk__in=threads).update(active_at=self.at)
-        self._follow_up([fact.pk for fact in facts if fact.origin != Origin.PROSE], threads)
+        self._follow_up([fact.pk for fact in facts if fact.origin not in DOCUMENTS], threads)
 
     def _revision_of(self, fact: Memory) -> Revision:
         state = {column: getattr(fact, column) for column in FACT_COLUMNS}
@@ -185,7 +185,8 @@ class Change:
     def read_row(self, model: type[Model], key: Row) -> Row | None:
         journal = _journal(model)
         rows = model._default_manager.filter(project=self.actor.project, **key, **journal.fixed)
-        return rows.values(*journal.values).first()
+        row: Row | None = to_jsonable_python(rows.values(*journal.values).first())
+        return row
 
     def recount(self, *fix_ids: UUID) -> None:
         """Have these fixes' track records counted again as the change ends."""

@@ -36,6 +36,8 @@ def edit_fact(actor: Actor, memory_id: UUID | str, edit: FactEdit) -> Done[Memor
             raise Invalid("Send at least one field to change, such as text.")
         check_revision(fact.revision, edit.revision, "fact")
         refuse_if_replaced(fact)
+        if fact.origin == Origin.RUNBOOK:
+            _check_stays_a_runbook(fact, edit)
         if edit.kind and not _may_become(fact, edit.kind):
             raise Invalid("an attempt's outcome decides it; record another attempt", field="kind")
         _apply(change, fact, edit)
@@ -53,6 +55,14 @@ def edit_facts(actor: Actor, edits: Sequence[tuple[UUID | str, FactEdit]]) -> Do
 def refuse_if_replaced(fact: Memory) -> None:
     if (survivor := survivor_of(fact)) != fact:
         raise Conflict(f"This fact was replaced by {survivor.pk}.", code="superseded")
+
+
+def _check_stays_a_runbook(fact: Memory, edit: FactEdit) -> None:
+    """Recall shows one section, and a correction of that must not replace all the others."""
+    if edit.kind not in (None, fact.kind):
+        raise Invalid("a runbook stays a runbook", field="kind")
+    if edit.text and not edit.text.startswith("# "):
+        raise Invalid("send the whole runbook, from the line “# ” of its title", field="text")
 
 
 def _may_become(fact: Memory, kind: Kind) -> bool:

@@ -27,7 +27,7 @@ R = TypeVar("R", Revision, ThreadRevision)
 PLAIN_OPERATIONS = {
     *("add", "edit", "archive", "delete", "restore", "file", "closeout", "undo"),
     *("attempt", "pause", "resume", "close", "verify", "relate", "unrelate", "confirm"),
-    *("teach", "forget"),
+    *("teach", "forget", "runbook", "follow-up"),
 }
 # A lead's, and so only a lead's to undo.
 PATTERN = "pattern"
@@ -36,6 +36,7 @@ UNDONE = "Undone"
 UPGRADE = "upgrade"
 _UNMADE = {"state": State.DELETED, "state_reason": UNDONE}
 _OWN_COLUMNS = [column for column in FACT_COLUMNS if column not in DERIVED_COLUMNS]
+_OF_FACT = "fact_id"
 _LIVE = (State.CURRENT, State.DRAFT)
 
 
@@ -71,10 +72,14 @@ def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Un
     Anything changed again since is a Conflict, or with `skip_changed` is left as it is.
     """
     texts, stale_facts = _reverted_facts(change, change_id)
-    threads, stale_threads = _reverted_threads(change, change_id, list(texts))
     rows, stale_rows = _reverted_rows(change, change_id)
+    # A row that completes a fact, as a runbook's does, stays or goes with it.
+    staying = {*map(str, stale_facts), *(row.key.get(_OF_FACT) for row in stale_rows)} - {None}
+    texts = {fact: text for fact, text in texts.items() if str(fact.pk) not in staying}
+    rows = [row for row in rows if row.key.get(_OF_FACT) not in staying]
+    threads, stale_threads = _reverted_threads(change, change_id, list(texts))
     facts = _with_a_place(list(texts), threads)
-    stale = stale_facts + stale_threads + stale_rows + len(texts) - len(facts)
+    stale = len(stale_facts) + stale_threads + len(stale_rows) + len(texts) - len(facts)
     if stale and not skip_changed:
         raise Conflict(
             f"This cannot be undone: {stale} of the items were changed afterwards, or it has "
@@ -122,13 +127,13 @@ def _tried_in(fact: FactFields) -> set[UUID]:
     return {*fact.worked_in, *fact.failed_in}
 
 
-def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str], int]:
-    """The facts as they were, unsaved, each with its present text; and how many are stale."""
+def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str], list[UUID]]:
+    """The facts as they were, unsaved, each with its present text; and those that are stale."""
     touched = Revision.objects.filter(project=change.actor.project, change_id=change_id)
     ids = touched.values("memory_id")
     now = {fact.pk: fact for fact in facts_of(change.actor).filter(pk__in=ids)}
     history = Revision.objects.filter(memory__in=ids).order_by("memory_id", "number")
-    reverted, stale = {}, 0
+    reverted, stale = {}, []
     for before, after in _spans(history.iterator(), "memory_id", change_id):
         fact, wanted = now[after.memory_id], _columns(before[-1]) if before else _UNMADE
         if wanted == _columns(after):
@@ -136,7 +141,7 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str],
         # A fix that others have since tried is no longer its maker's alone to take back.
         is_tried = not before and _tried_in(fact) - _tried_in(after)
         if _columns(fact) != _columns(after) or fact.purged or is_tried:
-            stale += 1
+            stale.append(fact.pk)
             continue
         reverted[fact] = fact.text
         for column, value in wanted.items():
@@ -181,8 +186,8 @@ def _reverted_threads(
     return reverted, stale
 
 
-def _reverted_rows(change: Change, change_id: UUID) -> tuple[list[RowRevision], int]:
-    """For each row, the revision that holds what it was before the change."""
+def _reverted_rows(change: Change, change_id: UUID) -> tuple[list[RowRevision], list[RowRevision]]:
+    """For each row, the revision that holds what it was before the change; the stale ones apart."""
     first: dict[str, RowRevision] = {}
     last: dict[str, Row | None] = {}
     journal = RowRevision.objects.filter(project=change.actor.project, change_id=change_id)
@@ -195,7 +200,7 @@ def _reverted_rows(change: Change, change_id: UUID) -> tuple[list[RowRevision], 
         for row, revision in first.items()
         if change.read_row(apps.get_model(revision.model), revision.key) == last[row]
     ]
-    return reverted, len(first) - len(reverted)
+    return reverted, list(set(first.values()).difference(reverted))
 
 
 def _with_a_place(facts: list[Memory], reverted_threads: list[Thread]) -> list[Memory]:

@@ -88,6 +88,7 @@ _HEADINGS: dict[str, dict[str, str]] = {
         "symptom": r"(?:problem|fehler)beschreibung|das problem|was ist passiert",
         "root_cause": r"ursachenanalyse|warum (?:ist )?(?:es|das) passiert(?: ist)?",
         "fix": r"wiederherstellung|(?:ergriffene|durchgeführte) maßnahmen",
+        "next_step": r"offene (?:punkte|aufgaben)|(?:verbesserungs|präventiv)maßnahmen",
         "gotcha": r"erkenntnisse|was wir gelernt haben",
         "summary": r"zusammenfassung|überblick|kurzfassung|beschreibung",
         "timeline": r"zeitleiste|(?:zeitlicher )?(?:ablauf|verlauf)|chronologie",
@@ -104,6 +105,8 @@ _HEADINGS: dict[str, dict[str, str]] = {
         r"|causas? del? \w+",
         "fix": r"cómo se (?:resolvió|solucionó)|(?:acciones|medidas) (?:tomadas|realizadas)"
         r"|solución implementada|correcci(?:ón|ones)(?: aplicadas?)?",
+        "next_step": r"(?:acciones|tareas) (?:de seguimiento|pendientes|preventivas)"
+        r"|plan de acción",
         "gotcha": r"lecciones aprendidas",
         "summary": r"resumen(?: ejecutivo)?|descripción",
         "timeline": r"cronología|línea de tiempo",

@@ -43,7 +43,7 @@ async function copy(source) {
 
 document.addEventListener("click", ({ target }) => {
   const copier = target.closest("[data-copy]");
-  if (copier) copy(document.querySelector(copier.dataset.copy));
+  if (copier) copy(copier.dataset.copy ? document.querySelector(copier.dataset.copy) : copier.previousElementSibling);
   const opener = target.closest("[data-dialog]");
   if (opener) document.querySelector(opener.dataset.dialog).showModal();
   target.closest("[data-dialog-close]")?.closest("dialog").close();

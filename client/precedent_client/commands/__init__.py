@@ -8,11 +8,15 @@ parsed arguments that returns an exit code (or None for success) or raises `Comm
 COMMANDS: dict[str, tuple[str, str]] = {
     "recall": ("recall", "Has this happened before? Give a symptom, or pipe an error in"),
     "memories": ("memories", "Create, search, list, correct and sum up facts"),
+    "runbooks": ("runbooks", "List, read and write runbooks"),
     "closeout": ("closeout", "File what an incident taught, and say what became of earlier fixes"),
     "verify": ("verify", "Vouch for a fact"),
     "archive": ("archive", "Take a fact or an incident out of recall"),
     "trace": ("trace", "What an agent asked and was told, and why it missed a fact"),
-    "import": ("import_paths", "Import postmortems, tables, agent transcripts or an export"),
+    "import": (
+        "import_paths",
+        "Import postmortems, runbooks, tables, agent transcripts or an export",
+    ),
     "export": ("export", "Export the project, its incidents or its facts"),
     "login": ("login", "Save a server and key for this repository"),
     "logout": ("logout", "Forget the key saved for this repository"),

@@ -16,6 +16,7 @@ _LESSONS = {
     "--fix": ("fixes", "what ended it"),
     "--warning-sign": ("warning_signs", "what would show it coming"),
     "--gotcha": ("gotchas", "what catches people out"),
+    "--follow-up": ("follow_ups", "what is left to do"),
 }
 _VERDICTS = {
     "worked_again": "an earlier fix that worked here too",

@@ -13,6 +13,7 @@ from precedent_client.server import connect
 _ROUTES = {
     "project": "export/",
     "markdown": "export/incidents.zip",
+    "runbooks": "export/runbooks.zip",
     "incidents": "export/incidents.csv",
     "facts": "export/facts.csv",
 }
@@ -24,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "what",
         nargs="?",
         default="project",
-        help="project (JSON Lines with all history; the default), markdown (a zip), "
+        help="project (JSON Lines with all history; the default), markdown or runbooks (zips), "
         "incidents or facts (CSV), or one incident such as INC-42 (Markdown)",
     )
     parser.add_argument("-o", "--output", type=Path, help="by default, standard output")
@@ -33,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.what == "markdown" and not args.output and sys.stdout.isatty():
+    if args.what in ("markdown", "runbooks") and not args.output and sys.stdout.isatty():
         raise UsageError("This is a zip: name a file for it with --output.")
     route = _ROUTES.get(args.what) or f"incidents/{quote(args.what, safe='')}/markdown/"
     server = connect(_PATIENCE)

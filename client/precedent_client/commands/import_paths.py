@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from precedent_client import options, terminal
 from precedent_client.errors import ApiError, CommandError, Exit, UsageError
+from precedent_client.imports import removed
 from precedent_client.imports.parcels import as_form, pack
 from precedent_client.imports.paths import Gathered, gather
 from precedent_client.server import Json, Server, connect
@@ -17,7 +18,6 @@ from precedent_client.transcripts import default_locations
 
 IMPORTS = "/api/v1/imports/"
 _PATIENCE = 30 * 60.0
-_PAGE = 500
 _STYLES = {"created": "green", "updated": "cyan", "failed": "red", "waiting": "yellow"}
 
 
@@ -49,6 +49,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="correct a column's field",
     )
     add("--fresh", action="store_true", help="forget the choices of earlier imports of these files")
+    add("--type", choices=["incident", "runbook"], help="what all the documents are")
+    add(
+        "--sync",
+        action="store_true",
+        help="for CI: keep no report if nothing changed, and archive runbooks whose files are gone",
+    )
     add("--undo", metavar="ID", help="take a whole import back")
     options.set_up(parser, run)
 
@@ -64,6 +70,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if not args.paths and not args.transcripts:
         raise UsageError("Name some files or folders, or give --transcripts.")
+    if args.sync and args.preview:
+        raise UsageError("--sync files what has changed; to see what that is, add --dry-run.")
     paths = [*args.paths, *(default_locations() if args.transcripts else [])]
     gathered = gather(paths, from_checkout=not args.source_url)
     refused: list[tuple[Path, str]] = []
@@ -77,8 +85,11 @@ def run(args: argparse.Namespace) -> int:
     }
     if batch := _send(server, gathered, args, refused):
         report = _carry_out(server, batch, args)
-    elif not refused and not gathered.transcripts:
+    elif not (refused or gathered.transcripts or args.sync):
         raise CommandError("There is no document, table or transcript to import.")
+    report["archived"] = removed.without_file(server, paths, args.source_url) if args.sync else []
+    for runbook in () if args.dry_run else report["archived"]:
+        removed.archive(server, runbook)
     report["refused"] = [{"name": str(name), "message": message} for name, message in refused]
     report |= {"transcripts": gathered.transcripts, "passed_over": gathered.passed_over}
     options.show(args, report, lambda report: _print(report, args))
@@ -95,6 +106,7 @@ def _send(
         raise UsageError("--map takes COLUMN=FIELD, such as --map 'What broke=title'.")
     fields = {
         "service": args.service,
+        "type": args.type or "",
         "fresh": "true" * args.fresh,
         "date_order": (args.date_order or "").replace("-", "_"),
         "mapping": json.dumps(dict(pair.rsplit("=", 1) for pair in args.map)),
@@ -116,15 +128,19 @@ def _send(
 
 def _carry_out(server: Server, batch: Json, args: argparse.Namespace) -> Json:
     path = f"{IMPORTS}{batch['id']}/"
+    is_kept = not args.dry_run
+    if args.sync:
+        batch = _finished(server, batch)
+        is_kept &= bool(batch["counts"]["created"] or batch["counts"]["updated"])
     batch = _finished(
-        server, batch if args.dry_run or args.preview else server.post(f"{path}confirm/")
+        server, server.post(f"{path}confirm/") if is_kept and not args.preview else batch
     )
     for file in batch["files"]:
         if file["question"] and (order := _ask(file)):
             answered = server.call("PATCH", f"{path}files/{file['id']}/", {"date_order": order})
             batch = _finished(server, answered)
-    batch["items"] = list(_items(server, path))
-    if args.dry_run:
+    batch["items"] = list(server.every(f"{path}items/"))
+    if not is_kept:
         server.call("DELETE", path)
     return batch
 
@@ -157,13 +173,6 @@ def _ask(file: Json) -> str | None:
     return {"d": "day_first", "m": "month_first"}.get(sys.stdin.readline().strip().lower()[:1])
 
 
-def _items(server: Server, path: str) -> Iterator[Json]:
-    offset = 0
-    while page := server.get(f"{path}items/", limit=_PAGE, offset=offset)["results"]:
-        yield from page
-        offset += len(page)
-
-
 def _print(report: Json, args: argparse.Namespace) -> None:
     def line(outcome: str, place: str, *notes: str) -> None:
         told = "  ".join(terminal.one_line(note, 200) for note in notes if note)
@@ -181,8 +190,13 @@ def _print(report: Json, args: argparse.Namespace) -> None:
     for item in report["items"]:
         place = item["file"] + (f":{item['row']}" if item["row"] else "")
         label = f"INC-{item['incident_number']}" if item["incident_number"] else ""
+        if item.get("type") == "runbook":
+            label = f"RB-{item['runbook_number']}" if item["runbook_number"] else "runbook"
         day = (item["occurred_at"] or "")[:10]
-        line(item["outcome"], place, label, day, item["title"], item["message"])
+        if not (args.sync and item["outcome"] == "unchanged"):
+            line(item["outcome"], place, label, day, item["title"], item["message"])
+    for runbook in report["archived"]:
+        line("archived", runbook["source_name"], runbook["label"], runbook["title"])
     for sentence in _summary(report, args):
         terminal.say(sentence)
 
@@ -191,6 +205,7 @@ def _summary(report: Json, args: argparse.Namespace) -> Iterator[str]:
     counts = {
         **report["counts"],
         "failed": report["counts"].get("failed", 0) + len(report["refused"]),
+        "archived": len(report["archived"]),
     }
     if tally := ", ".join(f"{count} {name}" for name, count in counts.items() if count):
         yield f"\n{'Nothing was filed. It would be: ' * (args.dry_run or args.preview)}{tally}."

@@ -37,6 +37,6 @@ def run(args: argparse.Namespace) -> Exit | None:
     request = {"query": query, "limit": args.limit, "view": options.view(args)}
     reply = server.post("/api/v1/recall/", request | options.filters(args))
     options.show(args, reply, lambda reply: recall.answer(reply, explain=args.explain))
-    if not reply["incidents"] and not reply["memories"]:
+    if not (reply["incidents"] or reply["memories"] or reply.get("runbooks")):
         explain_empty(server)
     return Exit.NO_MATCH if args.exit_code and reply["recommendation"] == "no_match" else None

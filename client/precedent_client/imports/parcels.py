@@ -29,7 +29,7 @@ def pack(
     """Files that cannot be opened are added to `unreadable`, with the reason."""
     alone = sum(map(len, gathered.documents.values())) == 1
     for root, files in gathered.documents.items():
-        base = source_url.rstrip("/") or _web_address(root)
+        base = source_url.rstrip("/") or web_address(root)
         for group in _groups(files, unreadable):
             names = {file.relative_to(root).as_posix(): content for file, content in group.items()}
             if len(group) > 1:
@@ -78,7 +78,7 @@ def _zip(files: dict[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _web_address(root: Path) -> str:
+def web_address(root: Path) -> str:
     """Where GitHub or GitLab shows the files of this checkout; "" if it is not one of theirs."""
     if not (root / ".git").exists():
         return ""

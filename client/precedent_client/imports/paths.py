@@ -40,7 +40,7 @@ def gather(paths: Iterable[Path], *, from_checkout: bool) -> Gathered:
             raise UsageError(f"{given} does not exist.")
         path = given.resolve()
         folder = path if path.is_dir() else path.parent
-        root = (checkout_root(folder) if from_checkout else None) or folder
+        root = root_of(folder, from_checkout=from_checkout)
         for file in _walk(path) if path.is_dir() else [path]:
             if file in visited:
                 continue
@@ -52,6 +52,10 @@ def gather(paths: Iterable[Path], *, from_checkout: bool) -> Gathered:
             else:
                 gathered.passed_over += 1
     return gathered
+
+
+def root_of(folder: Path, *, from_checkout: bool) -> Path:
+    return (checkout_root(folder) if from_checkout else None) or folder
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -13,6 +13,7 @@ from incidents.imports.readers.documents import debug_logs
 from incidents.imports.readers.documents.blocks import Document
 from incidents.imports.readers.documents.pasted_chat import as_chat, holds_chat
 from incidents.imports.readers.documents.postmortem import read_postmortem
+from incidents.imports.readers.documents.runbook import read_runbook
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
 from incidents.imports.readers.records import Reading
 from incidents.imports.readers.tables import delimited, objects
@@ -137,7 +138,9 @@ def _document(markup: str, document: Document, name: str) -> Reading:
         return Reading("manifest", records=iter([debug_logs.read_manifest(document)]))
     if debug_logs.is_lessons(document, name):
         return Reading("lessons", records=iter([debug_logs.read_lessons(document, name)]))
-    return Reading(markup, records=iter([read_postmortem(document, name)]))
+    record = read_postmortem(document, name)
+    record.runbook = read_runbook(document, name, record)
+    return Reading(markup, records=iter([record]))
 
 
 def _json(file: TextFile, limits: Limits) -> Reading:

@@ -68,6 +68,22 @@ class Timing(_Strict):
     duration: str = ""  # in its author's words, where it cannot be placed on the clock
 
 
+class RunbookRecord(_Strict):
+    """A document read as a runbook, which it may or may not be."""
+
+    title: str
+    # Markdown. Blank if it is longer than a runbook may be.
+    text: str
+    services: list[str] = []
+    alerts: list[str] = []
+    topics: list[str] = []
+    reviewed_at: datetime | None = None
+    # How far its layout is a runbook's, or below zero an incident's.
+    leaning: int = 0
+    # Why it is neither, if it is a table of contents or the like.
+    is_neither: str = ""
+
+
 class Record(_Strict):
     title: str
     # An id that is unique beyond its file, such as a Jira key.
@@ -94,6 +110,7 @@ class Record(_Strict):
     # The title is a stopgap, until the model has found the symptom.
     is_untitled: bool = False
     timing: Timing | None = None
+    runbook: RunbookRecord | None = None
     # These two await the model, and are dropped once it has read them.
     write_up: str = ""
     messages: list[RecordMessage] = Field([], max_length=_MOST_MESSAGES)

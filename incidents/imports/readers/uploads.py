@@ -25,7 +25,7 @@ from precedent_client.redaction import redact, redact_data
 
 _NOT_DOCUMENTS = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|ico|mp4|mov|css|js|map|woff2?|ttf|py|sh|ya?ml|toml|lock|xml)$"
-    r"|(?:^|/)(?:licen[cs]es?|copying|codeowners|makefile)(?:\.\w+)?$"
+    r"|(?:^|/)(?:licen[cs]es?|copying|codeowners|makefile|contributing|code_of_conduct)(?:\.\w+)?$"
 )
 _SECONDS_PER_MB = 5
 

@@ -10,8 +10,10 @@ from foundation.errors import Invalid
 from foundation.scrubbing import scrub
 from incidents.extract.conversations import extract_lessons
 from incidents.extract.text import Extract, read_remark
+from incidents.models import Incident
 from incidents.record.actions.conversation import thread_for
 from incidents.record.actions.entries import extracted_facts, place_in
+from incidents.record.actions.follow_ups import itemise
 from incidents.record.reader import model_at_hand
 from incidents.record.schemas import NewFacts
 from memory.facts.filters import SCOPE_IDS
@@ -118,9 +120,14 @@ def _store(change: Change, reading: _Reading) -> Stored:
         service = resolve_service(actor.project, new.service, words)
         for fact in facts:
             fact.service = service
+    has_ended = isinstance(thread, Incident) and not thread.is_open
+    began = thread.occurred_at if thread else change.at
+    items = itemise(facts, [], Origin.WRITTEN, has_ended=has_ended, began=began)
     if thread:
-        place_in(thread, facts)
-    added = add_facts(change, facts, replacing=new.supersedes)
+        place_in(thread, items.facts)
+    added = add_facts(change, items.facts, replacing=new.supersedes)
+    if thread:
+        items.track(change, thread)
     if new.supersedes:
         supersede_fact(change, new.supersedes, added[0].fact)
     return Stored(added, thread, _kept_title(thread, new.title))

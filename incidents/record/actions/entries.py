@@ -5,13 +5,15 @@ from datetime import datetime
 
 from accounts.actor import Actor
 from foundation.done import Done
-from foundation.errors import Forbidden, Invalid
+from foundation.errors import Conflict, Forbidden, Invalid
 from foundation.scrubbing import scrub
 from incidents.extract.text import Extract, read_remark
-from incidents.models import Incident
+from incidents.models import FollowUp, Incident
+from incidents.record.actions.follow_ups import itemise
+from incidents.record.follow_ups import find_follow_up
 from incidents.record.queries import IncidentName, surviving_incident
 from incidents.record.reader import model_at_hand
-from incidents.record.schemas import EntryBody, Lessons
+from incidents.record.schemas import EntryBody, Lessons, NewFollowUp
 from incidents.record.status import topics_in_force
 from memory.facts.topics import combine
 from memory.models import Basis, Memory, Origin, State, Thread
@@ -80,11 +82,32 @@ def store_entries(
     return add_facts(change, facts)
 
 
+def extend(
+    change: Change, incident: Incident, facts: list[Memory], lessons: Lessons, *, has_ended: bool
+) -> list[Added]:
+    """Store the facts that were read from the lessons, and their follow-ups."""
+    began = incident.occurred_at
+    items = itemise(facts, lessons.follow_ups, Origin.WRITTEN, has_ended=has_ended, began=began)
+    added = store_entries(change, incident, items.facts)
+    items.track(change, incident)
+    return added
+
+
 def add_entries(actor: Actor, incident_id: IncidentName, lessons: Lessons) -> Done[Extended]:
     lessons, redacted = scrub(lessons)
     facts = read_lessons(lessons)
     with begin_change(actor, "add") as change:
         incident = surviving_incident(actor, incident_id)
-        if not facts:
+        if not (facts or lessons.follow_ups):
             raise Invalid("send some text, or typed entries", field="text")
-        return change.done(Extended(incident, store_entries(change, incident, facts)), redacted)
+        added = extend(change, incident, facts, lessons, has_ended=not incident.is_open)
+        return change.done(Extended(incident, added), redacted)
+
+
+def add_follow_up(actor: Actor, incident_id: IncidentName, new: NewFollowUp) -> Done[FollowUp]:
+    with begin_change(actor, "add"):
+        incident = surviving_incident(actor, incident_id)
+        if incident.state != State.CURRENT:
+            raise Conflict(f"{incident.label} is {incident.state}; restore it first.")
+        done = add_entries(actor, incident.pk, Lessons(follow_ups=[new]))
+        return done.map(lambda extended: find_follow_up(actor, extended.added[0].fact.pk))

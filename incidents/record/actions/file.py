@@ -1,6 +1,6 @@
 """Files an incident; with a known external id, brings the earlier filing up to date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from accounts.actor import Actor
 from foundation.done import Done
@@ -12,6 +12,7 @@ from incidents.record import status
 from incidents.record.actions.conversation import FRESH
 from incidents.record.actions.edit import apply_fields
 from incidents.record.actions.entries import extracted_facts, store_entries, typed_facts
+from incidents.record.actions.follow_ups import Itemised, itemise
 from incidents.record.actions.link import relate
 from incidents.record.actions.numbers import new_incident
 from incidents.record.actions.refile import (
@@ -106,15 +107,28 @@ def store_filing(change: Change, filing: Filing, *, whole: bool = False) -> File
     earlier = _filed_as(change.actor, new.external_id)
     if earlier and earlier.state == State.DELETED:
         set_thread_state(change, earlier, State.DRAFT if new.draft else State.CURRENT)
+    items = _itemised(change, filing, earlier)
+    filing = replace(filing, facts=items.facts)
     if earlier is None:
         incident = _store_first(change, filing)
     elif earlier.external_id == new.external_id:
         incident = _store_again(change, earlier, filing, whole)
     else:
         incident = _add_to_survivor(change, earlier, filing)
+    items.track(change, incident)
     for other in new.related:
         relate(change.actor, incident.pk, other)
     return Filed(incident, created=earlier is None)
+
+
+def _itemised(change: Change, filing: Filing, earlier: Incident | None) -> Itemised:
+    new = filing.new
+    is_open = (new.status or status.on_filing(filing.report, change.at)) in status.OPEN_STATUSES
+    # Reopening it must not put its follow-ups back into one text.
+    ends = earlier.revisions.filter(snapshot__is_open=False) if earlier and is_open else None
+    has_ended = not is_open or (ends is not None and ends.exists())
+    began = new.occurred_at or (earlier.occurred_at if earlier else change.at)
+    return itemise(filing.facts, new.follow_ups, Origin.FILED, has_ended=has_ended, began=began)
 
 
 def _store_first(change: Change, filing: Filing) -> Incident:

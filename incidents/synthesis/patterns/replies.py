@@ -14,6 +14,7 @@ from foundation.schema import Reply
 from incidents.models import Incident
 from incidents.recall.briefing import Briefing, brief
 from incidents.recall.statements import Statement, Statements, said_in
+from incidents.record.follow_ups import FollowUpOut, open_follow_ups_in
 from incidents.record.queries import load_incidents
 from incidents.record.replies import IncidentBrief, Presenter
 from incidents.synthesis.patterns.queries import Group
@@ -59,6 +60,11 @@ class Pattern(Briefing):
     incidents: list[IncidentBrief]
 
     @property
+    def unheeded(self) -> list[FollowUpOut]:
+        """The open follow-ups that the problem has come back despite."""
+        return [f for f in self.open_follow_ups if f.incident_occurred_at < self.last_seen]
+
+    @property
     def time_lost(self) -> str:
         hours, minutes = divmod(self.minutes_lost, 60)
         return f"{hours} h {minutes} min" if hours else f"{minutes} min"
@@ -77,10 +83,12 @@ def present_patterns(actor: Actor, groups: Sequence[Group]) -> list[Pattern]:
     causes = {pk: cause for group in groups for pk, cause in group.causes.items()}
     statements = Statements((each for its_own in said for each in its_own), presenter, causes)
     log_read(actor, "patterns", [], threads=incidents.keys())
+    undone = open_follow_ups_in(incidents.keys())
     patterns = []
     for group, its_own in zip(groups, said, strict=True):
         members = [incidents[pk] for pk in group.members]
         briefing = brief(its_own, len(members), statements)
+        briefing.open_follow_ups = [each for each in undone if each.incident_id in group.members]
         patterns.append(
             Pattern(
                 **vars(briefing),

@@ -61,6 +61,21 @@ def incident_line(incident: Json, *notes: str) -> str:
     return f"{incident['label']} {quoted(incident['title'], 200)} ({about})"
 
 
+def runbook_line(runbook: Json, *notes: str) -> str:
+    services = [f"for {quoted(', '.join(runbook['services']), 200)}"] if runbook["services"] else []
+    about = ", ".join([*services, phrases.reviewed(runbook), *notes])
+    return f"Runbook {runbook['label']} {quoted(runbook['title'], 200)} ({about})"
+
+
+def runbook_part(match: Json) -> tuple[str, str]:
+    """Its steps or, since half a command is worse than none, only where they are."""
+    section = quoted(match["section"]) if match["section"] else "its steps"
+    where = f"Recall {match['label']} for all of it."
+    steps = quoted(match["text"], len(match["text"])) + " (cut)" * match["is_cut"]
+    short = f"- See {section}. {where}"
+    return f"- {section}: {steps} [{match['id']}] {where}" if match["text"] else short, short
+
+
 @dataclass(frozen=True)
 class _Line:
     rank: int

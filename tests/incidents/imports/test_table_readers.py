@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from incidents.imports.readers.dates import order_shown, read_time
+from incidents.extract.dates import order_shown, read_time
 from incidents.imports.readers.tables.columns import guess_mapping
 from incidents.imports.readers.tables.rows import read_row
 from tests.incidents.imports import samples

@@ -133,6 +133,7 @@ def _display_hits(args: argparse.Namespace, reply: Json, *, is_cut: bool) -> Non
     if not reply["known_fix"]:
         recall.verdict(reply)
     listed = {hit["id"] for hit in reply["results"]}
+    recall.runbooks(reply.get("runbooks", []))
     recall.service_notes([n for n in reply.get("service_notes", ()) if n["id"] not in listed])
 
 

@@ -1,7 +1,7 @@
 """The one shape that every document format is reduced to before its sections are read."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 # Control characters, which decoding removes from the text itself, mark what was bold.
@@ -17,18 +17,34 @@ class Block:
     shape: Shape
     marked: str
     level: int = 0  # a heading's rank, or how many lists enclose the block
-    links: tuple[str, ...] = ()
+    anchors: tuple[tuple[str, str], ...] = ()  # each link's words and address
     italic: bool = False  # wholly so, as the prompts of a template are
+    number: int = 0  # of an item in a numbered list
 
     @property
     def text(self) -> str:
         return unmark(self.marked)
+
+    @property
+    def links(self) -> list[str]:
+        return [address for _, address in self.anchors]
+
+    def with_links(self) -> "Block":
+        """With its links written out, as in Markdown."""
+        done, rest = "", self.marked
+        for words, address in self.anchors:
+            before, found, after = rest.partition(words or "\0")
+            if found and address not in words:
+                address = address.replace("(", "%28").replace(")", "%29").replace(" ", "%20")
+                done, rest = f"{done}{before}[{words}]({address})", after
+        return replace(self, marked=done + rest)
 
 
 @dataclass
 class Document:
     blocks: list[Block]
     properties: dict[str, str] = field(default_factory=dict)  # front matter and the like
+    markdown: str = ""  # its body, where the blocks would lose the layout of steps and code
 
 
 def unmark(text: str) -> str:

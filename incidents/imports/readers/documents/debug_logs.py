@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from incidents.imports.readers.dates import find_dates, read_time, start_of
+from incidents.extract.dates import find_dates, read_time, start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render
 from incidents.imports.readers.documents.sections import split_sections

@@ -7,6 +7,7 @@ from math import inf
 from typing import Self
 
 from incidents.imports.readers.documents import headings
+from incidents.imports.readers.documents.action_items import action_entries, as_plans
 from incidents.imports.readers.documents.blocks import Block, render
 from incidents.imports.readers.documents.headings import (
     ANALYSIS,
@@ -46,7 +47,7 @@ _TOO_LONG_FOR_THE_MODEL = 50_000
 
 
 def read_entries(sections: list[Section]) -> list[RecordEntry]:
-    sections = [_without_prompts(section) for section in _with_opening(sections)]
+    sections = [as_plans(_without_prompts(section)) for section in _with_opening(sections)]
     outline = _Outline.of(sections)
     share = _MOST_SHARE * _length_of(sections)
     rooms = dict.fromkeys(("symptom", "root_cause", "fix"), max(share, _ROOM_FOR_ANY_FACT))
@@ -55,7 +56,10 @@ def read_entries(sections: list[Section]) -> list[RecordEntry]:
     notes: list[Block] = []
     for section in _joined(sections):
         kind, blocks = outline.kind_of(section), section.blocks
-        if kind != NOTE and _says_something(blocks):
+        if kind == "next_step" and _says_something(blocks):
+            items, blocks = action_entries(blocks)
+            entries += items
+        elif kind != NOTE and _says_something(blocks):
             room = SUMMARY if section.role in (SUMMARY, STORY) else kind
             is_first = all(entry.kind != kind for entry in entries)
             told, blocks = _divide(blocks, rooms.get(room, inf), at_least_one=is_first)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import count
 
 from lxml import etree, html
 
@@ -143,7 +144,8 @@ def _article(root: html.HtmlElement) -> html.HtmlElement:
 class _Walker:
     blocks: list[Block] = field(default_factory=list)
     pieces: list[str] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
+    anchors: list[tuple[str, str]] = field(default_factory=list)
+    number: int = 0
     shape: Shape = "paragraph"
     lists: int = 0
     emphasis: int = 0
@@ -157,7 +159,12 @@ class _Walker:
 
     def _children(self, element: html.HtmlElement) -> None:
         self._write(element.text)
+        first = element.get("start", "1")
+        numbers = count(int(first) if first.isdecimal() and len(first) < 5 else 1)
         for child in element:
+            if child.tag == "li":
+                self._flush()
+                self.number = next(numbers) if element.tag == "ol" else 0
             if isinstance(child.tag, str) and not _is_furniture(child):
                 self._element(child, child.tag)
             self._write(child.tail)
@@ -169,11 +176,16 @@ class _Walker:
             self.pieces.append("\n")
         elif tag in ("code", "tt") or "literal" in element.classes:
             self._write(f"`{element.text_content()}`")
+        elif tag in ("s", "del", "strike"):
+            self._between("~~", element, "~~")
+        elif tag == "input" and element.get("type") == "checkbox":
+            self.pieces.append("[x] " if "checked" in element.attrib else "[ ] ")
         elif tag in ("strong", "b") or _BOLD_STYLE.search(element.get("style", "")):
             self._between(BOLD, element, UNBOLD)
         else:
             if tag == "a" and element.get("href", "").startswith(("http://", "https://")):
-                self.links.append(tidy(element.get("href")))
+                words = " ".join(tidy(element.text_content()).split())
+                self.anchors.append((words, tidy(element.get("href"))))
             self.emphasis += tag in ("em", "i")
             self._children(element)
             self.emphasis -= tag in ("em", "i")
@@ -193,6 +205,8 @@ class _Walker:
         elif tag == "li":
             self.lists += 1
             self.shape = "item"
+            if "inline-task-list" in element.getparent().classes:  # Confluence's tasks
+                self.pieces.append("[x] " if "checked" in element.classes else "[ ] ")
             self._children(element)
             self._flush()
             self.lists -= 1
@@ -223,9 +237,10 @@ class _Walker:
         text = "\n".join(line for line in lines if line)
         if unmark(text).strip():
             level = self.lists if level is None else level
-            self.blocks.append(Block(self.shape, text, level, tuple(self.links), not self.upright))
+            anchors, number = tuple(self.anchors), self.number * (self.shape == "item")
+            self.blocks.append(Block(self.shape, text, level, anchors, not self.upright, number))
             self.shape = "paragraph"
-        self.pieces, self.links, self.upright = [], [], False
+        self.pieces, self.anchors, self.upright = [], [], False
 
 
 def _is_furniture(element: html.HtmlElement) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from incidents.imports.readers.dates import DateOrder, Mention, find_dates, order_shown
+from incidents.extract.dates import DateOrder, Mention, find_dates, order_shown
 from precedent_client.sentences import split_sentences
 
 _SPAN = re.compile(r"(?i)\b(?:between|from)\b")

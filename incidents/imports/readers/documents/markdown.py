@@ -32,6 +32,7 @@ def read_markdown(text: str) -> Document:
     found = _FRONT_MATTER.match(text[:_MOST_FRONT_MATTER])
     if found and (properties := _front_matter(found[2], toml=found[1] == "+++")):
         text = text[found.end() :]
+    body = text
     text = re.sub(r"(?m)^(#{2,6})(?=[A-Z])", r"\1 ", text)
     text = re.sub(r"(?m)^(?:<%[^\n]*%>|:::[^\n]*|\[\^[\w-]+\]: (?=\S+$))", "", text)
     text = _MDX_IMPORTS.sub("", text)
@@ -41,7 +42,7 @@ def read_markdown(text: str) -> Document:
         raise OverLimit(f"Lists or quotations are nested more than {_MOST_LEVELS} levels deep.")
     _keep_placeholders(tokens)
     markup = _PARSER.renderer.render(tokens, _PARSER.options, environment)
-    return Document(html_blocks(markup), properties)
+    return Document(html_blocks(markup), properties, body)
 
 
 def _keep_placeholders(tokens: list[Token]) -> None:

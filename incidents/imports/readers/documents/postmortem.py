@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from incidents.imports.readers.dates import order_shown, start_of
+from incidents.extract.dates import order_shown, start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import Block, Document, render, unmark
 from incidents.imports.readers.documents.fields import (

@@ -82,6 +82,8 @@ def _open_label(block: Block, label: _Label, stack: list[Section]) -> Section | 
     in_fact = parent.role in _FACTS
     if in_fact and label.rest and (role not in _FACTS or parent.role == "next_step"):
         return None
+    if parent.role == headings.CORRECTIVE and label.rest and role == OTHER:
+        return None  # "Owner: …" of one action.
     # In a document made of labels, a label of any name ends the one before it.
     follows_label = any(section.rank == rank for section in stack)
     ends_label = follows_label and (not label.rest or block.level == 1)
@@ -135,7 +137,7 @@ def _split_at_labels(block: Block) -> Iterator[Block]:
     for index, lines in enumerate(groups):
         shape = "paragraph" if index else block.shape
         yield replace(
-            block, shape=shape, marked="\n".join(lines), links=() if index else block.links
+            block, shape=shape, marked="\n".join(lines), anchors=() if index else block.anchors
         )
 
 

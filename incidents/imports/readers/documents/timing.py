@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
-from incidents.imports.readers.dates import ZONE, DateOrder, find_dates, read_time, start_of
+from incidents.extract.dates import ZONE, DateOrder, find_dates, read_time, start_of
 from incidents.imports.readers.documents import headings
 from incidents.imports.readers.documents.blocks import CELL_BREAK
 from incidents.imports.readers.documents.sections import Section

@@ -2,7 +2,7 @@
 
 import re
 
-from incidents.imports.readers.dates import find_dates
+from incidents.extract.dates import find_dates
 from incidents.imports.readers.records import RecordEntry
 from memory.text.labels import GAP
 from memory.text.languages import labels_for

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, cast
 from unicodedata import normalize
 
-from incidents.imports.readers.dates import read_time
+from incidents.extract.dates import read_time
 from incidents.imports.readers.documents.headings import role_named
 
 Field = Literal[

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from incidents.export.formats import HEADINGS, INFERRED_MARK
-from incidents.imports.readers.dates import DateOrder, is_ambiguous, read_time
+from incidents.extract.dates import DateOrder, is_ambiguous, read_time
 from incidents.imports.readers.limits import Unreadable
 from incidents.imports.readers.records import (
     MOST_TITLE,

@@ -13,14 +13,26 @@ from incidents.recall.recommendation import Recommendation
 from incidents.recall.schemas import RecallRequest, View
 from incidents.record.queries import get_incident
 from incidents.record.replies import present_incident
+from incidents.runbooks.queries import get_runbook
+from incidents.runbooks.replies import present_runbook
 from incidents.synthesis import digest as digests
 from incidents.synthesis import recap as recaps
 from memory.access_log import log_delivery
-from precedent.gateways.mcp.quotes import Json, Sheet, incident_line, quoted, statement_line
+from memory.text.runbooks import THEN, outline_of
+from precedent.gateways.mcp.quotes import (
+    Json,
+    Sheet,
+    incident_line,
+    quoted,
+    runbook_line,
+    runbook_part,
+    statement_line,
+)
 from precedent.gateways.mcp.tools import Answer
 from precedent_client import phrases, precedents
 
 _LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
+_RUNBOOK_LABEL = re.compile(r"RB-[0-9]+", re.IGNORECASE)
 # How many of a match's lines come ahead of the next match's first.
 _LEAD = 3
 
@@ -70,11 +82,14 @@ def _deliver(
 
 def recall(actor: Actor, arguments: RecallArguments) -> Answer:
     """Has this happened before? Call it first when something fails, and again before each new
-    hypothesis. Gives earlier incidents with their fix, cause and dead ends, and a recommendation:
-    apply_known_fix, review_suggestions or no_match. A label such as INC-7 gives that incident.
+    hypothesis. Gives earlier incidents with their fix, cause and dead ends, the runbook section
+    that fits, and a recommendation: apply_known_fix, review_suggestions or no_match. A label such
+    as INC-7 or RB-3 gives that incident or runbook.
     """
     if _LABEL.fullmatch(arguments.query):
         return _whole_incident(actor, arguments)
+    if _RUNBOOK_LABEL.fullmatch(arguments.query):
+        return _whole_runbook(actor, arguments)
     request = parse(RecallRequest, arguments.request())
     found = (answer.recall_briefly if request.view == "brief" else answer.recall)(actor, request)
     reply = found.model_dump(mode="json")
@@ -99,6 +114,13 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
             sheet.add(
                 f"Dead ends and warnings that did not fit: {more}. Recall {incident['label']}."
             )
+    for place, match in enumerate(reply["runbooks"]):
+        sheet.section(runbook_line(match), (place + 1) * _LEAD - 1)
+        sheet.add(*runbook_part(match), memory_ids=[match["id"]])
+    if undone := (reply.get("briefing") or {}).get("open_follow_ups"):
+        sheet.section(phrases.OPEN_FOLLOW_UPS, 2 * _LEAD)
+        for each in undone:
+            sheet.add(f"- {quoted(each['text'])} [{each['incident_label']}]")
     if found.service_notes:
         sheet.section(phrases.SERVICE_NOTES, _LEAD + 1)
         sheet.add_facts(reply["service_notes"])
@@ -106,7 +128,7 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
         sheet.section("Drafts that match, which nobody has checked")
         for draft in found.drafts:
             sheet.add(f"- {draft.label} {quoted(draft.title, 200)}")
-    elif not (found.incidents or found.memories or found.hidden_match):
+    elif not (found.incidents or found.memories or found.hidden_match or found.runbooks):
         sheet.add(f"This key belongs to the project {quoted(actor.project.name)}.")
     unshown = {hit.id for hit in found.memories} - sheet.memory_ids
     matched = found.recommendation != Recommendation.NO_MATCH
@@ -124,6 +146,19 @@ def _whole_incident(actor: Actor, arguments: RecallArguments) -> Answer:
     if incident["state"] not in ("current", "draft"):
         incident["summary"] = dict.fromkeys(incident["summary"])
     sheet.add_facts(precedents.whole_incident(incident, current), most=arguments.max_tokens * 2)
+    return Answer(sheet.fitted(arguments.max_tokens)[0])
+
+
+def _whole_runbook(actor: Actor, arguments: RecallArguments) -> Answer:
+    runbook = get_runbook(actor, arguments.query)
+    shown = present_runbook(runbook).model_dump(mode="json")
+    sheet = Sheet(runbook_line(shown, shown["state"]))
+    outline = outline_of(runbook.fact.text)
+    # Asked for by name or not, what was retired is not advice.
+    for section in outline.sections if shown["state"] == "current" else ():
+        if text := outline.own_text(section):
+            heading = quoted(THEN.join(section.path))
+            sheet.add(f"- {heading}: {quoted(text, len(text))}", f"- {heading} did not fit.")
     return Answer(sheet.fitted(arguments.max_tokens)[0])
 
 

@@ -61,6 +61,7 @@ class CloseOutArguments(Input):
     fix: Evidence = Field("", description="What ended it, with the commit or PR.")
     warning_sign: Evidence = Field("", description="What would show it coming next time.")
     ruled_out: list[DeadEnd] = []
+    follow_ups: list[FactText] = Field([], description="What is left to do.")
     worked_again: list[UUID] = Field([], description="Ids of recalled fixes that worked here too.")
     failed: list[UUID] = Field([], description="Ids of recalled fixes that did not.")
 
@@ -130,7 +131,7 @@ def close_out(actor: Actor, arguments: CloseOutArguments) -> Answer:
     }
     closeout = _unless_blank(
         **arguments.model_dump(
-            include={"incident", "title", "service", "root_cause", "fix", "ruled_out"}
+            include={"incident", "title", "service", "root_cause", "fix", "ruled_out", "follow_ups"}
         ),
         symptoms=arguments.symptom,
         warning_signs=arguments.warning_sign,

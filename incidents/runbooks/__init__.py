@@ -1,0 +1,1 @@
+"""What to do when something happens, kept apart from the incidents in which it did."""

@@ -1,0 +1,162 @@
+"""The outline of a runbook, which is one Markdown text that opens with its title."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+
+from .vocabulary import kind_of_heading, words_of_heading
+
+# Between the headings that lead to a section.
+THEN = " › "
+MOST_CHARACTERS = 200_000
+SYMPTOM, REMEDY, OTHER = "symptom", "remedy", "other"
+
+# The parts that any problem may have. Any other heading names a problem or a task of its own.
+_PARTS = {
+    SYMPTOM: r"meaning|description|summary|overview|purpose|signs?|what (?:it|this)(?: \w+)? means"
+    r"|what you(?:['’]ll| will)? see|when to (?:use|run)\b.*|trigger|bedeutung|significado",
+    REMEDY: r"steps|procedure|instructions|actions?|response|what to do|how to (?:fix|resolve)\b.*"
+    r"|(?:fix|resolv|mitigat)\w*(?: it| this)?|repair|(?:immediate|first) (?:actions?|steps)"
+    r"|vorgehen(?:sweise)?|schritte|pasos|procedimiento|passos|procédure|手順|步骤|절차",
+    OTHER: r"diagnos\w+|triage|investigat\w+|debugging|(?:first |quick |initial |pre-?)?checks?"
+    r"|confirm(?: it)?|verif\w+|validat\w+|roll ?back|escalat\w+|prerequisites?|requirements"
+    r"|before you (?:start|begin)|afterwards|clean ?up|background|context|severity|dashboards?"
+    r"|(?:useful |related )?(?:links|references|resources)|see also|contacts?|notes?|step",
+}
+_PART = re.compile("|".join(f"(?P<{part}>{words})" for part, words in _PARTS.items()), re.I)
+_KINDS = {"symptom": SYMPTOM, "fix": REMEDY}
+_STEP = re.compile(r"(?i)(?:step|schritt|paso|passo|étape|шаг) \d")
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_BOLD_LINE = re.compile(r"\*\*[^*\n]{1,100}\*\*:?")
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+_LONGEST_HEADING = 200
+
+
+@dataclass(frozen=True)
+class Section:
+    # The headings down to its own. What stands before any has none.
+    path: tuple[str, ...]
+    anchor: str
+    # Lines of the text, from after its heading: up to the next, and up to the end of all beneath.
+    start: int
+    end: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    lines: list[str]
+    sections: list[Section]
+    # The lines at which a paragraph, a step or a block of code begins.
+    breaks: list[int]
+    # For the line of each heading.
+    anchors: dict[int, str]
+
+    @property
+    def body(self) -> str:
+        return self._between(self.sections[0].start, len(self.lines))
+
+    def own_text(self, section: Section) -> str:
+        return self._between(section.start, section.end)
+
+    def excerpt(self, section: Section, most: int) -> tuple[str, bool]:
+        """With what is beneath it, and whether that was cut. No step or command is cut in two."""
+        ends = [line for line in self.breaks if section.start < line < section.last]
+        whole, kept = self._between(section.start, section.last), ""
+        if len(whole) <= most:
+            return whole, False
+        for end in ends:
+            if len(text := self._between(section.start, end)) > most:
+                break
+            kept = text
+        return kept, True
+
+    def fitting(self, path: tuple[str, ...]) -> Section:
+        """Given where the words matched, the section that says what to do about it."""
+        matched = next((each for each in self.sections if each.path == path), self.sections[0])
+        topic = topic_of(matched.path)
+        parts = [s for s in self.sections if s.path[:-1] == topic and s.path]
+        remedies = [s for s in parts if part_named(s.path[-1]) == REMEDY]
+        own = (s for s in remedies if s.path == matched.path[: len(s.path)])
+        if remedies and not _STEP.match(remedies[0].path[-1]):
+            return next(own, remedies[0])
+        return next((s for s in self.sections if s.path == topic and (topic or remedies)), matched)
+
+    def _between(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start:end]).strip("\n")
+
+
+def titled(title: str, body: str) -> str:
+    return f"# {' '.join(title.split())}\n\n{body}"
+
+
+def title_of(text: str) -> str:
+    """Without reading the rest."""
+    return outline_of(text.partition("\n")[0]).title
+
+
+@lru_cache(maxsize=128)
+def outline_of(text: str) -> Outline:
+    lines = re.split(r"\r\n?|\n", text)
+    tokens = _BLOCKS.parse(text)
+    headings = [
+        (token.map[0], token.map[1], int(token.tag[1]), _plain(tokens[place + 1].content))
+        for place, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map and not token.level
+    ]
+    title, start = _plain(lines[0]), 0
+    if headings and headings[0][0] == 0:
+        _, start, _, title = headings.pop(0)
+    # Without headings, people set bold lines above the parts.
+    headings = headings or [
+        (token.map[0], token.map[1], 2, _plain(token.content))
+        for token in tokens
+        if token.map and token.level == 1 and _BOLD_LINE.fullmatch(token.content)
+    ]
+    begins = [heading[0] for heading in headings] + [len(lines)]
+    sections = [Section((), "", start, begins[0], len(lines))]
+    above: list[tuple[int, str]] = []
+    slugs: Counter[str] = Counter()
+    for place, (_, start, level, words) in enumerate(headings):
+        above = [*(each for each in above if each[0] < level), (level, words)]
+        slugs[slug := "s-" + re.sub(r"\W+", "-", words.lower()).strip("-")] += 1
+        anchor = slug if slugs[slug] == 1 else f"{slug}--{slugs[slug]}"
+        later = (headings[n] for n in range(place + 1, len(headings)))
+        last = next((each[0] for each in later if each[2] <= level), len(lines))
+        path = tuple(name for _, name in above)
+        sections.append(Section(path, anchor, start, begins[place + 1], last))
+    opening = (t for t in tokens if t.map and (not t.level or t.type == "list_item_open"))
+    after_heading = {heading[1] for heading in headings}
+    breaks = {t.map[0] for t in opening if t.map and t.level < 2}
+    breaks = {line for line in breaks if not {line, line - 1} & after_heading}
+    anchors = dict(zip(begins, (section.anchor for section in sections[1:]), strict=False))
+    return Outline(title, lines, sections, sorted(breaks), anchors)
+
+
+def _plain(heading: str) -> str:
+    words = re.sub(r"\*\*|`|\{#[^{}]*\}", "", _LINK.sub(r"\1", heading[: 4 * _LONGEST_HEADING]))
+    return " ".join(words.replace(THEN.strip(), ">").split())[:_LONGEST_HEADING].strip() or "…"
+
+
+@lru_cache(maxsize=4096)
+def part_named(heading: str) -> str | None:
+    if _STEP.match(heading):
+        return REMEDY
+    if found := _PART.fullmatch(words_of_heading(heading)):
+        return found.lastgroup
+    kind = kind_of_heading(heading)
+    return _KINDS.get(kind, OTHER) if kind else None
+
+
+def topic_of(path: tuple[str, ...]) -> tuple[str, ...]:
+    """The problem or task that a section belongs to. Empty where that is the runbook's own."""
+    return path[: next((n for n, name in enumerate(path) if part_named(name)), len(path))]
+
+
+def path_in(passage: str) -> tuple[str, ...]:
+    """A passage's first line is the title and the headings above it."""
+    return tuple(passage.partition("\n")[0].split(THEN)[1:])
