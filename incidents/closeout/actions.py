@@ -21,6 +21,7 @@ from incidents.record.queries import incidents_of, surviving_incident
 from incidents.record.replies import Presenter
 from incidents.record.schemas import NewIncident
 from incidents.record.status import OPEN_STATUSES, on_closeout
+from incidents.runbooks.offers import proven_fixes
 from memory.facts.queries import find_fact
 from memory.facts.schemas import FactEdit
 from memory.learning.actions import teach, teach_reuse
@@ -97,7 +98,19 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
             *shortfalls(closeout.text, split, has_fix=has_fix),
             *_doubts(actor, incident, split),
         ]
-        return change.done(Closed(incident, notices), redacted)
+        done = change.done(Closed(incident, notices), redacted)
+    # Track records are counted as the change ends.
+    notices += _runbook_offers(actor, closeout)
+    return done
+
+
+def _runbook_offers(actor: Actor, closeout: Closeout) -> list[str]:
+    worked = [touch.memory_id for touch in closeout.touched if touch.action == Action.WORKED_AGAIN]
+    address = settings.PUBLIC_URL + page_url(actor, "runbook-new")
+    return [
+        f"A fix has worked {fix.worked_count} times. Make it a runbook: {address}?fix_id={fix.pk}"
+        for fix in proven_fixes(actor).filter(pk__in=worked)
+    ]
 
 
 def _account(closeout: Closeout, incident: Incident | None, facts: list[Memory]) -> str:

@@ -21,6 +21,8 @@ from incidents.models import AlertSource, Incident, Sender, Status
 from incidents.record.actions.add import add_facts_from_text
 from incidents.record.actions.file import file_incident
 from incidents.record.schemas import NewFacts, NewIncident
+from incidents.runbooks.actions import write_runbook
+from incidents.runbooks.schemas import NewRunbook
 from memory.facts.queries import facts_of
 from memory.models import Kind
 from memory.store.changes import Change, begin_change
@@ -56,6 +58,16 @@ class _Story(_Dated):
     attempts: list[dict[str, Any]] = []
     reuses: str | None = None
     reuse_failed: bool = False
+    # As in the API, but `due` is in days after the incident.
+    follow_ups: list[dict[str, Any]] = []
+
+
+class _Runbook(Input):
+    days: float
+    title: str
+    text: str
+    services: list[str] = []
+    alerts: list[str] = []
 
 
 class _Alert(Input):
@@ -72,6 +84,7 @@ class _Demo(Input):
     alerts: list[_Alert]
     incidents: list[_Story]
     facts: list[_Fact]
+    runbooks: list[_Runbook]
 
 
 @transaction.atomic
@@ -80,7 +93,8 @@ def load_demo() -> tuple[Project, bool]:
     project = ensure_project(ORGANISATION, PROJECT)
     if facts_of(system_actor(project)).exists():
         return project, False
-    text = files(__package__).joinpath("incidents.toml").read_text(encoding="utf-8")
+    parts = (files(__package__).joinpath(name) for name in ("incidents.toml", "runbooks.toml"))
+    text = "\n".join(part.read_text(encoding="utf-8") for part in parts)
     demo = _Demo.model_validate(tomllib.loads(text))
     project.repository_url = "https://git.example.com/shop/platform"
     project.save(update_fields=["repository_url"])
@@ -90,6 +104,10 @@ def load_demo() -> tuple[Project, bool]:
         filed[story.key] = _file(system_actor(project, story.author), story, now, filed)
     for fact in demo.facts:
         _remember(system_actor(project, fact.author), fact, now)
+    for runbook in demo.runbooks:
+        author = system_actor(project, "on-call engineer")
+        with _change_at(author, "runbook", now - timedelta(days=runbook.days)):
+            write_runbook(author, NewRunbook(**runbook.model_dump(exclude={"days"})))
     # Last, because a fact's revisions must be in date order.
     lead = system_actor(project, "team lead")
     for story in demo.incidents:
@@ -119,6 +137,7 @@ def _file(actor: Actor, story: _Story, now: datetime, filed: dict[str, Incident]
         story.model_dump(include=set(NewIncident.model_fields))
         | {"external_id": f"demo:{story.key}", "metadata": _MARK}
         | {"occurred_at": began, "ended_at": ended}
+        | {"follow_ups": [_dated(each, began) for each in story.follow_ups]}
     )
     with _change_at(actor, "file", ended or began + timedelta(minutes=20)):
         incident = file_incident(actor, filing).value.incident
@@ -126,6 +145,11 @@ def _file(actor: Actor, story: _Story, now: datetime, filed: dict[str, Incident]
             fix = facts_of(actor).get(thread=filed[story.reuses], kind=Kind.FIX)
             record_reuse(actor, fix.pk, incident.pk, worked=not story.reuse_failed)
     return incident
+
+
+def _dated(follow_up: dict[str, Any], began: datetime) -> dict[str, Any]:
+    days = follow_up.get("due")
+    return follow_up | {"due": days and began.date() + timedelta(days=days)}
 
 
 def _remember(actor: Actor, fact: _Fact, now: datetime) -> None:

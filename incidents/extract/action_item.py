@@ -32,7 +32,9 @@ _ITEM_NUMBER = re.compile(r"AI-\d+")
 _PRIORITY = re.compile(r"P[0-4]")
 _BRACKETED = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])[.,;]?$")
 _OPENS_BRACKETED = re.compile(r"(?:\(([^()]*)\)|\[([^\[\]]*)\]):?\s+")
-_TAIL = re.compile(r"(?:\s+(?:--?|[–—|·→]|->)\s+|(?<=[.。])\s+|[,;]\s+|\s+(?=@|https?://))")
+_TAIL = re.compile(
+    r"(?:\s+(?:--?|[–—|·→]|->)\s+|(?<=[.。])\s+|[,;]\s+|\s+(?=@|https?://|[✅✔☑❌🚧]))"
+)
 _PARTED = re.compile(r";\s+|\s+[|·]\s+")
 _STRUCK = re.compile(r"~~(.+?)~~(.*)", re.DOTALL)
 _DOER = re.compile(rf"({_HANDLE}|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?= will ))")

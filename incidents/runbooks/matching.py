@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
@@ -17,12 +18,13 @@ from memory.facts.queries import load_facts
 from memory.models import Memory
 from memory.search.results import RunbookHit
 from memory.text.normalise import service_key
-from memory.text.runbooks import outline_of
+from memory.text.runbooks import ALERT_NAME, outline_of
 
 MOST_SHOWN = 2
 # A second is shown only if it is about as good as the first.
 _AS_GOOD = 0.08
 _READ = 4000  # characters of the query
+_OPENING = 120
 _SHORTEST_NAME = 6
 _RUNBOOKS = Reader(Runbook, defer=["as_imported", "source_name"])
 _IN_FORCE = """
@@ -67,11 +69,19 @@ class Shelf:
             path = _place_of(named[pk], facts[pk], ranked.get(pk))
             why = f"It is written for the alert {named[pk]}."
             found.append(present_match(self.runbooks[pk], facts[pk], path, 1.0, why))
-        for hit in [] if found else list(ranked.values())[:MOST_SHOWN]:
+        others = [hit for hit in ranked.values() if not self._is_for_another_alert(hit, query)]
+        for hit in [] if found else others[:MOST_SHOWN]:
             if not found or hit.score >= found[0].score - _AS_GOOD:
                 runbook = self.runbooks[hit.fact.pk]
                 found.append(present_match(runbook, hit.fact, hit.path, hit.score, hit.why))
         return [(facts[match.id], match) for match in found]
+
+    def _is_for_another_alert(self, hit: RunbookHit, query: str) -> bool:
+        """A system's alerts share most of their words, and call for quite different steps."""
+        fired = ALERT_NAME.search(query[:_OPENING])
+        is_unknown = fired is not None and fired[0] not in hit.fact.text
+        is_sure = hit.score >= settings.STRONG_MATCH
+        return is_unknown and not is_sure and bool(self.runbooks[hit.fact.pk].alerts)
 
     def _for_alerts_in(self, query: str) -> dict[UUID, str]:
         """Many services have a "HighErrorRate", so one that the query names settles it."""

@@ -15,8 +15,6 @@ from memory.audit.risks import RUNBOOK_STALE_AFTER
 from memory.models import Memory, State
 from memory.text.runbooks import THEN, outline_of, title_of
 
-_LONGEST_EXCERPT = 1500
-
 
 class RunbookBrief(Reply):
     id: UUID = Field(description="Also that of the fact which holds its text and history.")
@@ -115,7 +113,7 @@ def present_match(
 ) -> RunbookMatch:
     outline = outline_of(fact.text)
     section = outline.fitting(path)
-    text, is_cut = outline.excerpt(section, _LONGEST_EXCERPT)
+    text, is_cut = outline.excerpt(section)
     return RunbookMatch(
         **vars(_brief(runbook, fact, section.anchor)),
         score=round(score, 4),

@@ -16,7 +16,7 @@ from memory.models import Passage
 from memory.search.candidates import gather, thread_of_row
 from memory.search.encoders import ModelUnavailable
 from memory.search.hits import Hit, best_hits
-from memory.search.keywords.corpus import Slots
+from memory.search.keywords.corpus import Corpus, Slots
 from memory.search.keywords.matches import Matches
 from memory.search.keywords.mirror import current_corpus
 from memory.search.ranking.fusion import estimate, score
@@ -104,38 +104,50 @@ def _search(
     wider: FactFilter | None,
     runbooks: RunbookFilter | None,
 ) -> _Hits:
-    corpus = current_corpus(project_id, filters.as_of)
+    whole = current_corpus(project_id, filters.as_of)
+    corpus = whole.without_runbooks
     if reworded:
         ends = dict(Passage.objects.filter(memory=reworded).values_list("pk", "valid_to"))
         corpus = corpus.swapping(list(ends), [pk for pk, end in ends.items() if end is None])
-    if not corpus.passage_count:
+    vocabulary = whole if runbooks else corpus
+    if not vocabulary.passage_count:
         return _Hits([], [], [], [])
-    query = prepare_query(text, corpus, corpus.language)
+    query = prepare_query(text, vocabulary, vocabulary.language)
     probe = embed(query.text)
-    matching = _helpers.submit(Matches, corpus, query.terms)
-    visible = VisiblePassages(project_id, filters, reworded)
-    promise = partial(estimate, query, scale)
-    shortlist = Shortlist(project_id, corpus, matching, probe, visible, promise)
+
+    def shortlist_in(among: Corpus, visible: VisiblePassages) -> Shortlist:
+        matching = _helpers.submit(Matches, among, query.terms)
+        promise = partial(estimate, query, scale)
+        # The nearest vectors are runbooks' too.
+        reach = 1 if among.passage_count == whole.passage_count else 2
+        return Shortlist(project_id, among, matching, probe, visible, promise, reach)
 
     def best_of(
-        rows: list[Row], slots: Slots, most: int, whole_of: Callable[[Row], object] = thread_of_row
+        shortlist: Shortlist,
+        read: tuple[list[Row], Slots],
+        most: int,
+        whole_of: Callable[[Row], object] = thread_of_row,
     ) -> tuple[list[Hit], list[Hit]]:
-        if (found := gather(rows, slots, corpus, matching.result(), scale, whole_of)) is None:
+        found = gather(*read, shortlist.corpus, shortlist.matches.result(), scale, whole_of)
+        if found is None:
             return [], []
         scores = score(query, found.evidence, found.cues)
         return best_hits(query, found.rows, found.evidence, scores, most)
 
-    facts, threads = best_of(*shortlist.rows(limit), limit)
     books = []
     if runbooks:
-        shelf = replace(shortlist, visible=VisiblePassages(project_id, runbooks))
-        books = _close(best_of(*shelf.rows(_MOST_RUNBOOKS), _MOST_RUNBOOKS, topic_of_row)[0])
+        shelf = shortlist_in(whole, VisiblePassages(project_id, runbooks))
+        books = _close(best_of(shelf, shelf.rows(_MOST_RUNBOOKS), _MOST_RUNBOOKS, topic_of_row)[0])
+    if not corpus.passage_count:
+        return _Hits([], [], [], books)
+    shortlist = shortlist_in(corpus, VisiblePassages(project_id, filters, reworded))
+    facts, threads = best_of(shortlist, shortlist.rows(limit), limit)
     if wider is None or _close([*facts, *threads]):
         return _Hits(facts, threads, [], books)
     behind = replace(shortlist, visible=VisiblePassages(project_id, wider))
     # One that the filters show, and that only its thread makes close, was not hidden.
     shown = {hit.id for hit in facts}
-    hidden = [hit for hit in _close(best_of(*behind.glance(), 3)[0]) if hit.id not in shown]
+    hidden = [hit for hit in _close(best_of(behind, behind.glance(), 3)[0]) if hit.id not in shown]
     return _Hits(facts, threads, hidden, books)
 
 

@@ -14,6 +14,7 @@ from foundation.work.queue import Priority, enqueue
 from memory.facts.queries import merged_threads, threads_within
 from memory.models import Cue, Embedding, Kind, Memory, Origin, Passage, Thread
 from memory.models.passages import CurrentTransaction
+from memory.search.keywords.corpus import RUNBOOK_MARK
 from memory.search.ranking.passages import cut_passages
 from memory.search.ranking.tokens import index_terms, tokenise
 from memory.search.runbooks import runbook_pieces
@@ -135,7 +136,9 @@ def _runbook_passages(fact: Memory) -> list[Passage]:
             memory_id=fact.pk,
             kind=kind,
             text=text,
-            terms=_terms(words, _tags(fact) if kind == Passage.TITLE else set()),
+            terms=f"{_terms(words, _tags(fact))} {RUNBOOK_MARK}"
+            if kind == Passage.TITLE
+            else _terms(words, set()),
         )
         for kind, text, words in runbook_pieces(fact.text)
     ]

@@ -52,6 +52,8 @@ class Shortlist:
     probe: Probe | None
     visible: VisiblePassages
     estimate: Callable[[Outline], Floats]
+    # How many times as many vectors to ask for, where some are not the corpus's.
+    reach: int = 1
     # What the searches last named in the whole project, before any filter.
     unfiltered: list[Found] | None = None
 
@@ -97,8 +99,9 @@ class Shortlist:
         ranked, nearest = [], {}
         if self.probe:
             allowed = None if among is None else self.corpus.columns["id"][among].tolist()
-            nearest = nearest_passages(self.probe, self.project_id, depth, allowed, size)
-            ranked.append(Found(self.corpus.slots_of(list(nearest)), len(nearest) >= depth))
+            most = depth * self.reach
+            nearest = nearest_passages(self.probe, self.project_id, most, allowed, size)
+            ranked.append(Found(self.corpus.slots_of(list(nearest)), len(nearest) >= most))
         by_keyword = self.matches.result().best(depth, among)
         ranked.append(Found(by_keyword, len(by_keyword) >= depth))
         if among is None:

@@ -13,6 +13,10 @@ from .vocabulary import kind_of_heading, words_of_heading
 THEN = " › "
 MOST_CHARACTERS = 200_000
 SYMPTOM, REMEDY, OTHER = "symptom", "remedy", "other"
+# As KubePodCrashLooping is. With two short parts it could be a product, such as PgBouncer.
+ALERT_NAME = re.compile(
+    r"\b(?:(?:[A-Z]++[a-z0-9]++){3,}|(?=\w{16})(?:[A-Z]++[a-z0-9]++){2})[A-Z]*\b(?<!Exception)"
+)
 
 # The parts that any problem may have. Any other heading names a problem or a task of its own.
 _PARTS = {
@@ -29,10 +33,12 @@ _PARTS = {
 _PART = re.compile("|".join(f"(?P<{part}>{words})" for part, words in _PARTS.items()), re.I)
 _KINDS = {"symptom": SYMPTOM, "fix": REMEDY}
 _STEP = re.compile(r"(?i)(?:step|schritt|paso|passo|étape|шаг) \d")
+_NUMBERED = re.compile(r"\d{1,2}[.)] ")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,100}\*\*:?")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _LONGEST_HEADING = 200
+_LONGEST_EXCERPT = 1500
 
 
 @dataclass(frozen=True)
@@ -63,14 +69,14 @@ class Outline:
     def own_text(self, section: Section) -> str:
         return self._between(section.start, section.end)
 
-    def excerpt(self, section: Section, most: int) -> tuple[str, bool]:
+    def excerpt(self, section: Section) -> tuple[str, bool]:
         """With what is beneath it, and whether that was cut. No step or command is cut in two."""
         ends = [line for line in self.breaks if section.start < line < section.last]
         whole, kept = self._between(section.start, section.last), ""
-        if len(whole) <= most:
+        if len(whole) <= _LONGEST_EXCERPT:
             return whole, False
         for end in ends:
-            if len(text := self._between(section.start, end)) > most:
+            if len(text := self._between(section.start, end)) > _LONGEST_EXCERPT:
                 break
             kept = text
         return kept, True
@@ -79,12 +85,18 @@ class Outline:
         """Given where the words matched, the section that says what to do about it."""
         matched = next((each for each in self.sections if each.path == path), self.sections[0])
         topic = topic_of(matched.path)
+        if topic and _NUMBERED.match(topic[-1]) and (whole := self._if_short(topic[:-1])):
+            return whole  # Step 2 is not to be taken without step 1.
         parts = [s for s in self.sections if s.path[:-1] == topic and s.path]
         remedies = [s for s in parts if part_named(s.path[-1]) == REMEDY]
         own = (s for s in remedies if s.path == matched.path[: len(s.path)])
         if remedies and not _STEP.match(remedies[0].path[-1]):
             return next(own, remedies[0])
         return next((s for s in self.sections if s.path == topic and (topic or remedies)), matched)
+
+    def _if_short(self, path: tuple[str, ...]) -> Section | None:
+        found = (each for each in self.sections if each.path == path)
+        return next((each for each in found if not self.excerpt(each)[1]), None)
 
     def _between(self, start: int, end: int) -> str:
         return "\n".join(self.lines[start:end]).strip("\n")

@@ -20,6 +20,8 @@ RIVALS = {
     "incident-edit": ("title", "Theirs", "Mine"),
     "incident-closeout": ("title", "Theirs", "Mine"),
     "incident-pause": ("hypothesis", "Theirs", "Mine"),
+    "runbook-edit": ("text", "Theirs", "Mine"),
+    "follow-up": ("owner", "Theirs", "Mine"),
     "service-name": ("name", "theirs", "mine"),
     "pattern-name": ("name", "Theirs", "Mine"),
     "audit-assign": ("assignee", "", "{admin}"),

@@ -22,6 +22,8 @@ def grow(world, round_):
         told = {"symptoms": "It is down", "ruled_out": f"DNS {name}", "root_cause": "Hunger"}
         filed = admin.file(f"The {CANARY} is down", service=CANARY, fix=f"Feed it {name}", **told)
         admin.file(f"Trouble {name}", service=f"service-{name}", system=name, symptoms="Slow")
+        admin.post(f"/api/v1/incidents/{filed['id']}/follow-ups/", {"text": f"Buy food {name}"})
+        admin.post("/api/v1/runbooks/", {"title": f"It is down {name}", "text": "1. Feed it"})
         admin.file(f"Draft {name}", draft=True, fix="Wait")
         attempt = {"symptom": f"{CANARY} 500s", "outcome": "resolved", "error_category": "HTTP"}
         for label in ("INC-1", filed["label"]):
@@ -80,7 +82,6 @@ def test_queries_do_not_grow_with_the_project(world):
     before = query_counts(world)
     grow(world, 2)
     after = query_counts(world)
-    # What a search finds can cost it one further query. A query for each row would add two.
     assert {
-        name: (before[name], count) for name, count in after.items() if count > before[name] + 1
+        name: (before[name], count) for name, count in after.items() if count > before[name]
     } == {}

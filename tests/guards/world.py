@@ -36,6 +36,7 @@ class World:
         self._record()
         self._incidents_in_every_state()
         self._facts_in_every_state()
+        self._runbooks_and_follow_ups()
         self._review()
         self._import()
         self._settings()
@@ -117,6 +118,19 @@ class World:
         admin.put("/update", {"memory_id": edited, "text": f"{CANARY}-corrected"})
         restore = f"POST {api}/history/<int:number>/restore/"
         self._use("fact-revision-restore", restore, memory_id=edited)
+
+    def _runbooks_and_follow_ups(self):
+        admin, ids = self.admin, self.ids
+        steps = {"title": f"The {CANARY} is down", "text": f"1. Feed the {CANARY}"}
+        runbook = admin.post("/api/v1/runbooks/", steps | {"alerts": [f"{CANARY}Down"]})
+        ids |= {"runbook_id": runbook["id"], "runbook_number": runbook["number"]}
+        archived = admin.post("/api/v1/runbooks/", steps)["id"]
+        admin.post(f"/api/v1/runbooks/{archived}/archive/")
+        self._use("POST /api/v1/runbooks/<str:runbook_id>/restore/", runbook_id=archived)
+        task = {"text": f"Buy the {CANARY} food", "owner": CANARY}
+        ids["follow_up_id"] = admin.post("/api/v1/incidents/INC-1/follow-ups/", task)["id"]
+        plain = admin.file(f"{CANARY}-planned", status="open", text=f"TODO: Pet the {CANARY}")
+        admin.post(f"/api/v1/incidents/{plain['id']}/close/")
 
     def _review(self):
         admin, ids = self.admin, self.ids
@@ -212,6 +226,11 @@ class World:
             "Closeout": {"title": "Broken", "fix": "Mended"},
             "Confirmation": {"none": ["cause"]},
             "Lessons": {"text": "Fix: mended"},
+            "NewRunbook": {"title": "Broken", "text": "1. Mend it"},
+            "RunbookEdit": {"text": "Changed"},
+            "NewFollowUp": {"text": "Mend it"},
+            "FollowUpEdit": {"owner": "Changed"},
+            "FollowUpsEdit": {"ids": [ids["follow_up_id"]], "status": "done"},
             "NewAttempt": {"symptom": "Broken", "outcome": "failed"},
             "Merge": {"into": ids["other_id"]},
             "Relation": {"incident": ids["other_id"]},

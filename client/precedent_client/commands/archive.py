@@ -8,7 +8,7 @@ from precedent_client.server import connect
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", help="a fact's id, or an incident's label")
+    parser.add_argument("id", help="a fact's id, or a label such as INC-7 or RB-3")
     parser.add_argument("--reason", default="", help="why it no longer holds")
     options.set_up(parser, run)
 

@@ -3,8 +3,8 @@
 import argparse
 from urllib.parse import quote
 
-from precedent_client import options, phrases
-from precedent_client.display.layout import joined
+from precedent_client import options
+from precedent_client.display import runbooks
 from precedent_client.errors import UsageError
 from precedent_client.server import Json, connect
 from precedent_client.terminal import say
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     listing.add_argument("--stale", action="store_const", const="true", help="due a review")
     listing.add_argument("--limit", type=int, help="how many (50)")
     listing.add_argument("--offset", type=int, help="how many to pass over")
-    getting = options.add_command(commands, "get", "Print a runbook as Markdown", _get)
+    getting = options.add_command(commands, "get", "Print a runbook", _get)
     creating = options.add_command(commands, "create", "Write a runbook", _create)
     updating = options.add_command(commands, "update", "Change what is given", _update)
     for command in (getting, updating):
@@ -39,28 +39,11 @@ def _address(args: argparse.Namespace) -> str:
 
 def _list(args: argparse.Namespace) -> None:
     filters = options.given(args, "service", "alert", "contains", "stale", "limit", "offset")
-    options.show(args, connect().get(RUNBOOKS, **filters), _print_list)
-
-
-def _print_list(page: Json) -> None:
-    for runbook in page["results"]:
-        say((f"{runbook['label']:<7}", "cyan"), runbook["title"], (f"  {_about(runbook)}", "dim"))
-    say((f"{len(page['results'])} of {phrases.counted(page['count'], 'runbook')}.", "dim"))
-
-
-def _about(runbook: Json) -> str:
-    state = "" if runbook["state"] == "current" else runbook["state"]
-    names = (", ".join(runbook[name]) for name in ("services", "alerts"))
-    return joined(state, *names, phrases.reviewed(runbook))
+    options.show(args, connect().get(RUNBOOKS, **filters), runbooks.listing)
 
 
 def _get(args: argparse.Namespace) -> None:
-    def display(runbook: Json) -> None:
-        say((f"# {runbook['title']}", "bold"))
-        say((joined(runbook["label"], _about(runbook)), "dim"))
-        say(f"\n{runbook['text']}")
-
-    options.show(args, connect().get(_address(args)), display)
+    options.show(args, connect().get(_address(args)), runbooks.whole)
 
 
 def _fields(args: argparse.Namespace) -> Json:

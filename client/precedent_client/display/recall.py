@@ -1,8 +1,7 @@
 """The answer to "has this happened before?"."""
 
-from textwrap import indent
-
 from precedent_client import phrases
+from precedent_client.display import runbooks
 from precedent_client.display.layout import fact_with_id, incident_heading, joined, labelled
 from precedent_client.precedents import as_quoted, precedents, recurring
 from precedent_client.server import Json
@@ -33,17 +32,6 @@ def service_notes(notes: list[Json]) -> None:
             fact_with_id(note, _PREVIEW)
 
 
-def runbooks(matches: list[Json]) -> None:
-    for match in matches:
-        place = " › ".join(filter(None, [match["title"], match["section"]]))
-        say(("\n" + match["label"], "cyan"), (f"  {place}", "bold"))
-        say((f"  {joined('runbook', *match['services'][:3], phrases.reviewed(match))}", "dim"))
-        if match["text"]:
-            say(indent(match["text"], "  "))
-        rest = "More" if match["is_cut"] else "All of it"
-        say((f"  {rest}: precedent runbooks get {match['label']}", "dim"))
-
-
 def answer(reply: Json, *, explain: bool) -> None:
     verdict(reply)
     if shared := recurring(reply):
@@ -65,7 +53,7 @@ def answer(reply: Json, *, explain: bool) -> None:
             fact_with_id(entry, _PREVIEW)
         if incident and (len(entries) > _MOST_ENTRIES or incident.get("left_out")):
             say((f"  More: precedent memories get {incident['label']}", "dim"))
-    runbooks(reply.get("runbooks", []))
+    runbooks.matches(reply.get("runbooks", []))
     if undone := (reply.get("briefing") or {}).get("open_follow_ups"):
         say((f"\n{phrases.OPEN_FOLLOW_UPS}", "bold"))
         for each in undone[:_MOST_ENTRIES]:

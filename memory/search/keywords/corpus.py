@@ -11,6 +11,8 @@ from memory.search.ranking.languages import MARK, OTHER_LANGUAGES
 from memory.search.ranking.words import ENGLISH
 
 Slots = NDArray[np.intp]
+# A term of every runbook, and of no query.
+RUNBOOK_MARK = f"{MARK}runbook"
 
 
 class Corpus(Mapping[str, int]):
@@ -60,6 +62,21 @@ class Corpus(Mapping[str, int]):
         if len(self.occurrences(MARK)) * 2 <= self.passage_count:
             return ENGLISH
         return max(OTHER_LANGUAGES, key=lambda code: len(self.occurrences(MARK + code)))
+
+    @property
+    def without_runbooks(self) -> "Corpus":
+        """Or importing runbooks would make an incident's words common, and lower its score."""
+        return self if self._rest is None else self._rest
+
+    @cached_property
+    def _rest(self) -> "Corpus | None":
+        # Never `self`, or a corpus that is out of date would wait for the garbage collector.
+        if not len(marked := self.occurrences(RUNBOOK_MARK)):
+            return None
+        rest = Corpus(self._lexicon, self._at)
+        rest.columns = self.columns
+        rest.live = self.live & ~np.isin(self.groups, self.groups[marked], kind="table")
+        return rest
 
     def swapping(self, leaving: Sequence[int], entering: Sequence[int]) -> "Corpus":
         """The same moment, with some passages in place of others."""

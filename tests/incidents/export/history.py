@@ -20,6 +20,9 @@ def make_history(lead):
     lead.post("/api/v1/closeouts/", {"incident": "INC-2", "touched": [worked_again]})
     lead.post("/api/v1/patterns/INC-1/incidents/", {"incident": "INC-2"})
     lead.patch("/api/v1/patterns/INC-1/", {"name": "Pool trouble"})
+    lead.post("/api/v1/incidents/INC-1/follow-ups/", {"text": "Alert on it", "due": "2025-03-01"})
+    steps = {"text": "# Pool\n\n1. Grow it", "alerts": ["PoolFull"], "services": ["ledger"]}
+    lead.post("/api/v1/runbooks/", steps | {"fix_id": worked_again["memory_id"]})
     samples.imported(lead, {"manifest.md": samples.MANIFEST})
     old, new = (lead.add(f"The backoff is {span}", service="ledger") for span in ("30 s", "2 min"))
     lead.put("/update", {"memory_id": new["id"], "text": "The backoff is 3 min ☂"})

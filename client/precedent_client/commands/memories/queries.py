@@ -8,7 +8,7 @@ from typing import Any
 
 from precedent_client import options, phrases, terminal
 from precedent_client.addresses import fact_path, record_path
-from precedent_client.display import facts, recall
+from precedent_client.display import facts, recall, runbooks
 from precedent_client.errors import UsageError
 from precedent_client.identity import explain_empty
 from precedent_client.server import Json, connect
@@ -133,7 +133,7 @@ def _display_hits(args: argparse.Namespace, reply: Json, *, is_cut: bool) -> Non
     if not reply["known_fix"]:
         recall.verdict(reply)
     listed = {hit["id"] for hit in reply["results"]}
-    recall.runbooks(reply.get("runbooks", []))
+    runbooks.matches(reply.get("runbooks", []))
     recall.service_notes([n for n in reply.get("service_notes", ()) if n["id"] not in listed])
 
 
@@ -176,7 +176,10 @@ def get(args: argparse.Namespace) -> None:
         for place, record in enumerate(records):
             if place:
                 terminal.say()
-            (facts.incident if "entries" in record else facts.fact)(record)
+            if "alerts" in record:
+                runbooks.whole(record)
+            else:
+                (facts.incident if "entries" in record else facts.fact)(record)
 
     options.show(args, records if len(records) > 1 else records[0], display)
 

@@ -10,7 +10,7 @@ from incidents.imports.readers.documents.blocks import CELL_BREAK, Document
 from incidents.imports.readers.documents.runbook_signs import leaning_of, why_neither
 from incidents.imports.readers.documents.to_markdown import as_markdown
 from incidents.imports.readers.records import MOST_TITLE, Record, RunbookRecord
-from memory.text.runbooks import MOST_CHARACTERS, outline_of, part_named
+from memory.text.runbooks import ALERT_NAME, MOST_CHARACTERS, outline_of, part_named
 from memory.text.vocabulary import tells_nothing
 from precedent_client.sentences import shorten
 
@@ -24,13 +24,9 @@ _LABELS = {
 }
 _LABEL = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()))
 _FIELD = re.compile(r"[(\W]*([^:：\n|]{2,30}?)[:：]\s*(.+?)\)?$")
-# As KubePodCrashLooping is. With two short parts it could be a product, such as PgBouncer.
-_ALERT_NAME = re.compile(
-    r"\b(?:(?:[A-Z]++[a-z0-9]++){3,}|(?=\w{16})(?:[A-Z]++[a-z0-9]++){2})[A-Z]*\b(?<!Exception)"
-)
 _ONLY_A_NAME = re.compile(r"(?:[A-Z]+[a-z0-9]+){2,}[A-Z]*")
 _RULE = re.compile(r"(?m)^\W*alert: *[\"']?([\w-]+)")
-_PAGES = re.compile(rf"`?({_ALERT_NAME.pattern})`? (?:alert|fires|is firing|pages)\b")
+_PAGES = re.compile(rf"`?({ALERT_NAME.pattern})`? (?:alert|fires|is firing|pages)\b")
 
 
 def read_runbook(document: Document, name: str, as_incident: Record) -> RunbookRecord:
@@ -102,14 +98,14 @@ def _names(values: list[str], *, most_words: int) -> list[str]:
 
 def _alerts_in_passing(document: Document, title: str, name: str) -> Iterator[str]:
     """Those that head it or a section of it, that it quotes the rule of, or that it says fire."""
-    yield from filter(_ALERT_NAME.fullmatch, [PurePosixPath(name).stem])
+    yield from filter(ALERT_NAME.fullmatch, [PurePosixPath(name).stem])
     parts = {headings.words_of(b.text) for b in document.blocks if b.shape == "heading"}
     if _ONLY_A_NAME.fullmatch(title) or ("meaning" in parts and title.isalnum()):
         yield title
-    yield from _ALERT_NAME.findall(title)
+    yield from ALERT_NAME.findall(title)
     for block in document.blocks:
         if block.shape == "heading":
-            yield from _ALERT_NAME.findall(block.text[:300])
+            yield from ALERT_NAME.findall(block.text[:300])
         elif block.shape == "code":
             yield from _RULE.findall(block.text)
         else:
