@@ -179,6 +179,7 @@ CELERY_IMPORTS = [
 ]
 CELERY_BEAT_SCHEDULE = {
     "closeout reminders": {"task": "incidents.notifications.remind", "schedule": 900},
+    "lapsed alerts": {"task": "incidents.alerts.end_lapsed", "schedule": 60},
     "old alerts": {"task": "incidents.alerts.forget_old", "schedule": 3600},
     "old deliveries": {"task": "incidents.notifications.forget_old", "schedule": 3600},
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
@@ -230,6 +231,7 @@ WORK_PAUSING_KINDS = ["ask_language_model"]
 
 ALERT_FOLD_MINUTES = env.integer("PRECEDENT_ALERT_FOLD_MINUTES", 30)
 ALERT_STORM_SIZE = env.integer("PRECEDENT_ALERT_STORM_SIZE", 5)
+ALERT_TRUNCATED_HOURS = env.integer("PRECEDENT_ALERT_TRUNCATED_HOURS", 5)
 ALERT_RETENTION_DAYS = env.integer("PRECEDENT_ALERT_RETENTION_DAYS", 90)
 PRIVATE_DESTINATIONS = env.networks("PRECEDENT_PRIVATE_DESTINATIONS")
 SMTP_SECURITY = env.choice("PRECEDENT_SMTP_SECURITY", ["starttls", "tls", "none"])

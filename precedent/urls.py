@@ -32,6 +32,7 @@ API_MODULES: list[str] = [
     "accounts.members.api",
     "accounts.keys.api",
     "incidents.alerts.api",
+    "incidents.alerts.generic.api",
     "incidents.notifications.api",
     "incidents.summaries.llm.api",
 ]
@@ -65,6 +66,7 @@ PROJECT_PAGE_MODULES: list[str] = [
     "memory.audit.pages",
     "incidents.dashboard.pages",
     "incidents.alerts.pages",
+    "incidents.alerts.generic.pages",
     "incidents.notifications.pages",
     "incidents.summaries.llm.pages",
 ]

@@ -1,8 +1,10 @@
 """Joins an alert to an investigation, and keeps that investigation told."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from accounts.actor import Actor, Right, system_actor
@@ -11,7 +13,7 @@ from incidents.alerts.fold import lock_alerts, settle
 from incidents.alerts.outage import investigation_of, ongoing_investigation
 from incidents.alerts.payloads import Remark
 from incidents.alerts.queries import alerts_of
-from incidents.models import Alert, AlertSource, Firing, Incident, Status
+from incidents.models import Alert, AlertSource, Firing, Incident, Status, Truncation
 from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
 from incidents.record.schemas import EntryBody, Lessons, NewEntry, NewIncident
@@ -50,8 +52,22 @@ def resolve_alert(actor: Actor, alert_id: UUID) -> None:
     actor.require(Right.WRITE)
     lock_alerts(actor.project.pk)
     alert, now = find(alerts_of(actor), alert_id, "alert"), timezone.now()
-    if alert.firings.filter(resolved_at=None).update(resolved_at=now):
+    ended = alert.firings.filter(resolved_at=None).update(resolved_at=now)
+    if ended + alert.truncations.exclude(lapses_at=None).update(lapses_at=None):
         settle(alert, now)
+
+
+def end_lapsed(now: datetime) -> None:
+    """Ends what has been silent for too long, where the sender may never report the end."""
+    firings = Firing.objects.filter(resolved_at=None, lapses_at__lte=now)
+    truncations = Truncation.objects.filter(lapses_at__lte=now)
+    due = firings.values_list("alert", "alert__project")
+    for alert_id, project_id in due.union(truncations.values_list("alert", "alert__project")):
+        with transaction.atomic():
+            lock_alerts(project_id)
+            ended = firings.filter(alert=alert_id).update(resolved_at=F("lapses_at"))
+            if ended + truncations.filter(alert=alert_id).update(lapses_at=None):
+                settle(Alert.objects.get(pk=alert_id), now)
 
 
 def file_remark(source: AlertSource, remark: Remark) -> None:

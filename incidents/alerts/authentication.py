@@ -13,6 +13,7 @@ GRAFANA_SIGNATURE = "X-Grafana-Alerting-Signature"
 # Grafana has no default name for this header; the operator enters this one.
 GRAFANA_TIMESTAMP = "X-Grafana-Alerting-Timestamp"
 PAGERDUTY_SIGNATURE = "X-PagerDuty-Signature"
+SENTRY_SIGNATURE = "Sentry-Hook-Signature"
 _MOST_CLOCK_DIFFERENCE = 300  # seconds
 
 
@@ -24,6 +25,8 @@ def is_authentic(
         offered = headers.get(PAGERDUTY_SIGNATURE, "").split(",")
         expected = f"v1={_signature(secret, body)}"
         return any(constant_time_compare(each.strip(), expected) for each in offered)
+    if sender == Sender.SENTRY and SENTRY_SIGNATURE in headers:
+        return constant_time_compare(headers[SENTRY_SIGNATURE], _signature(secret, body))
     if sender == Sender.GRAFANA and GRAFANA_SIGNATURE in headers:
         if stamp := headers.get(GRAFANA_TIMESTAMP):
             is_number = stamp.isascii() and stamp.isdigit() and len(stamp) < 12

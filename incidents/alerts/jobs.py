@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from accounts.actor import Actor, system_actor
 from foundation.work.queue import Priority, enqueue
-from incidents.alerts.actions import investigate, one_of_each
+from incidents.alerts.actions import end_lapsed, investigate, one_of_each
 from incidents.alerts.outage import investigation_of
-from incidents.models import Alert
+from incidents.models import Alert, HeldDelivery
 from incidents.recall.answer import recall
 from incidents.recall.replies import IncidentHit
 from incidents.recall.schemas import RecallRequest
@@ -64,7 +64,13 @@ def _fitting(hit: IncidentHit) -> list[str]:
     ]
 
 
+@shared_task(name="incidents.alerts.end_lapsed")
+def end_lapsed_alerts() -> None:
+    end_lapsed(timezone.now())
+
+
 @shared_task(name="incidents.alerts.forget_old")
 def forget_old_alerts() -> None:
     horizon = timezone.now() - timedelta(days=settings.ALERT_RETENTION_DAYS)
     Alert.objects.filter(changed_at__lt=horizon).delete()
+    HeldDelivery.objects.filter(received_at__lt=horizon).delete()

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Count, Min, OuterRef, Q, QuerySet
 
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.schema import Reply
-from incidents.models import Alert, Incident
+from incidents.alerts.links import AlertLink
+from incidents.models import Alert, Firing, Incident, Truncation
 from incidents.recall.recommendation import Recommendation
 from incidents.record.queries import load_incidents
 from incidents.record.replies import IncidentBrief, Presenter
 from memory.models import Kind, State
 
 MOST_FIRINGS_SHOWN = 100
+MOST_NAMES = 20
 
 
 class AlertQuery(Paging):
@@ -45,6 +48,12 @@ class AlertOut(Reply):
     resolved_at: datetime | None
     # How many of the senders' alerts were folded into it.
     folded: int
+    # Their distinct names, the earliest first.
+    names: list[str]
+    # How many more a sender left out of its deliveries (`truncatedAlerts`).
+    truncated: int
+    # Runbooks, then dashboards, then pages at the senders.
+    links: list[AlertLink]
     # None until the worker has looked.
     recommendation: Recommendation | None
     known_fix: str | None
@@ -102,9 +111,26 @@ def present_alerts(alerts: Sequence[Alert]) -> list[AlertOut]:
     while merged := {i.superseded_by_id for i in incidents.values()} - {None, *incidents}:
         incidents |= load_incidents(projects, [pk for pk in merged if pk])
     presenter = Presenter.of(incidents=list(incidents.values()))
-    counted = Alert.objects.filter(pk__in=[alert.pk for alert in alerts])
-    folded = dict(counted.annotate(folded=Count("firings")).values_list("pk", "folded"))
-    return [_present(alert, presenter, folded.get(alert.pk, 0)) for alert in alerts]
+    contents = _contents_of(alerts)
+    return [_present(alert, presenter, contents.get(alert.pk, _Contents())) for alert in alerts]
+
+
+class _Contents(NamedTuple):
+    folded: Sequence[int] = ()
+    names: Sequence[str] = ()
+    omitted: Sequence[int] = ()
+
+
+def _contents_of(alerts: Sequence[Alert]) -> dict[UUID, _Contents]:
+    firings = Firing.objects.filter(alert=OuterRef("pk"))
+    names = firings.values("name").annotate(first=Min("id")).order_by("first").values("name")
+    rows = Alert.objects.filter(pk__in=[alert.pk for alert in alerts]).values_list(
+        "pk",
+        ArraySubquery(firings.values("alert").annotate(folded=Count("id")).values("folded")),
+        ArraySubquery(names[:MOST_NAMES]),
+        ArraySubquery(Truncation.objects.filter(alert=OuterRef("pk")).values("omitted")),
+    )
+    return {pk: _Contents(*contents) for pk, *contents in rows}
 
 
 def _standing(presenter: Presenter, incident_id: UUID | None) -> Incident | None:
@@ -144,7 +170,7 @@ def _holds(precedent: AlertPrecedent, alert: Alert, presenter: Presenter) -> boo
     return not precedent.disputed and any(map(presenter.is_sound_fix, fixes))
 
 
-def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
+def _present(alert: Alert, presenter: Presenter, contents: _Contents) -> AlertOut:
     own = _standing(presenter, alert.incident_id)
     precedents: dict[UUID, AlertPrecedent] = {}
     for found in alert.precedents:
@@ -168,7 +194,10 @@ def _present(alert: Alert, presenter: Presenter, folded: int) -> AlertOut:
         status="resolved" if alert.resolved_at else "firing",
         resolved_at=alert.resolved_at,
         place=alert.place,
-        folded=folded,
+        folded=sum(contents.folded),
+        names=list(contents.names),
+        truncated=sum(contents.omitted),
+        links=[AlertLink.model_validate(link) for link in alert.links],
         recommendation=recommendation if alert.symptoms_recalled else None,
         known_fix=known_fix,
         precedents=sorted(precedents.values(), key=lambda each: each is not holder),

@@ -6,7 +6,8 @@ from typing import Annotated
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Count, QuerySet
 from django.urls import reverse
 from pydantic import Field, StringConstraints
 
@@ -19,6 +20,8 @@ from incidents.models import AlertSource, Opens, Sender
 from precedent_client.redaction import redact
 
 Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=16, max_length=500)]
+# These make the secret themselves, once they have been given the URL.
+_SIGNERS = (Sender.PAGERDUTY, Sender.SENTRY)
 
 
 class NewSource(Input):
@@ -33,7 +36,9 @@ class SourceEdit(Input):
 
 
 class NewSecret(Input):
-    secret: Secret | None = Field(None, description="PagerDuty's own; otherwise one is made.")
+    secret: Secret | None = Field(
+        None, description="PagerDuty's or Sentry's own; otherwise one is made."
+    )
 
 
 class SourceOut(Reply):
@@ -42,8 +47,13 @@ class SourceOut(Reply):
     kind: Sender
     opens_investigation: Opens
     url: str
-    # Until it has a secret, it refuses everything.
+    # Until it has a secret, it asks its sender to try again later.
     needs_secret: bool
+    # A generic source holds the deliveries that it has no mapping for, or that do not fit it.
+    needs_mapping: bool
+    held: int
+    # Amazon SNS is waiting for its subscription to be confirmed.
+    needs_confirmation: bool
     last_received_at: datetime | None
 
 
@@ -53,7 +63,8 @@ class IssuedSource(SourceOut):
 
 def sources_of(actor: Actor) -> QuerySet[AlertSource]:
     actor.require(Right.ADMIN)
-    return AlertSource.objects.filter(project=actor.project).order_by("created_at")
+    sources = AlertSource.objects.filter(project=actor.project).defer("sample")
+    return sources.annotate(held=Count("held_deliveries")).order_by("created_at")
 
 
 def present_source(source: AlertSource) -> SourceOut:
@@ -64,17 +75,20 @@ def present_source(source: AlertSource) -> SourceOut:
         opens_investigation=Opens(source.opens_investigation),
         url=settings.PUBLIC_URL + reverse("alert-webhook", args=[source.pk]),
         needs_secret=not unseal(source.sealed_secret),
+        needs_mapping=source.kind == Sender.GENERIC and not source.mapping,
+        held=getattr(source, "held", 0),
+        needs_confirmation=bool(unseal(source.sealed_confirmation)),
         last_received_at=source.last_received_at,
     )
 
 
+@transaction.atomic
 def create_source(actor: Actor, new: NewSource) -> IssuedSource:
     actor.require(Right.ADMIN)
-    source = AlertSource(
+    source = AlertSource.objects.create(
         project=actor.project, **new.model_dump() | {"name": redact(new.name).text}
     )
-    # PagerDuty makes the secret itself, once it has been given the URL.
-    return _store(source, made=None if new.kind == Sender.PAGERDUTY else _make_secret())
+    return _store(source, made=None if new.kind in _SIGNERS else _make_secret())
 
 
 def set_secret(actor: Actor, source_id: UUID, new: NewSecret) -> IssuedSource:
@@ -110,5 +124,5 @@ def _make_secret() -> str:
 def _store(source: AlertSource, made: str | None) -> IssuedSource:
     if made:
         source.sealed_secret = seal(made)
-    source.save()
+    source.save(update_fields=["sealed_secret"])
     return IssuedSource(**vars(present_source(source)), secret=made)

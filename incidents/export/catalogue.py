@@ -78,6 +78,8 @@ LEFT_OUT = {
     "incidents.AlertSource": "A credential.",
     "incidents.Alert": "A log with its own retention; its investigation is exported.",
     "incidents.Firing": "Part of an alert.",
+    "incidents.Truncation": "Part of an alert.",
+    "incidents.HeldDelivery": "It waits for the mapping of a source, which is not exported.",
     "incidents.Destination": "A credential.",
     "incidents.Delivery": "A log of what this server sent.",
     "incidents.Import": "A report on past uploads; incidents keep their source.",

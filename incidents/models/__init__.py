@@ -1,4 +1,12 @@
-from incidents.models.alerts import Alert, AlertSource, Firing, Opens, Sender
+from incidents.models.alerts import (
+    Alert,
+    AlertSource,
+    Firing,
+    HeldDelivery,
+    Opens,
+    Sender,
+    Truncation,
+)
 from incidents.models.attempts import Attempt
 from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, WarningSign
 from incidents.models.imports import Import, ImportFile, ImportItem
@@ -17,6 +25,7 @@ __all__ = [
     "Destination",
     "Firing",
     "Fix",
+    "HeldDelivery",
     "Import",
     "ImportFile",
     "ImportItem",
@@ -32,5 +41,6 @@ __all__ = [
     "Sender",
     "Status",
     "Symptom",
+    "Truncation",
     "WarningSign",
 ]

@@ -10,6 +10,8 @@ class Sender(models.TextChoices):
     ALERTMANAGER = "alertmanager", "Alertmanager"
     GRAFANA = "grafana", "Grafana"
     PAGERDUTY = "pagerduty", "PagerDuty"
+    SENTRY = "sentry", "Sentry"
+    GENERIC = "generic", "Generic JSON"
 
 
 class Opens(models.TextChoices):
@@ -29,6 +31,22 @@ class AlertSource(PublicModel):
     opens_investigation = models.TextField(choices=Opens, default=Opens.NEVER)
     created_at = models.DateTimeField(default=timezone.now)
     last_received_at = models.DateTimeField(null=True)
+    # The rest is a generic source's: its FieldMapping, and a redacted delivery to try that on.
+    mapping = models.JSONField(null=True)
+    sample = models.JSONField(null=True)
+    # How many held deliveries had to make room for later ones.
+    dropped = models.IntegerField(default=0)
+    # Amazon SNS's link to confirm a subscription, which holds a token.
+    sealed_confirmation = models.TextField(default="")
+
+
+class HeldDelivery(models.Model):
+    """What a generic source was sent and could not read, redacted, until its mapping can."""
+
+    source = models.ForeignKey(AlertSource, models.CASCADE, related_name="held_deliveries")
+    document = models.JSONField()
+    reason = models.TextField()
+    received_at = models.DateTimeField()
 
 
 class Alert(PublicModel):
@@ -41,6 +59,7 @@ class Alert(PublicModel):
     # Where it fires, as far as its labels say: {"cluster": …, "namespace": …}.
     place = models.JSONField(default=dict)
     severity = models.TextField(default="")
+    links = models.JSONField(default=list)  # AlertLinks, gathered from its firings
     # It takes whatever fires while too much is firing, on any service.
     is_storm = models.BooleanField(default=False)
     started_at = models.DateTimeField()
@@ -69,8 +88,15 @@ class Firing(models.Model):
     text = models.TextField()
     labels = models.JSONField(default=dict)
     url = models.TextField(default="")
+    severity = models.TextField(default="")
+    # A hash of the key of Alertmanager's or Grafana's group.
+    group = models.TextField(default="")
     started_at = models.DateTimeField()
     resolved_at = models.DateTimeField(null=True)
+    # When its sender last spoke of it, for those whose alerts change as they go.
+    told_at = models.DateTimeField(null=True)
+    # When silence will end it. Equal to `resolved_at` if its end was presumed, not reported.
+    lapses_at = models.DateTimeField(null=True)
     # Whether the alert's investigation has been told of it.
     filed = models.BooleanField(default=False)
 
@@ -80,3 +106,22 @@ class Firing(models.Model):
                 fields=["source", "fingerprint", "started_at"], name="one_firing"
             )
         ]
+        indexes = [
+            models.Index(
+                fields=["source", "group"],
+                condition=models.Q(resolved_at=None),
+                name="open_firings",
+            )
+        ]
+
+
+class Truncation(models.Model):
+    """That a sender left alerts out of a group's deliveries, which may belong to this alert."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="truncations")
+    source = models.ForeignKey(AlertSource, models.SET_NULL, null=True)
+    group = models.TextField()
+    # The most that one delivery left out.
+    omitted = models.IntegerField()
+    # Until then they may be firing. None once they are known, or presumed, to be over.
+    lapses_at = models.DateTimeField(null=True)

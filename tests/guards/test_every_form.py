@@ -26,6 +26,7 @@ RIVALS = {
     "import-item": ("title", "Theirs", "Mine"),
     "import-file": ("service", "theirs", "mine"),
     "alert-source-edit": ("opens_investigation", "always", "critical"),
+    "alert-mapping": ("title", "theirs", "mine"),
     "settings": ("name", "Store", "Mine"),
     "member-role": ("role", "lead", "engineer"),
     "account": ("name", "Theirs", "Mine"),

@@ -169,6 +169,7 @@ class World:
             self._use(page, token=address.split("/")[-2])
         self.source = senders.Source(admin)
         ids["source_id"] = self.source.path.rpartition("/")[2]
+        self._generic_source()
         self.source.send(senders.alert(summary=f"The {CANARY} is on fire"))
         drain("import", "alert", "embed", "link")
         ids["alert_id"] = admin.get("/api/v1/alerts/")["results"][0]["id"]
@@ -183,6 +184,22 @@ class World:
         self.project.save(update_fields=["llm_host"])
         Job.objects.create(
             kind="compare", subject=ids["memory_id"], priority=1, failed_at=timezone.now()
+        )
+
+    def _generic_source(self):
+        source, api = (
+            senders.Source(self.admin, "generic"),
+            "/api/v1/alert-sources/<uuid:source_id>",
+        )
+        self.admin.put(source.api_path + "mapping/", {"title": "subject"})
+        source.send(dict.fromkeys(("other", "theirs", "mine"), CANARY))  # It is held.
+        sample = dict.fromkeys(("subject", "other", "theirs", "mine"), CANARY)
+        self.admin.put(source.api_path + "sample/", {"sample": sample})
+        self._use(
+            *("alert-mapping", "alert-sample", "alert-discard", f"DELETE {api}/deliveries/"),
+            *(f"GET {api}/mapping/", f"PUT {api}/mapping/", f"POST {api}/mapping/preview/"),
+            f"PUT {api}/sample/",
+            source_id=source.path.rpartition("/")[2],
         )
 
     def path(self, route, **replaced):
@@ -234,6 +251,8 @@ class World:
             "NewInvitation": {"email": "new@example.com"},
             "NewKey": {"name": "robot"},
             "NewSource": {"name": "graphs", "kind": "grafana"},
+            "FieldMapping": {"title": "other"},
+            "NewSample": {"sample": {"subject": "Disk full"}},
             "NewDestination": self.destination,
             "Listing": {"filters": mine},
             "Search": {"query": "waits", "filters": mine},

@@ -2,10 +2,13 @@
 
 import hmac
 import json
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.test import Client
+from django.utils import timezone
 
+from incidents.alerts.actions import end_lapsed
 from tests.callers import drain
 
 BEGAN = "2026-03-14T09:00:00.123456789Z"
@@ -51,6 +54,19 @@ def pagerduty_event(kind, at=BEGAN, **data):
     return {"event": event | {"data": incident | data}}
 
 
+def alerts(caller, query=""):
+    return caller.get(f"/api/v1/alerts/?{query}")["results"]
+
+
+def states(caller):
+    return sorted((each["status"], each["folded"]) for each in alerts(caller))
+
+
+def stay_silent(**time):
+    """As the worker's sweep finds things after that long."""
+    end_lapsed(timezone.now() + timedelta(**time))
+
+
 def signature(secret, body):
     return hmac.new(secret.encode(), body, "sha256").hexdigest()
 
@@ -61,7 +77,7 @@ class Source:
         made = admin.post("/api/v1/alert-sources/", new, status=201)
         self.kind, self.secret, self.path = kind, made["secret"], urlsplit(made["url"]).path
         self.api_path = f"/api/v1/alert-sources/{made['id']}/"
-        if kind == "pagerduty":
+        if kind in ("pagerduty", "sentry"):
             self.secret = "an invented signing phrase"
             admin.post(self.api_path + "secret/", {"secret": self.secret})
 
@@ -75,7 +91,10 @@ class Source:
         return client.generic(method, self.path, body, "application/json", headers=headers)
 
     def send(self, *alerts):
-        payload = alerts[0] if self.kind == "pagerduty" else {"version": "4", "alerts": alerts}
-        response = self.post(payload)
+        is_group = self.kind in ("alertmanager", "grafana")
+        return self.deliver({"version": "4", "alerts": alerts} if is_group else alerts[0])
+
+    def deliver(self, payload, headers=None):
+        response = self.post(payload, headers)
         assert response.status_code == 202, response.content
         return response.json()["changed"]

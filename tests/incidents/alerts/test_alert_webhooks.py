@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from foundation.errors import Invalid
 from foundation.schema import check_storable
 from incidents.alerts.jobs import forget_old_alerts
-from incidents.alerts.payloads import read_alert_group, read_pagerduty_event
+from incidents.alerts.payloads.alertmanager import read_alert_group
+from incidents.alerts.payloads.pagerduty import read_pagerduty_event
 from incidents.models import Alert, AlertSource, Firing
 from tests.client.redaction_cases import expand
 from tests.damage import DAMAGE, damaged
@@ -23,16 +24,13 @@ from tests.incidents.alerts.senders import (
     SUMMARY,
     Source,
     alert,
+    alerts,
     pagerduty_event,
     signature,
     work,
 )
 
 LATER = "2026-03-14T09:50:00Z"
-
-
-def alerts(caller, query=""):
-    return caller.get(f"/api/v1/alerts/?{query}")["results"]
 
 
 def incidents(caller):
@@ -144,7 +142,11 @@ def test_a_source_without_its_secret_accepts_nothing(admin, client):
     made = admin.post("/api/v1/alert-sources/", {"name": "pd", "kind": "pagerduty"})
     headers = {"X-PagerDuty-Signature": f"v1={signature('', b'{}')}"}
     assert made["needs_secret"]
-    assert client.post(made["url"], "{}", "application/json", headers=headers).status_code == 401
+    assert client.post(made["url"], "{}", "application/json", headers=headers).status_code == 503
+    body = json.dumps(pagerduty_event("triggered"))
+    headers = {"X-PagerDuty-Signature": f"v1={signature('', body.encode())}"}
+    assert client.post(made["url"], body, "application/json", headers=headers).status_code == 503
+    assert alerts(admin) == [] and AlertSource.objects.get().last_received_at is None
 
 
 def test_repeats_and_a_storm_on_one_service_are_one_investigation(admin):
@@ -243,7 +245,7 @@ def test_a_damaged_body_is_refused_or_storable(is_pagerduty, damage):
     read = read_pagerduty_event if is_pagerduty else read_alert_group
     body = pagerduty_event("resolved") if is_pagerduty else {"alerts": [alert(ended=ENDED)]}
     try:
-        signals = read(damaged(body, damage), timezone.now())
+        signals = read(damaged(body, damage), timezone.now()).signals
     except Invalid:
         return
     for signal in signals:
