@@ -1,4 +1,12 @@
-from incidents.models.alerts import Alert, AlertSource, Firing, Opens, Sender
+from incidents.models.alerts import (
+    Alert,
+    AlertSource,
+    Firing,
+    HeldDelivery,
+    Opens,
+    Sender,
+    Truncation,
+)
 from incidents.models.attempts import Attempt
 from incidents.models.entries import Fix, RootCause, RuledOutItem, Symptom, WarningSign
 from incidents.models.follow_ups import FollowUp
@@ -20,6 +28,7 @@ __all__ = [
     "Firing",
     "Fix",
     "FollowUp",
+    "HeldDelivery",
     "Import",
     "ImportFile",
     "ImportItem",
@@ -36,5 +45,6 @@ __all__ = [
     "Sender",
     "Status",
     "Symptom",
+    "Truncation",
     "WarningSign",
 ]
