@@ -63,6 +63,7 @@ services:
         - -c
         - import os, redis; assert redis.from_url(os.environ["REDIS_URL"]).get("precedent:heartbeat:worker")
 
+  # It also holds the connections of Slack's Socket Mode.
   scheduler:
     <<: *precedent
     command: [precedent, admin, run, scheduler]

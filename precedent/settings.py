@@ -173,6 +173,8 @@ CELERY_IMPORTS = [
     "foundation.work.tasks",
     "incidents.alerts.jobs",
     "incidents.notifications.occasions",
+    "incidents.slack.jobs",
+    "incidents.slack.sockets",
     "memory.trace.jobs",
     "memory.audit.jobs",
     "memory.search.jobs",
@@ -181,6 +183,7 @@ CELERY_BEAT_SCHEDULE = {
     "closeout reminders": {"task": "incidents.notifications.remind", "schedule": 900},
     "old alerts": {"task": "incidents.alerts.forget_old", "schedule": 3600},
     "old deliveries": {"task": "incidents.notifications.forget_old", "schedule": 3600},
+    "old Slack tasks": {"task": "incidents.slack.forget_old", "schedule": 3600},
     "retention": {"task": "memory.trace.forget_old_logs", "schedule": 3600},
     "sweep": {"task": "foundation.work.drain", "schedule": 5, "options": {"expires": 5}},
     "audits": {"task": "memory.audit.open_due", "schedule": 60, "options": {"expires": 60}},
@@ -196,6 +199,8 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "audit_assigned": ("incidents.notifications.occasions.announce_assignments", 20),
     "mail_assignee": ("incidents.notifications.assignees.mail_assignees", 1),
     "deliver": ("incidents.notifications.outbox.deliver", 1),
+    "deliver_to_slack": ("incidents.slack.notices.deliver", 1),
+    "slack": ("incidents.slack.jobs.do_tasks", 1),
     "compare": ("memory.review.jobs.compare_facts", 4),
     "correct_records": ("incidents.upgrade.jobs.correct_records", 1),
     "embed": ("memory.search.vectors.jobs.embed_passages", 24),
@@ -213,6 +218,8 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
 # Job kind -> its RetryPolicy, for work that depends on somebody else's server.
 WORK_RETRY_POLICIES: dict[str, str] = {
     "deliver": "incidents.notifications.outbox.RETRY_POLICY",
+    "deliver_to_slack": "incidents.notifications.outbox.RETRY_POLICY",
+    "slack": "incidents.slack.jobs.RETRY_POLICY",
     "mail_assignee": "incidents.notifications.assignees.RETRY_POLICY",
     "ask_language_model": "incidents.summaries.llm.jobs.RETRY_POLICY",
 }
@@ -220,6 +227,7 @@ WORK_RETRY_POLICIES: dict[str, str] = {
 WORK_LANES: dict[str, tuple[int, list[str]]] = {
     "alerts": (3, ["alert", "alert_firing", "alert_resolved"]),
     "notices": (4, ["audit_opened", "audit_assigned", "mail_assignee", "deliver"]),
+    "slack": (3, ["slack", "deliver_to_slack"]),
     "language model": (1, ["ask_language_model"]),
     "indexes": (1, ["index_vectors"]),
 }
@@ -232,6 +240,7 @@ ALERT_FOLD_MINUTES = env.integer("PRECEDENT_ALERT_FOLD_MINUTES", 30)
 ALERT_STORM_SIZE = env.integer("PRECEDENT_ALERT_STORM_SIZE", 5)
 ALERT_RETENTION_DAYS = env.integer("PRECEDENT_ALERT_RETENTION_DAYS", 90)
 PRIVATE_DESTINATIONS = env.networks("PRECEDENT_PRIVATE_DESTINATIONS")
+SLACK_API_URL = env.base_url("PRECEDENT_SLACK_API_URL") or "https://slack.com/api/"
 SMTP_SECURITY = env.choice("PRECEDENT_SMTP_SECURITY", ["starttls", "tls", "none"])
 EMAIL_USE_TLS, EMAIL_USE_SSL = SMTP_SECURITY == "starttls", SMTP_SECURITY == "tls"
 EMAIL_HOST = env.text("PRECEDENT_SMTP_HOST")

@@ -33,6 +33,7 @@ API_MODULES: list[str] = [
     "accounts.keys.api",
     "incidents.alerts.api",
     "incidents.notifications.api",
+    "incidents.slack.api",
     "incidents.summaries.llm.api",
 ]
 
@@ -66,6 +67,7 @@ PROJECT_PAGE_MODULES: list[str] = [
     "incidents.dashboard.pages",
     "incidents.alerts.pages",
     "incidents.notifications.pages",
+    "incidents.slack.pages",
     "incidents.summaries.llm.pages",
 ]
 
@@ -75,6 +77,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("metrics", metrics, name="metrics"),
     path("", include("accounts.urls")),
     path("", include("incidents.alerts.webhook")),
+    path("", include("incidents.slack.webhook")),
+    path("", include("incidents.slack.account_pages")),
     path("", include("precedent.gateways.short")),
     path("", include("precedent.gateways.mem0.urls")),
     path("api/v1/docs/", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),

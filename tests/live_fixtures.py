@@ -5,6 +5,7 @@ import tempfile
 
 import pytest
 
+from tests.incidents.slack.stand_in import stand_in
 from tests.live import PRECEDENT, LiveServer, clean_environment
 from tests.stack_fixtures import copy_empty_cluster
 
@@ -12,7 +13,7 @@ from tests.stack_fixtures import copy_empty_cluster
 @pytest.fixture(scope="session")
 def live():
     with tempfile.TemporaryDirectory(prefix="precedent-live-") as path:
-        server = LiveServer(path)
+        server = LiveServer(path, PRECEDENT_SLACK_API_URL=stand_in().api_url)
         copy_empty_cluster(server.folder)
         with server:
             yield server

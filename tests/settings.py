@@ -5,3 +5,5 @@ ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Look a static file up when it is asked for; each new test client would list them all.
 WHITENOISE_AUTOREFRESH = True
+# No address at all, until a fixture names the stand-in.
+SLACK_API_URL = "none:"

@@ -15,7 +15,7 @@ from foundation.errors import Problem
 from foundation.lookup import as_uuid
 from foundation.pages import problem_page, wants_fragment
 
-_CREDENTIAL = re.compile("csrfmiddlewaretoken|password|secret")
+_CREDENTIAL = re.compile("token|password|secret")
 # What a page's own controls send, by the first word of the name.
 _NOT_TYPED = {
     *("action", "alias", "closeout", "column", "field", "finding_ids", "go", "next", "read"),

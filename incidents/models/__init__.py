@@ -6,6 +6,7 @@ from incidents.models.incident import Incident, Status
 from incidents.models.notifications import Channel, Delivery, Destination, Notice
 from incidents.models.readings import Reading
 from incidents.models.recurrences import CauseVerdict, PatternChoice, PatternName, Placement
+from incidents.models.slack import SlackAccount, SlackApp, SlackChannel, SlackTask, SlackThread
 
 __all__ = [
     "Alert",
@@ -30,6 +31,11 @@ __all__ = [
     "RootCause",
     "RuledOutItem",
     "Sender",
+    "SlackAccount",
+    "SlackApp",
+    "SlackChannel",
+    "SlackTask",
+    "SlackThread",
     "Status",
     "Symptom",
     "WarningSign",

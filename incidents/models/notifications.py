@@ -9,6 +9,8 @@ from foundation.models import PublicModel
 class Channel(models.TextChoices):
     SLACK = "slack", "Slack-compatible webhook"
     EMAIL = "email", "E-mail"
+    # Made by mapping a channel, and delivered by `incidents.slack`.
+    SLACK_APP = "slack_app", "Slack app"
 
 
 class Notice(models.TextChoices):
@@ -34,6 +36,8 @@ class Delivery(PublicModel):
     TEST = "test"
     # For those who get an audit's notices. Unlike those, it can be owed more than once.
     ASSIGNMENT = "assignment"
+    # News of an alert, for a destination that keeps it in the briefing's thread. It too recurs.
+    UPDATE = "update"
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -43,7 +47,7 @@ class Delivery(PublicModel):
         DROPPED = "dropped"
 
     destination = models.ForeignKey(Destination, models.CASCADE, db_index=False)
-    notice = models.TextField()  # a Notice, TEST or ASSIGNMENT
+    notice = models.TextField()  # a Notice, TEST, ASSIGNMENT or UPDATE
     subject_id = models.UUIDField()  # the alert, incident or audit
     is_reminder = models.BooleanField(default=False)
     status = models.TextField(choices=Status, default=Status.PENDING)
@@ -57,7 +61,7 @@ class Delivery(PublicModel):
         constraints = [
             models.UniqueConstraint(
                 fields=["destination", "notice", "subject_id", "is_reminder"],
-                condition=~models.Q(notice="assignment"),
+                condition=~models.Q(notice__in=["assignment", "update"]),
                 name="one_delivery",
             )
         ]

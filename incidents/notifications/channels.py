@@ -29,7 +29,7 @@ class NotDelivered(Setback):
 
 def send_to_slack(url: str, message: Message) -> None:
     paragraphs = [
-        "\n".join([f"*<{part.url}|{_inert(part.heading)}>*", *map(_inert, part.lines)])
+        "\n".join([f"*<{part.url}|{inert(part.heading)}>*", *map(inert, part.lines)])
         for part in (message.lead, *message.more)
     ]
     body = {"text": "\n\n".join(paragraphs), "unfurl_links": False, "unfurl_media": False}
@@ -55,7 +55,7 @@ def send_by_email(address: str, message: Message) -> None:
         raise _unreachable(error) from None
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Stored text may mention nobody and disguise no link, in Slack or in its Markdown cousins."""
     return re.sub(r"(@(?=\w)|\](?=\())", "\\1\u200b", escape(text, quote=False))
 

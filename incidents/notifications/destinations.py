@@ -20,9 +20,9 @@ from foundation.encryption import seal
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from foundation.schema import COMMAS, Input, Line, Name, Reply
-from foundation.work.queue import Priority, enqueue
 from incidents.models import Channel, Delivery, Destination, Notice
 from incidents.notifications.addresses import PrivateAddress, is_allowed
+from incidents.notifications.outbox import owe
 from precedent_client.redaction import redact
 
 Notices = Annotated[list[Notice], COMMAS]
@@ -72,6 +72,8 @@ def deliveries_of(actor: Actor) -> QuerySet[Delivery]:
 
 def create_destination(actor: Actor, new: NewDestination) -> Destination:
     actor.require(Right.ADMIN)
+    if new.channel == Channel.SLACK_APP:
+        raise Invalid("to send through the Slack app, map a channel to it", field="channel")
     check = _checked_host if new.channel == Channel.SLACK else _checked_mailbox
     return Destination.objects.create(
         project=actor.project,
@@ -105,7 +107,7 @@ def send_test(actor: Actor, destination_id: UUID) -> Delivery:
     test = Delivery.objects.create(
         destination=destination, notice=Delivery.TEST, subject_id=uuid4()
     )
-    enqueue("deliver", [test.pk], Priority.DELIVER, actor.project.pk)
+    owe([test])
     return test
 
 
@@ -116,7 +118,7 @@ def retry_delivery(actor: Actor, delivery_id: UUID) -> Delivery:
         raise Conflict(f"Only a failed delivery can be retried; this one is {delivery.status}.")
     delivery.status, delivery.attempts, delivery.due_at = Delivery.Status.PENDING, 0, timezone.now()
     delivery.save()
-    enqueue("deliver", [delivery.pk], Priority.DELIVER, actor.project.pk)
+    owe([delivery])
     return delivery
 
 

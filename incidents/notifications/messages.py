@@ -141,4 +141,5 @@ _COMPOSERS: dict[str, Callable[[Actor, UUID], Message | None]] = {
     Notice.AUDIT: _audit,
     Delivery.ASSIGNMENT: _assignments,
     Delivery.TEST: _test,
+    Delivery.UPDATE: _briefing,
 }

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.actor import system_actor
 from incidents.alerts.outage import alerts_in, investigation_of
 from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
-from incidents.notifications.outbox import notify, notify_of_assignments
+from incidents.notifications.outbox import notify, notify_of_assignments, notify_of_news
 from incidents.record.dismissed import dismissed_among
 from memory.models import Audit, Kind, Memory, State
 
@@ -22,11 +22,13 @@ _REMIND_WITHIN = timedelta(days=7)
 
 def announce_firing(alert_ids: list[str]) -> None:
     for alert in Alert.objects.filter(pk__in=alert_ids):
+        notify_of_news(alert.project_id, alert.pk)
         notify(alert.project_id, Notice.BRIEFING, alert.pk)
 
 
 def ask_for_closeout(alert_ids: list[str]) -> None:
     for alert in Alert.objects.filter(pk__in=alert_ids, resolved_at__isnull=False):
+        notify_of_news(alert.project_id, alert.pk)
         incident = investigation_of(system_actor(alert.project), alert)
         if incident and not _is_firing(incident.pk):
             notify(alert.project_id, Notice.CLOSEOUT, incident.pk)

@@ -1,5 +1,6 @@
 """Owes and sends deliveries. The job queue retries them; a Delivery is the log of how it went."""
 
+from collections.abc import Callable, Iterable
 from uuid import UUID
 
 from django.db import transaction
@@ -21,8 +22,8 @@ def notify(project_id: UUID, notice: Notice, subject_id: UUID, *, reminder: bool
         delivery, is_new = Delivery.objects.get_or_create(
             destination=destination, notice=notice, subject_id=subject_id, is_reminder=reminder
         )
-        owed += [delivery.pk] if is_new else []
-    enqueue("deliver", owed, Priority.DELIVER, project_id)
+        owed += [delivery] if is_new else []
+    owe(owed)
 
 
 @transaction.atomic
@@ -32,8 +33,26 @@ def notify_of_assignments(project_id: UUID, audit_id: UUID) -> None:
     for destination in _wanting(project_id, Notice.AUDIT):
         this = {"destination": destination, "notice": Delivery.ASSIGNMENT, "subject_id": audit_id}
         if not Delivery.objects.filter(**this, status=Delivery.Status.PENDING).exists():
-            owed.append(Delivery.objects.create(**this).pk)
-    enqueue("deliver", owed, Priority.DELIVER, project_id)
+            owed.append(Delivery.objects.create(**this))
+    owe(owed)
+
+
+@transaction.atomic
+def notify_of_news(project_id: UUID, alert_id: UUID) -> None:
+    """For the Slack app's channels that were briefed on an alert, unless word has yet to go."""
+    threaded = _wanting(project_id, Notice.BRIEFING).filter(channel=Channel.SLACK_APP)
+    for destination in threaded:
+        earlier = Delivery.objects.filter(destination=destination, subject_id=alert_id)
+        if earlier.exists() and not earlier.filter(status=Delivery.Status.PENDING, attempts=0):
+            this = {"destination": destination, "notice": Delivery.UPDATE, "subject_id": alert_id}
+            owe([Delivery.objects.create(**this)])
+
+
+def owe(deliveries: Iterable[Delivery]) -> None:
+    for delivery in deliveries:
+        destination = delivery.destination
+        kind = "deliver_to_slack" if destination.channel == Channel.SLACK_APP else "deliver"
+        enqueue(kind, [delivery.pk], Priority.DELIVER, destination.project_id)
 
 
 def _wanting(project_id: UUID, notice: Notice) -> QuerySet[Destination]:
@@ -41,11 +60,15 @@ def _wanting(project_id: UUID, notice: Notice) -> QuerySet[Destination]:
 
 
 def deliver(delivery_ids: list[str]) -> None:
+    deliver_with(_send, delivery_ids)
+
+
+def deliver_with(send: Callable[[Delivery], Delivery.Status], delivery_ids: list[str]) -> None:
     for delivery_id in delivery_ids:
         this = _pending(delivery_id)
         if delivery := this.select_related("destination__project").first():
             this.update(attempts=F("attempts") + 1)
-            this.update(status=_send(delivery), error="")
+            this.update(status=send(delivery), error="")
 
 
 def _pending(delivery_id: str) -> QuerySet[Delivery]:

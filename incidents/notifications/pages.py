@@ -27,7 +27,7 @@ def _context(actor: Actor, chosen: list[str]) -> dict[str, Any]:
         "destinations": destinations.destinations_of(actor),
         "deliveries": deliveries,
         "is_sending": any(each.status == Delivery.Status.PENDING for each in deliveries),
-        "channels": Channel.choices,
+        "channels": [each for each in Channel.choices if each[0] != Channel.SLACK_APP],
         "notices": Notice.choices,
         "chosen": chosen,
     }

@@ -5,12 +5,14 @@ from django.test import override_settings
 
 from tests.guards.routes import rolled_back
 from tests.guards.world import World
+from tests.incidents.slack.stand_in import stand_in
 
 
 @pytest.fixture(scope="module")
 def built_world(django_db_setup, django_db_blocker):
     loopback = override_settings(PRIVATE_DESTINATIONS=["127.0.0.1/32"])
-    with django_db_blocker.unblock(), loopback, rolled_back():
+    slack = override_settings(SLACK_API_URL=stand_in().api_url)
+    with django_db_blocker.unblock(), loopback, slack, rolled_back():
         yield World()
 
 

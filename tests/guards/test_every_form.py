@@ -35,6 +35,8 @@ SUGGESTED = {
     *("attempt-new", "destinations", "member-invite", "finding-decide", "drafts"),
     "incident-source",  # The reader's picks. It is refused whole if the incident has changed.
 }
+# Groups of boxes, which are merged one by one and so never clash.
+BOXES = {"destination-edit", "slack-channel-notices"}
 # Other buttons of the form that "import-file" sends.
 BESIDE_THE_COLUMNS = {"import-confirm", "import-discard"}
 
@@ -107,7 +109,7 @@ def test_a_form_that_shows_a_stored_value_says_what_it_showed(world, subtests):
             if route.name == "import-item":
                 filled = filled - {"kind", "text", "evidence"} | {"entries"}  # compared as one
             assert {f"was.{name}" for name in filled} <= sent.keys()
-            assert not filled or route.name in {*RIVALS, "destination-edit", *BESIDE_THE_COLUMNS}
+            assert not filled or route.name in {*RIVALS, *BOXES, *BESIDE_THE_COLUMNS}
 
 
 def test_two_edits_of_one_field_are_shown_side_by_side_and_neither_is_lost(world, subtests):

@@ -16,6 +16,8 @@ DELETE = "/api/v1/project/delete/"
 SERVER_WIDE = (
     *("account_", "auth_", "django_", "mfa_", "socialaccount_"),
     *("accounts_formoutcome", "accounts_organisation", "accounts_throttle"),
+    # They go with their organisation. A test of Slack sees them go.
+    *("incidents_slackapp", "incidents_slackaccount", "incidents_slacktask"),
     *("memory_embeddingmodel", "memory_tokeniserversion"),
 )
 DELETED_BY_NAME = {"accounts_project", "foundation_job"}

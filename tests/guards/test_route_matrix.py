@@ -21,6 +21,7 @@ READERS_TRACES = {
     "memory_feedback",
     "accounts_apikey",
     "accounts_formoutcome",
+    "incidents_slackaccount",  # unlinking their own
     "django_session",
 }
 # A key notes its last use.

@@ -12,10 +12,14 @@ from accounts.provision import ensure_project
 from accounts.setup import reset_path, setup_path
 from foundation.models import Job
 from incidents.models import Delivery, Import
+from incidents.slack.accounts import link_account, offer_link
+from incidents.slack.client import Slack
+from incidents.slack.queries import app_of
 from memory.models import Access, AuditItem, Finding
 from tests.callers import Caller, drain
 from tests.incidents.alerts import senders
 from tests.incidents.imports import samples
+from tests.incidents.slack.workspace import Workspace
 
 # It is in everything that the project holds, and in no request.
 CANARY = "quokka"
@@ -39,6 +43,7 @@ class World:
         self._review()
         self._import()
         self._settings()
+        self._slack()
 
     def _use(self, *routes, **ids):
         """These routes succeed only on these things. Pages go by name, the API as it prints."""
@@ -185,6 +190,21 @@ class World:
             kind="compare", subject=ids["memory_id"], priority=1, failed_at=timezone.now()
         )
 
+    def _slack(self):
+        admin, ids, slack = self.admin, self.ids, Workspace()
+        self.slack_tokens = {"bot_token": slack.bot_token, "signing_secret": slack.signing_secret}
+        admin.put("/api/v1/slack/", self.slack_tokens)
+        shared = {"channel": slack.add_channel(CANARY, is_ext_shared=True)}
+        ids["channel_id"] = admin.post("/api/v1/slack/channels/", shared)["id"]
+        ids["organisation_id"] = self.project.organisation_id
+        slack.add_channel("on-call")
+
+        def offer(name):
+            return offer_link(Slack(app_of(admin.actor)), slack.add_user(name)).split("/")[-2]
+
+        ids["account_id"] = link_account(self.people[Right.READ].user, offer("Ana")).pk
+        self._use("slack-link", token=offer("Bo"))
+
     def path(self, route, **replaced):
         return route.path(self.ids_for(route) | replaced)
 
@@ -235,6 +255,9 @@ class World:
             "NewKey": {"name": "robot"},
             "NewSource": {"name": "graphs", "kind": "grafana"},
             "NewDestination": self.destination,
+            "SlackTokens": self.slack_tokens,
+            "NewSlackChannel": {"channel": "#on-call"},
+            "SlackChannelEdit": {"allows_outsiders": True},
             "Listing": {"filters": mine},
             "Search": {"query": "waits", "filters": mine},
             "NewMemories": {"messages": [{"content": "A remark"}], "infer": False, **mine},

@@ -1,0 +1,196 @@
+"""Calls the operation that a request stands for, and words what came of it."""
+
+from collections.abc import Callable
+
+from accounts.actor import Actor, Right
+from foundation.edits import StaleEdit
+from foundation.errors import Invalid, Problem
+from foundation.pages import redaction_note
+from foundation.schema import parse
+from incidents.alerts.actions import one_of_each
+from incidents.models import Incident
+from incidents.notifications.messages import Section
+from incidents.recall.answer import recall
+from incidents.recall.schemas import RecallRequest
+from incidents.record.replies import present_incident
+from incidents.slack import modal
+from incidents.slack.access import NotLinked, actor_in, check_audience, mapped_channel
+from incidents.slack.accounts import OFFER_MINUTES, linked_account, offer_link, unlink_slack_user
+from incidents.slack.answer import address_of, answer
+from incidents.slack.blocks import Block, Post, actions, paragraphs, post_of, remark, section
+from incidents.slack.buttons import save_button, sign_in_button
+from incidents.slack.client import Slack
+from incidents.slack.closeouts import propose, save_thread
+from incidents.slack.queries import subject_of
+from incidents.slack.reuses import count_reuse
+from incidents.slack.tasks import Request, Response, Verb
+from incidents.slack.transcript import fetch_transcript
+from memory.trace.feedback import NewFeedback, give_feedback
+from precedent_client.sentences import shorten
+
+_HELP = [
+    "`/precedent checkout returns 503s` looks for earlier incidents, and answers only you.",
+    "Mention @Precedent, or choose “Has this happened before” in a message's menu, for an answer "
+    "in the thread.",
+    "When it is over, choose “Save as closeout” in the menu of any message in the thread.",
+    "`/precedent link` and `/precedent unlink` say which Precedent account you act as.",
+]
+
+
+def act_on(slack: Slack, request: Request) -> list[Response]:
+    if anywhere := _OUTSIDE_ANY_PROJECT.get(request.verb):
+        return [Response(post=anywhere(slack, request))]
+    channel = mapped_channel(slack.app, request.channel)
+    check_audience(slack, channel)
+    return _IN_A_PROJECT[request.verb](actor_in(channel, request.user), slack, request)
+
+
+def refusal(slack: Slack, request: Request, problem: Problem) -> Response:
+    """It holds nothing of the project but a clash, and gives back whatever was typed."""
+    lines = [problem.detail]
+    if isinstance(problem, StaleEdit):
+        lines += [
+            f"{modal.LABELS[each.name]} (theirs): {shorten(each.theirs, 600) or 'empty'}"
+            for each in problem.clashes
+        ]
+        lines += ["Save again to put yours in place of theirs."]
+    blocks = paragraphs(lines)
+    if isinstance(problem, NotLinked):
+        blocks += _link_offer(slack, request.user)
+    if request.draft:
+        typed = paragraphs(["Your closeout was not saved.", *lines, *modal.as_lines(request.draft)])
+        form = modal.form_view(request.place, request.draft, blocks)
+        return Response(view=form, post=post_of("Your closeout was not saved.", typed))
+    view = modal.view_of(blocks) if request.view_id else None
+    return Response(view=view, post=None if view else post_of(problem.detail, blocks))
+
+
+def _link_offer(slack: Slack, user: str) -> list[Block]:
+    terms = (
+        "Sign in to link this Slack account to your Precedent account. The link is for you alone, "
+        f"works once, and lasts {OFFER_MINUTES} minutes."
+    )
+    return [*paragraphs([terms]), actions(sign_in_button(offer_link(slack, user)))]
+
+
+def _help(slack: Slack, request: Request) -> Post:
+    return post_of("How to use Precedent", paragraphs(_HELP))
+
+
+def _link(slack: Slack, request: Request) -> Post:
+    if (account := linked_account(slack.app, request.user)) and account.user:
+        return remark(f"You act as {account.user.email}. `/precedent unlink` ends that.")
+    return post_of("Link your account", _link_offer(slack, request.user))
+
+
+def _unlink(slack: Slack, request: Request) -> Post:
+    unlink_slack_user(slack.app, request.user)
+    return remark("This Slack account is now linked to nobody.")
+
+
+def _ask(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    """Without words of its own, a question is about its thread's alert or first message."""
+    subject, query = subject_of(actor, request.place), request.text
+    if not query and subject.alert:
+        query = "\n".join([subject.alert.service, *(f.text for f in one_of_each(subject.alert))])
+    elif not query and request.is_in_thread:
+        messages = fetch_transcript(slack, request.place).messages
+        query = messages[0].text if messages else ""
+    if not query.strip():
+        raise Invalid("There are no words to search with. Say what you see, or paste the error.")
+    asked = {"query": query[:8000], "exclude_thread": subject.incident and subject.incident.pk}
+    reply = recall(actor, parse(RecallRequest, asked))
+    is_public = bool(request.ts)
+    post = answer(actor, reply, asked="" if is_public else query, can_save=is_public)
+    responses = [Response(post=post, is_public=is_public)]
+    if secrets := redaction_note(request.redacted):
+        responses.append(Response(post=remark(f"{secrets.strip()} Slack has seen them.")))
+    return responses
+
+
+def _give_verdict(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    fact_id, _, recall_id = request.text.partition(" ")
+    said = {"memory_id": fact_id, "recall_id": recall_id or None, "verdict": request.verb.value}
+    taught = give_feedback(actor, parse(NewFeedback, said)).taught
+    lines = [f"Noted as {request.verb}."]
+    lines += ["Search has learned from it, for questions like this one."] if taught else []
+    if request.verb == Verb.WRONG:
+        where = address_of(actor, "fact", fact_id)
+        lines += [f"It will be in the next audit. To correct it now: {where}"]
+    return [Response(post=remark(" ".join(lines)))]
+
+
+def _worked_again(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    fact_id, _, recall_id = request.text.partition(" ")
+    counted = count_reuse(actor, request.place, fact_id, recall_id)
+    if not counted.is_new:
+        post = _about(actor, counted.incident, ["That it worked again is counted here already."])
+        return [Response(post=post)]
+    lines = [
+        f"Worked again: {shorten(counted.fix.text, 400)}",
+        f"{actor.name} said so. It has now worked {counted.fix.worked_count} times.",
+    ]
+    return [Response(post=_about(actor, counted.incident, lines), is_public=bool(request.ts))]
+
+
+def _offer_to_save(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    """Slack opens a form only for a click."""
+    actor.require(Right.WRITE)
+    post = remark("Check the cause and the fix, and save them.", actions(save_button()))
+    return [Response(post=post, is_public=True)]
+
+
+def _propose(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    actor.require(Right.WRITE)
+    if not request.view_id:
+        raise Problem("Slack did not open the form in time. Choose “Save as closeout” again.")
+    transcript = fetch_transcript(slack, request.place)
+    proposal = propose(actor, transcript)
+    return [Response(view=modal.proposal_view(request.place, proposal, len(transcript.messages)))]
+
+
+def _save(actor: Actor, slack: Slack, request: Request) -> list[Response]:
+    actor.require(Right.WRITE)
+    assert request.draft is not None
+    # Read again: more may have been said while the form was open.
+    transcript = fetch_transcript(slack, request.place)
+    permalink = slack.permalink(request.channel, request.ts)
+    done = save_thread(actor, transcript, permalink, request.draft)
+    incident, is_first = done.value.incident, done.value.is_first
+    secrets = redaction_note(list(dict.fromkeys([*request.redacted, *done.redacted])))
+    if not done.changed:
+        return [Response(view=modal.view_of(_about(actor, incident, ["Nothing changed."]).blocks))]
+    told = _about(actor, incident, [f"Saved.{secrets}", *present_incident(incident).nudges])
+    verb = "saved this thread as its closeout" if is_first else "updated it from this thread"
+    announced = _about(actor, incident, [f"{actor.name} {verb}."])
+    return [Response(post=announced, is_public=True), Response(view=modal.view_of(told.blocks))]
+
+
+def _about(actor: Actor, incident: Incident, lines: list[str]) -> Post:
+    heading = f"{incident.label} {shorten(incident.title, 150)}"
+    part = Section(heading, address_of(actor, "incident", incident.number), lines)
+    return post_of(f"{incident.label}: {lines[0]}", section(part))
+
+
+_OUTSIDE_ANY_PROJECT: dict[Verb, Callable[[Slack, Request], Post]] = {
+    Verb.HELP: _help,
+    Verb.LINK: _link,
+    Verb.UNLINK: _unlink,
+}
+_IN_A_PROJECT: dict[Verb, Callable[[Actor, Slack, Request], list[Response]]] = {
+    Verb.ASK: _ask,
+    Verb.HELPFUL: _give_verdict,
+    Verb.WRONG: _give_verdict,
+    Verb.WORKED_AGAIN: _worked_again,
+    Verb.OFFER_TO_SAVE: _offer_to_save,
+    Verb.PROPOSE: _propose,
+    Verb.SAVE: _save,
+}
+
+
+def check_still_allowed(slack: Slack, request: Request) -> None:
+    """For responses that had to wait, during which a channel may have been shared or unmapped."""
+    if request.verb in _IN_A_PROJECT:
+        channel = mapped_channel(slack.app, request.channel)
+        check_audience(slack, channel)
+        actor_in(channel, request.user)
