@@ -26,11 +26,11 @@ def address_of(actor: Actor, page: str, *args: object) -> str:
     return settings.PUBLIC_URL + page_url(actor, page, *args)
 
 
-def answer(actor: Actor, reply: RecallReply, *, asked: str = "", can_save: bool = False) -> Post:
-    """`asked` is repeated where Slack does not show the question."""
+def answer(actor: Actor, reply: RecallReply, *, about: str = "", can_save: bool = False) -> Post:
+    """`about` is a line that says what was searched for, where Slack does not show that."""
     cards = [card for card in cards_for(reply) if not card.hit.weak][:MOST_PRECEDENTS]
     heading, advice = _verdict(reply, cards)
-    lines = [*([f"Asked: {shorten(asked, _MOST_LINE)}"] if asked else []), advice]
+    lines = [*([shorten(about, _MOST_LINE)] if about else []), advice]
     whole = f"{address_of(actor, 'recall')}?recall={reply.recall_id}"
     blocks = section(Section(heading, whole, lines))
     for card in cards:

@@ -81,7 +81,7 @@ class _Record:
 
     def __init__(self, actor: Actor, subject: Subject) -> None:
         alert, incident = subject.alert, subject.incident
-        self.incident = incident or (alert and ongoing_investigation(actor, alert))
+        self.incident = incident or (ongoing_investigation(actor, alert) if alert else None)
         self.texts: dict[str, str] = {}
         self.facts: dict[str, Memory] = {}
         self.dead_ends: dict[str, Memory] = {}

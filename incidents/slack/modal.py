@@ -51,7 +51,7 @@ def proposal_view(place: Place, proposal: Proposal, messages: int) -> Json:
     hints = {name: f"The thread suggests: {pick}" for name, pick in proposal.passed_over.items()}
     for name, marks in proposal.draft.picked.items():
         if marks and name != TITLE:
-            hints[name] = "Picked from the thread by a model. Saving confirms it, so check it."
+            hints[name] = "Picked from the thread. Saving confirms it, so check it."
     if proposal.reused_fix:
         lines.append(f"Worked again: {shorten(proposal.reused_fix, 400)}")
     return form_view(place, proposal.draft, paragraphs(lines), hints)

@@ -11,6 +11,8 @@ from incidents.alerts.actions import one_of_each
 from incidents.models import Incident
 from incidents.notifications.messages import Section
 from incidents.recall.answer import recall
+from incidents.recall.recommendation import Recommendation
+from incidents.recall.replies import RecallReply
 from incidents.recall.schemas import RecallRequest
 from incidents.record.replies import present_incident
 from incidents.slack import modal
@@ -21,11 +23,13 @@ from incidents.slack.blocks import Block, Post, actions, paragraphs, post_of, re
 from incidents.slack.buttons import save_button, sign_in_button
 from incidents.slack.client import Slack
 from incidents.slack.closeouts import propose, save_thread
-from incidents.slack.queries import subject_of
+from incidents.slack.markup import Reader, is_own
+from incidents.slack.queries import Subject, subject_of
 from incidents.slack.reuses import count_reuse
-from incidents.slack.tasks import Request, Response, Verb
+from incidents.slack.tasks import MOST_ASKED, Request, Response, Verb
 from incidents.slack.transcript import fetch_transcript
 from memory.trace.feedback import NewFeedback, give_feedback
+from precedent_client.redaction import redact
 from precedent_client.sentences import shorten
 
 _HELP = [
@@ -89,23 +93,38 @@ def _unlink(slack: Slack, request: Request) -> Post:
 
 
 def _ask(actor: Actor, slack: Slack, request: Request) -> list[Response]:
-    """Without words of its own, a question is about its thread's alert or first message."""
-    subject, query = subject_of(actor, request.place), request.text
-    if not query and subject.alert:
-        query = "\n".join([subject.alert.service, *(f.text for f in one_of_each(subject.alert))])
-    elif not query and request.is_in_thread:
-        messages = fetch_transcript(slack, request.place).messages
-        query = messages[0].text if messages else ""
-    if not query.strip():
+    """In a thread, words that find nothing may only have been "seen this before?"."""
+    subject, is_public = subject_of(actor, request.place), bool(request.ts)
+
+    def search(query: str) -> RecallReply:
+        own = subject.incident.pk if subject.incident else None
+        asked = {"query": query[:MOST_ASKED], "exclude_thread": own}
+        return recall(actor, parse(RecallRequest, asked))
+
+    reply, line = search(request.text) if request.text else None, ""
+    if not reply or reply.recommendation == Recommendation.NO_MATCH:
+        topic = _topic(slack, request, subject)
+        if topic not in ("", request.text):
+            line = "Nothing matched those words, so this is about the thread" if reply else "Asked"
+            reply, line = search(topic), f"{line}: {topic}"
+    if reply is None:
         raise Invalid("There are no words to search with. Say what you see, or paste the error.")
-    asked = {"query": query[:8000], "exclude_thread": subject.incident and subject.incident.pk}
-    reply = recall(actor, parse(RecallRequest, asked))
-    is_public = bool(request.ts)
-    post = answer(actor, reply, asked="" if is_public else query, can_save=is_public)
+    line = line if is_public else f"Asked: {request.text}"
+    post = answer(actor, reply, about=line, can_save=is_public)
     responses = [Response(post=post, is_public=is_public)]
     if secrets := redaction_note(request.redacted):
         responses.append(Response(post=remark(f"{secrets.strip()} Slack has seen them.")))
     return responses
+
+
+def _topic(slack: Slack, request: Request, subject: Subject) -> str:
+    """The thread's alert, or else its first message."""
+    if alert := subject.alert:
+        return "\n".join([alert.service, *(firing.text for firing in one_of_each(alert))]).strip()
+    first = slack.thread(request.channel, request.ts)[0] if request.is_in_thread else None
+    if first is None or is_own(slack.app, first):
+        return ""
+    return redact(Reader(slack.app).message(first)).text
 
 
 def _give_verdict(actor: Actor, slack: Slack, request: Request) -> list[Response]:
@@ -142,6 +161,8 @@ def _offer_to_save(actor: Actor, slack: Slack, request: Request) -> list[Respons
 
 def _propose(actor: Actor, slack: Slack, request: Request) -> list[Response]:
     actor.require(Right.WRITE)
+    if not request.ts:
+        raise Invalid("This message is in no thread. Use the menu of a message in the thread.")
     if not request.view_id:
         raise Problem("Slack did not open the form in time. Choose “Save as closeout” again.")
     transcript = fetch_transcript(slack, request.place)

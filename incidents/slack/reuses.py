@@ -50,7 +50,7 @@ def count_reuse(actor: Actor, place: Place, fix_id: str, recall_id: str) -> Coun
     if (incident or not alert) and (earlier := counted.first()):
         return Counted(earlier, fix, is_new=False)
     is_over = alert and alert.resolved_at and not incident
-    incident = incident or (alert and investigate(actor, alert.pk))
+    incident = incident or (investigate(actor, alert.pk) if alert else None)
     if incident and incident.is_open and not is_over:
         record_reuse(actor, fix.pk, incident.pk, worked=True)
     else:

@@ -16,7 +16,7 @@ from incidents.slack.closeouts import Draft
 from incidents.slack.queries import Place
 from precedent_client.redaction import redact
 
-_MOST_ASKED = 8000  # characters
+MOST_ASKED = 8000  # characters
 
 
 class Verb(StrEnum):
@@ -72,7 +72,7 @@ class Work(BaseModel):
 def accept(app: SlackApp, key: str, request: Request) -> None:
     """Requests with the same key act once. It takes no lock that a project's writers hold."""
     text = redact(request.text)
-    request.text, request.redacted = text.text[:_MOST_ASKED], list(text.kinds)
+    request.text, request.redacted = text.text[:MOST_ASKED], list(text.kinds)
     if request.draft:
         request.draft, request.redacted = scrub(request.draft)
     work = {"sealed_work": seal(Work(request=request).model_dump_json())}

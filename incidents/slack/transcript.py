@@ -13,9 +13,11 @@ from incidents.slack.markup import Reader, is_own, storable
 from incidents.slack.queries import Place
 from memory.models import Kind
 from memory.text.labels import TypedText
+from memory.text.vocabulary import kind_of_label
 from precedent_client.redaction import redact
 
 _NOT_SAID = ("channel_join", "channel_leave", "tombstone")
+_CALL = re.compile(r"^@(?:here|channel|everyone)\b[ ,:]+(?=\S)")
 # For reading only: the rest of a long message is mostly a log, and is still stored.
 _MOST_OF_ONE = 2500
 # Each takes about two seconds.
@@ -59,7 +61,7 @@ def as_text(messages: Sequence[Said]) -> str:
 
 
 def fetch_transcript(slack: Slack, place: Place) -> Transcript:
-    reader, messages, kinds = Reader(slack.app, slack.name_of), [], []
+    reader, messages, kinds = Reader(slack.app, slack.name_of), [], list[str]()
     for message in slack.thread(place.channel, place.ts):
         if is_own(slack.app, message) or message.get("subtype") in _NOT_SAID:
             continue
@@ -75,7 +77,7 @@ def _speaker(slack: Slack, message: Json) -> str:
     """In the shape in which the chat reader knows a name: up to three plain words."""
     bot = message.get("username") or (message.get("bot_profile") or {}).get("name")
     name = bot or (slack.name_of(message["user"]) if message.get("user") else "")
-    words = re.findall(r"[^\W\d][\w.'’-]{0,19}", redact(storable(name)).text)
+    words = re.findall(r"[^\W\d][\w.'’-]{0,19}", re.split("[(|]", redact(storable(name)).text)[0])
     return " ".join(words[:3]) or "someone"
 
 
@@ -83,14 +85,21 @@ def read_transcript(messages: Sequence[Said], symptoms: Sequence[str]) -> Extrac
     """`symptoms` are on record already. Of several picks of one part, the latest is taken."""
     model, stated = model_at_hand(), [TypedText(Kind.SYMPTOM, text) for text in symptoms]
     title, found = "", list[TypedText]()
-    for part in _parts([replace(said, text=said.text[:_MOST_OF_ONE]) for said in messages]):
+    to_read = [replace(m, text=_CALL.sub("", m.text[:_MOST_OF_ONE])) for m in messages]
+    for part in _parts(to_read):
         # One message is no chat, and its speaker would be taken for its title.
         text = as_text(part) if len(part) > 1 else part[0].text
         read = read_write_up(model, text, titled=False, stated=stated)
         settled = {entry.kind for entry in found} - {Kind.RULED_OUT}
         found = [*(e for e in read.entries if e.kind not in settled and e not in found), *found]
         title = title or read.title
-    return Extract(title, found)
+    return Extract(title, list(map(_without_label, found)))
+
+
+def _without_label(entry: TypedText) -> TypedText:
+    """In a chat the reader takes "Fix:" for part of what was said, and the form has its own."""
+    label, _, rest = entry.text.partition(": ")
+    return replace(entry, text=rest) if rest and kind_of_label(label) == entry.kind else entry
 
 
 def _parts(messages: list[Said]) -> Iterator[list[Said]]:

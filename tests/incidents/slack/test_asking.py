@@ -58,6 +58,10 @@ def test_a_mention_and_the_shortcut_are_answered_in_the_thread_once(team, slack,
     slack.shortcut(team.ana, team.channel, team.posted[0], "ask")
     team.work()
     assert Access.objects.filter(operation="recall").latest("at").query == QUESTION
+    slack.mention(team.ana, team.channel, "has this happened before?", paged)
+    team.work()
+    assert "this is about the thread" in words_in(team.posted[-1])
+    assert FIX in words_in(team.posted[-1])
 
 
 def test_a_button_counts_once_however_often_it_is_pressed(team, slack, pool):

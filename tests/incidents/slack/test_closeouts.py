@@ -124,6 +124,14 @@ def test_all_of_a_thread_is_kept_in_plain_words(team, slack):
     assert team.posted[-1]["thread_ts"] == first["ts"] and "INC-1" in words_in(team.posted[-1])
 
 
+def test_labels_and_calls_for_attention_stay_out_of_the_form(team):
+    said = "Root cause: the signing cert expired at midnight\nFix: rotated the cert in the vault"
+    first = team.thread("<!here> login is 502ing for SSO users", "looking", said, "it works again")
+    form = values_in(team.open_form(first))
+    assert form["title"] == "login is 502ing for SSO users"
+    assert (form["root_cause"], form["fix"]) == tuple(s.split(": ")[1] for s in said.splitlines())
+
+
 def test_the_end_of_a_very_long_thread_is_read(team, slack):
     slack.page_size = 200
     chatter = [
