@@ -16,6 +16,7 @@ from incidents.models.notifications import Channel, Delivery, Destination, Notic
 from incidents.models.readings import Reading
 from incidents.models.recurrences import CauseVerdict, PatternChoice, PatternName, Placement
 from incidents.models.runbooks import Runbook
+from incidents.models.slack import SlackAccount, SlackApp, SlackChannel, SlackTask, SlackThread
 
 __all__ = [
     "Alert",
@@ -43,6 +44,11 @@ __all__ = [
     "RuledOutItem",
     "Runbook",
     "Sender",
+    "SlackAccount",
+    "SlackApp",
+    "SlackChannel",
+    "SlackTask",
+    "SlackThread",
     "Status",
     "Symptom",
     "Truncation",
