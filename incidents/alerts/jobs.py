@@ -15,6 +15,9 @@ from incidents.models import Alert, HeldDelivery
 from incidents.recall.answer import recall
 from incidents.recall.replies import IncidentHit
 from incidents.recall.schemas import RecallRequest
+from incidents.runbooks.links import linked_runbooks
+from incidents.runbooks.matching import MOST_SHOWN
+from incidents.runbooks.replies import RunbookMatch
 from memory.models import Basis, Kind
 
 MOST_PRECEDENTS = 3
@@ -50,7 +53,22 @@ def _recall(actor: Actor, alert: Alert, symptoms: list[str]) -> None:
             for hit in found[:MOST_PRECEDENTS]
         ],
         known_fix_id=fix.id if fix else None,
+        runbooks=[
+            {"id": str(match.id), "path": match.path, "score": match.score, "why": match.why}
+            for match in _runbooks(actor, alert, answer.runbooks)
+        ],
+        follow_up_ids=[each.id for each in answer.briefing.open_follow_ups]
+        if answer.briefing
+        else [],
     )
+
+
+def _runbooks(actor: Actor, alert: Alert, recalled: list[RunbookMatch]) -> list[RunbookMatch]:
+    """Those that the alert links to; where a link names no section, recall may know it."""
+    urls = [link["url"] for link in alert.links if link["kind"] == "runbook"]
+    by_id = {match.id: match for match in recalled}
+    linked = [m if m.path else by_id.get(m.id, m) for m in linked_runbooks(actor, urls)]
+    return linked[:MOST_SHOWN] or recalled
 
 
 def _fitting(hit: IncidentHit) -> list[str]:

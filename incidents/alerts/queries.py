@@ -13,10 +13,13 @@ from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.schema import Reply
 from incidents.alerts.links import AlertLink
-from incidents.models import Alert, Firing, Incident, Truncation
+from incidents.models import Alert, Firing, Incident, Runbook, Truncation
 from incidents.recall.recommendation import Recommendation
+from incidents.record.follow_ups import FollowUpOut, still_open
 from incidents.record.queries import load_incidents
 from incidents.record.replies import IncidentBrief, Presenter
+from incidents.runbooks.queries import runbooks_in_force
+from incidents.runbooks.replies import RunbookMatch, present_match
 from memory.models import Kind, State
 
 MOST_FIRINGS_SHOWN = 100
@@ -58,6 +61,9 @@ class AlertOut(Reply):
     recommendation: Recommendation | None
     known_fix: str | None
     precedents: list[AlertPrecedent]
+    runbooks: list[RunbookMatch]
+    # From the earlier times that this happened.
+    open_follow_ups: list[FollowUpOut]
     incident: IncidentBrief | None
     needs_closeout: bool
 
@@ -111,8 +117,28 @@ def present_alerts(alerts: Sequence[Alert]) -> list[AlertOut]:
     while merged := {i.superseded_by_id for i in incidents.values()} - {None, *incidents}:
         incidents |= load_incidents(projects, [pk for pk in merged if pk])
     presenter = Presenter.of(incidents=list(incidents.values()))
-    contents = _contents_of(alerts)
-    return [_present(alert, presenter, contents.get(alert.pk, _Contents())) for alert in alerts]
+    contents, advice = _contents_of(alerts), _Advice.of(alerts)
+    return [_present(a, presenter, contents.get(a.pk, _Contents()), advice) for a in alerts]
+
+
+class _Advice(NamedTuple):
+    """Of what was found for some alerts, the runbooks still in force and follow-ups still open."""
+
+    runbooks: dict[UUID, Runbook]
+    follow_ups: list[FollowUpOut]
+
+    @classmethod
+    def of(cls, alerts: Sequence[Alert]) -> "_Advice":
+        runbook_ids = {found["id"] for alert in alerts for found in alert.runbooks}
+        follow_up_ids = {pk for alert in alerts for pk in alert.follow_up_ids}
+        return cls(runbooks_in_force().in_bulk(runbook_ids), still_open(follow_up_ids))
+
+    def runbooks_for(self, alert: Alert) -> list[RunbookMatch]:
+        return [
+            present_match(row, row.fact, tuple(found["path"]), found["score"], found["why"])
+            for found in alert.runbooks
+            if (row := self.runbooks.get(UUID(found["id"])))
+        ]
 
 
 class _Contents(NamedTuple):
@@ -170,7 +196,7 @@ def _holds(precedent: AlertPrecedent, alert: Alert, presenter: Presenter) -> boo
     return not precedent.disputed and any(map(presenter.is_sound_fix, fixes))
 
 
-def _present(alert: Alert, presenter: Presenter, contents: _Contents) -> AlertOut:
+def _present(alert: Alert, presenter: Presenter, contents: _Contents, advice: _Advice) -> AlertOut:
     own = _standing(presenter, alert.incident_id)
     precedents: dict[UUID, AlertPrecedent] = {}
     for found in alert.precedents:
@@ -179,9 +205,11 @@ def _present(alert: Alert, presenter: Presenter, contents: _Contents) -> AlertOu
             precedents.setdefault(incident.pk, precedent)
     holder = next((each for each in precedents.values() if _holds(each, alert, presenter)), None)
     known_fix = holder.summary.fix.text if holder and holder.summary.fix else None
-    recommendation = Recommendation.REVIEW_SUGGESTIONS if precedents else Recommendation.NO_MATCH
+    runbooks, recommendation = advice.runbooks_for(alert), Recommendation.NO_MATCH
     if known_fix:
         recommendation = Recommendation.APPLY_KNOWN_FIX
+    elif precedents or runbooks:
+        recommendation = Recommendation.REVIEW_SUGGESTIONS
     brief = presenter.brief(own) if own else None
     return AlertOut(
         id=alert.id,
@@ -201,6 +229,8 @@ def _present(alert: Alert, presenter: Presenter, contents: _Contents) -> AlertOu
         recommendation=recommendation if alert.symptoms_recalled else None,
         known_fix=known_fix,
         precedents=sorted(precedents.values(), key=lambda each: each is not holder),
+        runbooks=runbooks,
+        open_follow_ups=[each for each in advice.follow_ups if each.id in alert.follow_up_ids],
         incident=brief,
         needs_closeout=bool(alert.resolved_at and brief and lacks_closeout(brief)),
     )

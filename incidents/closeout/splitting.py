@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from foundation.schema import Reply
-from incidents.extract.inference import is_too_long
+from incidents.extract.length import is_too_long
 from incidents.extract.text import Extract
 from incidents.record.reader import model_at_hand
 from memory.models import Basis, Kind, Memory

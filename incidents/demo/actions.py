@@ -16,6 +16,7 @@ from accounts.models import Project
 from accounts.provision import ensure_project
 from foundation.schema import Input
 from incidents.alerts.fold import fold
+from incidents.alerts.links import links_in
 from incidents.alerts.payloads import Signal
 from incidents.models import AlertSource, Incident, Sender, Status
 from incidents.record.actions.add import add_facts_from_text
@@ -78,6 +79,7 @@ class _Alert(Input):
     minutes_ago: int
     minutes: int | None = None
     pods: int
+    dashboard_url: str = ""
 
 
 class _Demo(Input):
@@ -186,6 +188,7 @@ def _fire(source: AlertSource, alert: _Alert, now: datetime) -> None:
             environment="production",
             severity=alert.severity,
             labels={"pod": pod},
+            links=links_in(alert.name, [("dashboard_url", alert.dashboard_url)]),
         )
         for pod in (f"{alert.service}-{number}" for number in range(alert.pods))
     ]

@@ -2,13 +2,8 @@
 
 from collections.abc import Iterator
 
-from incidents.extract.inference import (
-    MOST_CLAUSES_AT_ONCE,
-    MOST_READ_AT_ONCE,
-    checked,
-    entries_in,
-    is_free,
-)
+from incidents.extract.inference import checked, entries_in, is_free
+from incidents.extract.length import MOST_CLAUSES_AT_ONCE, MOST_READ_AT_ONCE
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.sentences import Sentence, sentences_of_turns
 from incidents.extract.statements import read_statements, within_reach

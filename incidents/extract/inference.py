@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from incidents.extract.length import sentences_if_brief
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
-from incidents.extract.sentences import Sentence, Span, sentences_of
+from incidents.extract.sentences import Sentence, Span
 from incidents.extract.statements import (
     LIKELY,
     MOST_QUOTED,
@@ -21,9 +22,6 @@ from incidents.extract.statements import (
 from memory.text.labels import GAP, TypedText
 from memory.text.vocabulary import tells_nothing
 
-# About two seconds' work. A longer text is stored as it is, and summarised in the background.
-MOST_READ_AT_ONCE = 16_000
-MOST_CLAUSES_AT_ONCE = 600
 _CONTEXT = 200
 PARTS = {"symptom": Role.SYMPTOM, "root_cause": Role.CAUSE, "fix": Role.REMEDY}
 _MOST_DEAD_ENDS = 5
@@ -31,21 +29,8 @@ _SURELY_DEAD = 0.6
 _LONGEST_REPLY = 120
 
 
-def _sentences_if_brief(text: str) -> list[Sentence] | None:
-    if len(text) > MOST_READ_AT_ONCE:
-        return None
-    sentences = sentences_of(text)
-    clauses = sum(len(each.clauses) for each in sentences)
-    return sentences if clauses <= MOST_CLAUSES_AT_ONCE else None
-
-
-def is_too_long(text: str) -> bool:
-    """Whether reading it would keep its writer waiting."""
-    return _sentences_if_brief(text) is None
-
-
 def read_at_once(model: RoleModel, text: str) -> list[Statement]:
-    return read_statements(model, text, _sentences_if_brief(text) or [])
+    return read_statements(model, text, sentences_if_brief(text) or [])
 
 
 def checked(

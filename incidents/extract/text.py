@@ -7,14 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from incidents.extract.chat import is_chat, part_from_chat
-from incidents.extract.inference import (
-    MOST_READ_AT_ONCE,
-    checked,
-    entries_in,
-    infer_entries,
-    letters_of,
-    read_at_once,
-)
+from incidents.extract.inference import checked, entries_in, infer_entries, letters_of, read_at_once
+from incidents.extract.length import MOST_READ_AT_ONCE
 from incidents.extract.roles.model import RoleModel
 from incidents.extract.roles.vocabulary import Role
 from incidents.extract.sentences import sentences_of

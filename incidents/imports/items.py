@@ -12,6 +12,7 @@ from incidents.imports.identity import claims, is_waiting, match
 from incidents.imports.item_history import ItemHistory
 from incidents.imports.readers.records import Record
 from incidents.imports.runbooks import file_runbook, retire_runbook
+from incidents.imports.slack_threads import why_leave_thread
 from incidents.models import ImportFile, ImportItem, Incident
 from incidents.record.actions.edit import store_fields
 from incidents.record.actions.file import file_incident
@@ -98,6 +99,8 @@ def _reason_to_leave(
         return "Left out, as in an earlier import." if "skip" in item.remembered else "Left out."
     if item.file.format == "transcript" and not teaches_something(record):
         return " ".join(["No cause, fix or dead end was found in it.", *record.warnings])
+    if item.file.format == "slack" and (reason := why_leave_thread(actor, record, earlier)):
+        return reason
     survivor = merge_chain(actor, earlier)[-1] if earlier else None
     if survivor and survivor.state == State.DELETED and survivor.state_reason != UNDONE:
         if record.draft:

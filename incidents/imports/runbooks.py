@@ -44,8 +44,9 @@ def settle_type(item: ImportItem, record: Record) -> None:
     chosen = item.corrections.get("type") or item.file.choices.get("type")
     if not (chosen or _is_fresh(item) or abs(record.runbook.leaning) == DECLARED):
         chosen = ItemHistory(item).chosen_type
-    place = item.file.source_url or f"{item.content.get('upload', '')}/{item.file.name}"
-    is_runbook = record.runbook.leaning + leaning_of_place(place) >= ENOUGH
+    path = f"{item.content.get('upload', '')}/{item.file.name}"
+    by_place = leaning_of_place(item.file.source_url) or leaning_of_place(path)
+    is_runbook = record.runbook.leaning + by_place >= ENOUGH
     item.chosen_type = chosen or ""
     item.type = chosen or (Type.RUNBOOK if is_runbook else Type.INCIDENT)
 

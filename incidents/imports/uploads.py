@@ -177,7 +177,7 @@ class _Stager:
             file.message = end.get("skipped", "It has no rows.")
         else:
             self._flush()
-            file.redacted = end["redacted"]
+            file.redacted, file.message = end["redacted"], end.get("skipped", "")
             self._choose(file)
         file.save()
 

@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -73,6 +74,9 @@ class Alert(PublicModel):
     symptoms_recalled = models.IntegerField(default=0)
     precedents = models.JSONField(default=list)  # [{"id": …, "score": …}], best first
     known_fix_id = models.UUIDField(null=True)
+    runbooks = models.JSONField(default=list)  # [{"id": …, "path": …, "score": …, "why": …}]
+    # The follow-ups that were open from earlier times when it fired.
+    follow_up_ids = ArrayField(models.UUIDField(), default=list)
 
     class Meta:
         indexes = [models.Index(fields=["project", "-changed_at"], name="alert_by_change")]

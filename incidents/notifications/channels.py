@@ -16,7 +16,7 @@ from django.core.mail import send_mail
 
 from foundation.work.retries import Setback
 from incidents.notifications.addresses import PrivateAddress, connect
-from incidents.notifications.messages import Message
+from incidents.notifications.messages import Message, Section
 
 TIMEOUT = 5  # seconds; the worker has other work waiting
 # Seconds between tries: about six hours in all.
@@ -28,10 +28,7 @@ class NotDelivered(Setback):
 
 
 def send_to_slack(url: str, message: Message) -> None:
-    paragraphs = [
-        "\n".join([f"*<{part.url}|{inert(part.heading)}>*", *map(inert, part.lines)])
-        for part in (message.lead, *message.more)
-    ]
+    paragraphs = map(_marked_up, (message.lead, *message.more))
     body = {"text": "\n\n".join(paragraphs), "unfurl_links": False, "unfurl_media": False}
     try:
         _post(urlsplit(url), json.dumps(body).encode())
@@ -41,10 +38,18 @@ def send_to_slack(url: str, message: Message) -> None:
         raise _unreachable(error) from None
 
 
+def _marked_up(part: Section) -> str:
+    passages = [f"```\n{text}\n```" if is_code else text for text, is_code in part.passages]
+    return "\n".join([f"*<{part.url}|{inert(part.heading)}>*", *map(inert, part.lines + passages)])
+
+
 def send_by_email(address: str, message: Message) -> None:
     if not settings.EMAIL_HOST:
         raise NotDelivered("No mail server is set up (PRECEDENT_SMTP_HOST).", retry=False)
-    paragraphs = ["\n".join([p.heading, *p.lines, p.url]) for p in (message.lead, *message.more)]
+    paragraphs = [
+        "\n".join([part.heading, *part.lines, *(each.text for each in part.passages), part.url])
+        for part in (message.lead, *message.more)
+    ]
     try:
         send_mail(f"[Precedent] {message.lead.heading}", "\n\n".join(paragraphs), None, [address])
     except smtplib.SMTPRecipientsRefused as refusal:
@@ -57,7 +62,8 @@ def send_by_email(address: str, message: Message) -> None:
 
 def inert(text: str) -> str:
     """Stored text may mention nobody and disguise no link, in Slack or in its Markdown cousins."""
-    return re.sub(r"(@(?=\w)|\](?=\())", "\\1\u200b", escape(text, quote=False))
+    # An @ inside a word, as in `ssh root@db-1`, is no mention, and must be copied as it is.
+    return re.sub(r"((?<![^\W_])@(?=\w)|\](?=\())", "\\1\u200b", escape(text, quote=False))
 
 
 def _post(url: SplitResult, body: bytes) -> None:

@@ -10,18 +10,30 @@ from django.conf import settings
 from accounts.actor import Actor, display_name, system_actor
 from accounts.gate.pages import page_url
 from foundation.errors import NotFound
-from incidents.alerts.queries import AlertPrecedent, alerts_of, lacks_closeout, present_alerts
+from incidents.alerts.queries import (
+    AlertOut,
+    AlertPrecedent,
+    alerts_of,
+    lacks_closeout,
+    present_alerts,
+)
 from incidents.models import Delivery, Notice
 from incidents.recall.recommendation import Recommendation
+from incidents.record.follow_ups import FollowUpOut
 from incidents.record.queries import surviving_incident
 from incidents.record.replies import present_briefs
 from incidents.record.summary import Quote
+from incidents.runbooks.markup import Passage, as_passages
+from incidents.runbooks.replies import RunbookMatch
+from incidents.synthesis.patterns.unheeded import Unheeded, unheeded_follow_ups
 from memory.audit.assignments import assigned_items
 from memory.models import Audit, AuditItem, Basis, State
+from precedent_client.phrases import counted
 from precedent_client.sentences import shorten
 
 # A whole quote, with its label.
 _MOST_LINE = 420
+_MOST_LISTED = 3
 _VERDICTS = {
     Recommendation.APPLY_KNOWN_FIX: "This has happened before, and a fix is known.",
     Recommendation.REVIEW_SUGGESTIONS: "These earlier incidents may help.",
@@ -36,6 +48,8 @@ class Section:
     heading: str
     url: str
     lines: list[str]
+    # Of a runbook, after the lines.
+    passages: list[Passage] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,11 +75,38 @@ def _briefing(actor: Actor, alert_id: UUID) -> Message | None:
         where += [f"{alert.folded} alerts folded"] if alert.folded > 1 else []
         where += [f"investigation {alert.incident.label}"] if alert.incident else []
         lines = [" · ".join(filter(None, where))] if any(where) else []
-        lines += [_VERDICTS[alert.recommendation]] if alert.recommendation else []
+        if alert.runbooks and not alert.precedents:
+            lines += ["No precedent, but there is a runbook."]
+        elif alert.recommendation:
+            lines += [_VERDICTS[alert.recommendation]]
         heading = f"{alert.status.capitalize()}: {alert.title}"
         lead = _section(actor, heading, lines, "alert", alert.id)
-        return Message(lead, [_precedent(actor, each) for each in alert.precedents])
+        precedents = [_precedent(actor, each) for each in alert.precedents]
+        advice = [
+            *map(runbook_section, alert.runbooks),
+            *open_section(actor, alert.open_follow_ups),
+        ]
+        return Message(lead, [*precedents[:1], *advice, *precedents[1:], *_links(actor, alert)])
     return None
+
+
+def runbook_section(match: RunbookMatch) -> Section:
+    lines = [f"Last reviewed on {match.reviewed_at:%Y-%m-%d}, so check it."] if match.stale else []
+    more = [Passage("There is more: read on before you start.")] if match.is_cut else []
+    return Section(shorten(match.place, 200), match.url, lines, [*as_passages(match.text), *more])
+
+
+def open_section(actor: Actor, follow_ups: list[FollowUpOut]) -> list[Section]:
+    heading = f"{counted(len(follow_ups), 'follow-up')} still open from before"
+    lines = [each.line for each in follow_ups[:_MOST_LISTED]]
+    return [_section(actor, heading, lines, "follow-ups")] if follow_ups else []
+
+
+def _links(actor: Actor, alert: AlertOut) -> list[Section]:
+    """An address that had to be cut would lead nowhere, so it is left to the alert's page."""
+    lines = [f"{link.label}: {link.url}" for link in alert.links if link.kind != "source"]
+    whole = [line for line in lines if len(line) <= _MOST_LINE][:_MOST_LISTED]
+    return [_section(actor, "The alert's links", whole, "alert", alert.id)] if lines else []
 
 
 def _precedent(actor: Actor, found: AlertPrecedent) -> Section:
@@ -101,13 +142,24 @@ def _closeout(actor: Actor, incident_id: UUID) -> Message | None:
 
 
 def _audit(actor: Actor, audit_id: UUID) -> Message | None:
-    audit = Audit.objects.filter(project=actor.project, pk=audit_id, closed_at=None).first()
-    waiting = audit.items.filter(outcome=AuditItem.Outcome.PENDING).count() if audit else 0
-    if not (audit and waiting):
+    if not (audit := Audit.objects.filter(project=actor.project, pk=audit_id).first()):
         return None
-    heading = f"The {audit.opened_at:%B} audit of {actor.project.name} is open"
-    lines = [f"Facts to confirm, correct or archive: {waiting}.", *_shares(actor, audit)]
-    return Message(_section(actor, heading, lines, "audit", audit.pk))
+    waiting = audit.items.filter(outcome=AuditItem.Outcome.PENDING).count()
+    problems = [_unheeded(actor, each) for each in unheeded_follow_ups(actor)[:_MOST_LISTED]]
+    heading = f"The {audit.opened_at:%B} audit of {actor.project.name}"
+    if waiting and not audit.closed_at:
+        heading += " is open"
+        lines = [f"Facts to confirm, correct or archive: {waiting}.", *_shares(actor, audit)]
+    elif problems:
+        lines = ["No fact waits to be checked."]
+    else:
+        return None
+    return Message(_section(actor, heading, lines, "audit", audit.pk), problems)
+
+
+def _unheeded(actor: Actor, problem: Unheeded) -> Section:
+    lines = [f"{problem.sentence}.", *(each.line for each in problem.follow_ups[:_MOST_LISTED])]
+    return _section(actor, problem.title, lines, "incident", problem.incident_number)
 
 
 def _assignments(actor: Actor, audit_id: UUID) -> Message | None:

@@ -13,6 +13,7 @@ from incidents.alerts.outage import alerts_in, investigation_of
 from incidents.models import Alert, Delivery, Destination, Incident, Notice, Status
 from incidents.notifications.outbox import notify, notify_of_assignments, notify_of_news
 from incidents.record.dismissed import dismissed_among
+from incidents.synthesis.patterns.unheeded import unheeded_follow_ups
 from memory.models import Audit, Kind, Memory, State
 
 REMIND_AFTER = timedelta(days=1)
@@ -40,7 +41,8 @@ def _is_firing(incident_id: UUID) -> bool:
 
 def announce_audits(audit_ids: list[str]) -> None:
     for audit in Audit.objects.filter(pk__in=audit_ids):
-        notify(audit.project_id, Notice.AUDIT, audit.pk)
+        if audit.items.exists() or unheeded_follow_ups(system_actor(audit.project)):
+            notify(audit.project_id, Notice.AUDIT, audit.pk)
 
 
 def announce_assignments(audit_ids: list[str]) -> None:

@@ -86,6 +86,11 @@ def open_follow_ups_in(incident_ids: Collection[UUID]) -> list[FollowUpOut]:
     return present_follow_ups(list(follow_ups_in(incident_ids).filter(status=FollowUp.Status.OPEN)))
 
 
+def still_open(follow_up_ids: Collection[UUID]) -> list[FollowUpOut]:
+    rows = _in_force().filter(pk__in=follow_up_ids, status=FollowUp.Status.OPEN)
+    return present_follow_ups(list(rows))
+
+
 def as_lines(incident_ids: Collection[UUID]) -> dict[UUID, str]:
     """Each follow-up's words with its fields, as an import reads them back."""
     lines = {}

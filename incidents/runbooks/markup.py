@@ -1,8 +1,9 @@
-"""A runbook's Markdown as HTML. Raw HTML in it stays text, and nothing is fetched."""
+"""A runbook's Markdown, for a page or a message. Raw HTML stays text, and nothing is fetched."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from django.utils.html import format_html
@@ -11,6 +12,35 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _LINKED = ("http://", "https://", "mailto:")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^()\s]*)\)")
+# What is between backticks is matched so that it is kept.
+_MARKS = re.compile(r"(`[^`\n]+`)|^#{1,6} |\*\*(\S(?:[^*\n]*\S)?)\*\*", re.MULTILINE)
+
+
+class Passage(NamedTuple):
+    text: str
+    is_code: bool = False
+
+
+def as_passages(text: str) -> list[Passage]:
+    """Plain words, and between them each block of code as it is to be typed."""
+    lines, passages, done = text.split("\n"), [], 0
+    for token in _MARKDOWN.parse(text):
+        if token.type in ("fence", "code_block") and token.map:
+            # A step may be nothing but its number and a command.
+            number = re.match(r"\s*\d+[.)]", lines[token.map[0]]) if token.markup else None
+            passages.append(_words([*lines[done : token.map[0]], number[0] if number else ""]))
+            passages.append(Passage(token.content.removesuffix("\n"), is_code=True))
+            done = token.map[1]
+    return [each for each in (*passages, _words(lines[done:])) if each.text.strip()]
+
+
+def _words(lines: list[str]) -> Passage:
+    def link(found: re.Match[str]) -> str:
+        return f"{found[1]} ({found[2]})" if found[2].startswith(_LINKED) else found[1]
+
+    text = _LINK.sub(link, "\n".join(filter(str.strip, lines)))
+    return Passage(_MARKS.sub(lambda found: found[1] or found[2] or "", text))
 
 
 def as_html(

@@ -19,6 +19,7 @@ from incidents.runbooks.markup import as_html
 from incidents.runbooks.replies import list_runbooks, present_runbook
 from incidents.runbooks.schemas import NewRunbook, RunbookEdit, RunbookQuery
 from incidents.services.queries import filter_choices
+from memory.facts.queries import find_fact
 from memory.models import State
 from memory.store.lifecycle import delete_fact
 from memory.text.runbooks import outline_of
@@ -102,9 +103,10 @@ def delete(request: HttpRequest, actor: Actor, runbook_number: int) -> HttpRespo
 @project_page()
 def offer(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
     """Beside a proven fix: the runbook that was made from it, or the way to make one."""
+    fix = find_fact(actor, memory_id, include_deleted=True)
     context = {
-        "made": offers.made_from(actor).filter(fix=memory_id).first(),
-        "fix": offers.proven_fixes(actor).filter(pk=memory_id).first(),
+        "made": offers.made_from(actor).filter(fix=fix).first(),
+        "fix": offers.proven_fixes(actor).filter(pk=fix.pk).first(),
     }
     return render(request, "runbooks/offer.html", context)
 

@@ -26,6 +26,12 @@ def runbooks_of(actor: Actor) -> QuerySet[Runbook]:
     return rows.select_related("fact", "project")
 
 
+def runbooks_in_force() -> QuerySet[Runbook]:
+    """The caller narrows them to a project, or to ids that a project's own rows hold."""
+    rows = Runbook.objects.filter(fact__state=State.CURRENT, fact__purged=False)
+    return rows.exclude(fact__expires_at__lte=timezone.now()).select_related("fact__project")
+
+
 def find_runbook(actor: Actor, name: RunbookName, *, include_deleted: bool = False) -> Runbook:
     """By id, number or label."""
     number = re.fullmatch(r"(?i)(?:RB-)?([0-9]{1,9})", str(name))

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import Field
 
+from accounts.models import Project
 from foundation.schema import Reply
 from incidents.models import Runbook
 from memory.audit.risks import RUNBOOK_STALE_AFTER
@@ -66,9 +67,12 @@ class RunbookMatch(RunbookBrief):
         return f"{self.label} {self.title}" + (f"{THEN}{self.section}" if self.section else "")
 
 
+def address_of(runbook: Runbook, project: Project) -> str:
+    return settings.PUBLIC_URL + reverse("runbook", args=[project.slug, runbook.number])
+
+
 def _brief(runbook: Runbook, fact: Memory, anchor: str = "") -> RunbookBrief:
     reviewed_at = max(filter(None, (fact.verified_at, fact.edited_at, fact.occurred_at)))
-    page = reverse("runbook", args=[fact.project.slug, runbook.number])
     return RunbookBrief(
         id=fact.pk,
         number=runbook.number,
@@ -77,7 +81,7 @@ def _brief(runbook: Runbook, fact: Memory, anchor: str = "") -> RunbookBrief:
         services=runbook.services,
         reviewed_at=reviewed_at,
         stale=timezone.now() - reviewed_at > RUNBOOK_STALE_AFTER,
-        url=settings.PUBLIC_URL + page + (f"#{anchor}" if anchor else ""),
+        url=address_of(runbook, fact.project) + (f"#{anchor}" if anchor else ""),
     )
 
 

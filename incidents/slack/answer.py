@@ -1,4 +1,4 @@
-"""A recall as a Slack message: the verdict, and then each precedent with its buttons."""
+"""A recall as a Slack message: the verdict, then each precedent and runbook with its buttons."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from django.conf import settings
 
 from accounts.actor import Actor
 from accounts.gate.pages import page_url
-from incidents.notifications.messages import Section
+from incidents.notifications.messages import Section, open_section, runbook_section
 from incidents.recall.cards import Card, cards_for
 from incidents.recall.recommendation import Advice, Recommendation
 from incidents.recall.replies import IncidentHit, MemoryHit, RecallReply
@@ -33,16 +33,24 @@ def answer(actor: Actor, reply: RecallReply, *, about: str = "", can_save: bool 
     lines = [*([shorten(about, _MOST_LINE)] if about else []), advice]
     whole = f"{address_of(actor, 'recall')}?recall={reply.recall_id}"
     blocks = section(Section(heading, whole, lines))
-    for card in cards:
-        blocks += [*section(_precedent(actor, card)), *_buttons(card, reply)]
-    for part in _further_sections(actor, reply):
+    found = [[*section(_precedent(actor, card)), *_buttons(card, reply)] for card in cards]
+    for each in (*found[:1], *_advice(actor, reply), *found[1:]):
+        blocks += each
+    for part in _service_notes(actor, reply):
         blocks += section(part)
     last = [context(f"Results may be incomplete. {part}") for part in reply.degraded]
     return post_of(heading, blocks, [*last, *([actions(save_button())] if can_save else [])])
 
 
-def _further_sections(actor: Actor, reply: RecallReply) -> Iterator[Section]:
-    """What follows the precedents."""
+def _advice(actor: Actor, reply: RecallReply) -> Iterator[list[Block]]:
+    for match in reply.runbooks:
+        buttons = actions(*verdict_buttons(match.id, None, reply.recall_id))
+        yield [*section(runbook_section(match)), buttons]
+    if reply.briefing:
+        yield from map(section, open_section(actor, reply.briefing.open_follow_ups))
+
+
+def _service_notes(actor: Actor, reply: RecallReply) -> Iterator[Section]:
     for note in reply.service_notes[:2]:
         heading = f"About {note.service}" if note.service else "Worth knowing"
         line = f"{_label(note.kind)}: {shorten(note.memory, 2 * _MOST_LINE)}"
@@ -50,6 +58,8 @@ def _further_sections(actor: Actor, reply: RecallReply) -> Iterator[Section]:
 
 
 def _verdict(reply: RecallReply, cards: list[Card]) -> tuple[str, str]:
+    if reply.runbooks and not cards:
+        return "No precedent, but there is a runbook", "Check that it describes what you see."
     if not cards or reply.recommendation == Recommendation.NO_MATCH:
         return "No precedent", "Nothing on record is close to this. Try the exact error text."
     if reply.recommendation == Recommendation.REVIEW_SUGGESTIONS:

@@ -57,7 +57,14 @@ def notice(message: Message, *last: Block) -> Post:
 
 def section(part: Section) -> list[Block]:
     heading = {"type": "link", "url": part.url, "text": part.heading, "style": {"bold": True}}
-    return paragraphs(part.lines, heading)
+    blocks = paragraphs(part.lines, heading)
+    for text, is_code in part.passages:
+        blocks += [_rich("preformatted", [_text(text)])] if is_code else paragraphs([text])
+    return blocks
+
+
+def _rich(kind: str, elements: list[Block]) -> Block:
+    return {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": elements}]}
 
 
 def paragraphs(lines: Sequence[str], heading: Block | None = None) -> list[Block]:
@@ -70,11 +77,7 @@ def paragraphs(lines: Sequence[str], heading: Block | None = None) -> list[Block
             room = MOST_TEXT
         groups[-1] += [*([_text("\n")] if groups[-1] else []), *_elements(line)]
         room -= len(line) + 1
-    return [
-        {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": group}]}
-        for group in groups
-        if group
-    ]
+    return [_rich("section", group) for group in groups if group]
 
 
 def _elements(line: str) -> Iterator[Block]:

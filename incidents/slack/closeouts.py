@@ -19,6 +19,7 @@ from incidents.alerts.actions import investigate, one_of_each
 from incidents.alerts.outage import alerts_in, ongoing_investigation
 from incidents.closeout.actions import close_out
 from incidents.closeout.schemas import Action, Closeout
+from incidents.extract.slack_thread import action_items_in, as_text, moment_of
 from incidents.models import Firing, Incident, SlackThread, Status
 from incidents.record.actions.entries import store_entries
 from incidents.record.places import Texts, one_line
@@ -26,13 +27,13 @@ from incidents.record.replies import Presenter
 from incidents.record.summary import PART_KINDS
 from incidents.slack.blocks import MOST_TEXT
 from incidents.slack.queries import Subject, subject_of
-from incidents.slack.transcript import Transcript, as_text, moment_of, read_transcript
+from incidents.slack.transcript import Transcript, read_transcript
 from memory.models import Basis, Kind, Memory, Origin
 from memory.store.changes import begin_change
 from memory.text.labels import MOST_PROSE
 from precedent_client.sentences import cut
 
-TITLE, SERVICE = "title", "service"
+TITLE, SERVICE, FOLLOW_UPS = "title", "service", "follow_ups"
 # The fields that hold one text each. Dead ends hold one to a line.
 SINGLE = (TITLE, SERVICE, Kind.SYMPTOM, Kind.ROOT_CAUSE, Kind.FIX, Kind.WARNING_SIGN)
 DEAD_ENDS = Kind.RULED_OUT
@@ -127,7 +128,8 @@ def propose(actor: Actor, transcript: Transcript) -> Proposal:
     record, draft, passed_over = _Record(actor, subject), Draft(), {}
     read = read_transcript(transcript.messages, record.alert_symptoms)
     # What was offered at the last save has been accepted or turned down.
-    news = Texts([said.text for said in transcript.since(subject.saved_through)])
+    unsaved = transcript.since(subject.saved_through)
+    news = Texts([said.text for said in unsaved])
     picks = [e for e in read.entries if not subject.saved_through or news.places_of(e.text)]
     offered = {entry.kind: entry.text for entry in picks} | {TITLE: read.title}
     for name in SINGLE:
@@ -149,6 +151,8 @@ def propose(actor: Actor, transcript: Transcript) -> Proposal:
     draft.values[DEAD_ENDS] = "\n".join(lines)
     draft.was[DEAD_ENDS] = [_mark(line) for line in lines if line in record.dead_ends]
     draft.picked[DEAD_ENDS] = [_mark(line) for line in lines if line not in record.dead_ends]
+    # These are only added. They are followed up, and changed, on their own page.
+    draft.values[FOLLOW_UPS] = "\n".join(map(one_line, action_items_in(unsaved)))
     reused = record.reused[0].text if record.reused else ""
     return Proposal(draft, record.incident, record.alert_symptoms, reused, passed_over)
 
@@ -228,6 +232,7 @@ def save_thread(actor: Actor, transcript: Transcript, permalink: str, draft: Dra
     with transaction.atomic():
         incident = subject.incident or (subject.alert and investigate(actor, subject.alert.pk))
         told = {**edits.fields, "entries": edits.entries, "touched": edits.touched}
+        told[FOLLOW_UPS] = list(filter(str.strip, draft.values.get(FOLLOW_UPS, "").splitlines()))
         if incident:
             told["incident"] = incident.label
         else:

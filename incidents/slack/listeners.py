@@ -7,11 +7,11 @@ from slack_bolt import Ack, App
 from slack_bolt.authorization import AuthorizeResult
 
 from foundation.encryption import unseal
+from incidents.extract.slack_markup import Reader, is_own
 from incidents.models import SlackApp
 from incidents.slack import buttons, modal
 from incidents.slack.client import Json, Slack, SlackFailure, web_client
 from incidents.slack.manifest import ASK, COMMAND, SAVE
-from incidents.slack.markup import Reader, is_own
 from incidents.slack.tasks import Request, Verb, accept
 
 logger = logging.getLogger(__name__)

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from incidents.extract.slack_markup import storable
 from incidents.slack.blocks import MOST_TEXT, Block, paragraphs, plain
 from incidents.slack.client import Json
-from incidents.slack.closeouts import ARROW, DEAD_ENDS, SERVICE, TITLE, Draft, Proposal
-from incidents.slack.markup import storable
+from incidents.slack.closeouts import ARROW, DEAD_ENDS, FOLLOW_UPS, SERVICE, TITLE, Draft, Proposal
 from incidents.slack.queries import Place
 from memory.models import Kind
 from precedent_client.sentences import shorten
@@ -19,6 +19,7 @@ LABELS: dict[str, str] = {
     Kind.FIX: "Fix",
     DEAD_ENDS: "Dead ends",
     Kind.WARNING_SIGN: "Warning sign",
+    FOLLOW_UPS: "New follow-ups",
     SERVICE: "Service",
 }
 _PROMPTS: dict[str, str] = {
@@ -27,6 +28,7 @@ _PROMPTS: dict[str, str] = {
     Kind.FIX: "What ended it?",
     DEAD_ENDS: f"What did not help? One to a line, as in: restarted the pods{ARROW}no change",
     Kind.WARNING_SIGN: "What would show it coming next time?",
+    FOLLOW_UPS: "One to a line, as in: Alert on the queue's depth @ana by 2027-03-01",
 }
 _LONGEST_LINE = {TITLE: 1000, SERVICE: 200}
 _MOST_HINT = 600

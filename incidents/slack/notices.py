@@ -11,11 +11,12 @@ from accounts.actor import Actor, system_actor
 from foundation.errors import Forbidden
 from incidents.alerts.actions import one_of_each
 from incidents.alerts.outage import alerts_in
-from incidents.alerts.queries import AlertOut, alerts_of, present_alerts
+from incidents.alerts.queries import AlertOut, AlertPrecedent, alerts_of, present_alerts
 from incidents.models import Alert, Delivery, Notice, SlackChannel, SlackThread
 from incidents.notifications.channels import NotDelivered
 from incidents.notifications.messages import Message, compose
 from incidents.notifications.outbox import deliver_with
+from incidents.runbooks.replies import RunbookMatch
 from incidents.slack.access import check_audience
 from incidents.slack.blocks import Block, Post, actions, notice, paragraphs, post_of, section
 from incidents.slack.buttons import save_button, verdict_buttons
@@ -31,6 +32,7 @@ class _Told(BaseModel):
     folded: int
     # The first firing of each name.
     firings: list[int]
+    # Incidents and runbooks.
     precedents: list[UUID]
 
     @classmethod
@@ -39,8 +41,12 @@ class _Told(BaseModel):
             status=shown.status,
             folded=shown.folded,
             firings=[firing.pk for firing in one_of_each(alert)],
-            precedents=[each.id for each in shown.precedents],
+            precedents=[each.id for each in _found(shown)],
         )
+
+
+def _found(shown: AlertOut) -> list[AlertPrecedent | RunbookMatch]:
+    return [*shown.precedents, *shown.runbooks]
 
 
 def deliver(delivery_ids: list[str]) -> None:
@@ -109,7 +115,7 @@ def _buttons(alert: Alert, shown: AlertOut) -> Block:
 def _news(alert: Alert, shown: AlertOut, told: _Told, message: Message) -> Post | None:
     """Not for each further pod: the briefing has the count, and a reply wakes people."""
     lines = list(_changes(alert, shown, told))
-    new = tuple(f"{each.label} " for each in shown.precedents if each.id not in told.precedents)
+    new = tuple(f"{each.label} " for each in _found(shown) if each.id not in told.precedents)
     found = [part for part in message.more if part.heading.startswith(new)]
     if not (lines or found):
         return None
@@ -118,7 +124,7 @@ def _news(alert: Alert, shown: AlertOut, told: _Told, message: Message) -> Post 
     if alert.resolved_at and not shown.incident:
         lines.append("What caused it, and what fixed it? Say so here, and save the thread.")
         last.append(actions(save_button()))
-    lines += ["This has come up as a precedent too."] if found else []
+    lines += ["This may help too."] if found else []
     blocks = [*paragraphs(lines), *(block for part in found for block in section(part))]
     return post_of(lines[0], blocks, last)
 

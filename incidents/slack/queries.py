@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor, Right, right_in
 from foundation import broker
 from foundation.errors import Conflict
+from incidents.extract.slack_thread import conversation_id_of
 from incidents.models import Alert, Incident, SlackApp, SlackChannel, SlackThread
 from incidents.record.queries import incidents_of, merge_chain
 from memory.models import State
@@ -55,7 +56,7 @@ class Place:
 
     @property
     def conversation_id(self) -> str:
-        return f"slack-{self.channel}-{self.ts}"
+        return conversation_id_of(self.channel, self.ts)
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,9 @@ def threads_in(actor: Actor, channel: str) -> QuerySet[SlackThread]:
 def subject_of(actor: Actor, place: Place) -> Subject:
     thread = threads_in(actor, place.channel).filter(ts=place.ts).first() or SlackThread()
     known = thread.incident_id or (thread.alert and thread.alert.incident_id)
-    # The name finds it also in a project that was exported and restored.
-    which = {"pk": known} if known else {"conversation_id": place.conversation_id}
-    incident = incidents_of(actor).filter(**which).first()
+    # The name finds it also in a restored project, and after an import of Slack's export.
+    named = Q(conversation_id=place.conversation_id) | Q(external_id=place.conversation_id)
+    incident = incidents_of(actor).filter(Q(pk=known) if known else named).first()
     return Subject(
         thread.alert, incident and merge_chain(actor, incident)[-1], thread.saved_through
     )

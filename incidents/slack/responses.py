@@ -8,6 +8,7 @@ from foundation.errors import Invalid, Problem
 from foundation.pages import redaction_note
 from foundation.schema import parse
 from incidents.alerts.actions import one_of_each
+from incidents.extract.slack_markup import Reader, is_own
 from incidents.models import Incident
 from incidents.notifications.messages import Section
 from incidents.recall.answer import recall
@@ -23,7 +24,6 @@ from incidents.slack.blocks import Block, Post, actions, paragraphs, post_of, re
 from incidents.slack.buttons import save_button, sign_in_button
 from incidents.slack.client import Slack
 from incidents.slack.closeouts import propose, save_thread
-from incidents.slack.markup import Reader, is_own
 from incidents.slack.queries import Subject, subject_of
 from incidents.slack.reuses import count_reuse
 from incidents.slack.tasks import MOST_ASKED, Request, Response, Verb

@@ -15,10 +15,10 @@ from foundation.schema import parse
 from incidents.alerts.actions import investigate
 from incidents.closeout.actions import close_out
 from incidents.closeout.schemas import Action, Closeout
+from incidents.extract.slack_thread import moment_of
 from incidents.models import Incident
 from incidents.record.queries import incidents_of
 from incidents.slack.queries import Place, subject_of
-from incidents.slack.transcript import moment_of
 from memory.models import Access, Memory
 from memory.store.trust import record_reuse, reusable_fix
 from memory.text.titles import title_from

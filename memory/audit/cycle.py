@@ -33,8 +33,8 @@ def open_audit(actor: Actor) -> Audit:
     if previous and not previous.closed_at:
         _close(actor, previous)
     audit = Audit.objects.create(project=actor.project, opened_at=now, opened_by=actor.name)
+    enqueue("audit_opened", [audit.pk], Priority.DELIVER, actor.project.pk)
     if AuditItem.objects.bulk_create(_choose_items(audit, previous, now)):
-        enqueue("audit_opened", [audit.pk], Priority.DELIVER, actor.project.pk)
         for carried in assigned_items(actor).distinct("assignee"):
             owe_mail(carried)
     else:

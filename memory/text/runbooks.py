@@ -135,7 +135,7 @@ def outline_of(text: str) -> Outline:
     slugs: Counter[str] = Counter()
     for place, (_, start, level, words) in enumerate(headings):
         above = [*(each for each in above if each[0] < level), (level, words)]
-        slugs[slug := "s-" + re.sub(r"\W+", "-", words.lower()).strip("-")] += 1
+        slugs[slug := anchor_of(words)] += 1
         anchor = slug if slugs[slug] == 1 else f"{slug}--{slugs[slug]}"
         later = (headings[n] for n in range(place + 1, len(headings)))
         last = next((each[0] for each in later if each[2] <= level), len(lines))
@@ -147,6 +147,10 @@ def outline_of(text: str) -> Outline:
     breaks = {line for line in breaks if not {line, line - 1} & after_heading}
     anchors = dict(zip(begins, (section.anchor for section in sections[1:]), strict=False))
     return Outline(title, lines, sections, sorted(breaks), anchors)
+
+
+def anchor_of(heading: str) -> str:
+    return "s-" + re.sub(r"\W+", "-", heading.lower()).strip("-")
 
 
 def _plain(heading: str) -> str:

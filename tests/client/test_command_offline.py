@@ -1,15 +1,20 @@
 """What the command does with no server, or with one that is not Precedent."""
 
+import io
 import json
 import socket
 import subprocess
 import sys
 import threading
+import zipfile
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from precedent_client.commands import COMMANDS
+from precedent_client.imports.parcels import pack
+from precedent_client.imports.paths import gather
 from tests.live import free_port
 
 KEY = "ak_" + "x" * 40
@@ -101,3 +106,12 @@ def test_the_commands_load_nothing_of_the_server(laptop):
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], env=laptop.env, text=True)
     assert not {"django", "torch", "pydantic", "mcp", "precedent", "chardet"} & set(loaded.split())
+
+
+def test_a_slack_export_travels_in_one_piece_however_many_days_it_has(tmp_path):
+    (tmp_path / "ops").mkdir()
+    (tmp_path / "users.json").write_text("[]")
+    for day in range(250):
+        (tmp_path / "ops" / f"{date(2025, 1, 1) + timedelta(day)}.json").write_text("[]")
+    [parcel] = pack(gather([tmp_path], from_checkout=False), "", [])
+    assert len(zipfile.ZipFile(io.BytesIO(parcel.content)).namelist()) == 251

@@ -15,6 +15,9 @@ from precedent_client.imports.paths import Gathered
 
 _MOST_BYTES = 20 * 1024**2
 _MOST_FILES = 200
+_OF_SLACK = re.compile(
+    r"(?:\d{4}-\d\d-\d\d|channels|groups|dms|mpims|(?:org_)?users|integration_logs|canvases)\.json"
+)
 
 
 class Parcel(NamedTuple):
@@ -49,6 +52,7 @@ def pack(
 
 def _groups(files: list[Path], unreadable: list[tuple[Path, str]]) -> Iterator[dict[Path, bytes]]:
     group: dict[Path, bytes] = {}
+    slack: dict[Path, bytes] = {}
     for file in files:
         try:
             content = file.read_bytes()
@@ -59,14 +63,17 @@ def _groups(files: list[Path], unreadable: list[tuple[Path, str]]) -> Iterator[d
         if content.startswith(b"PK"):
             yield {file: content}
             continue
+        # A thread runs over several days, so all of an export must arrive together.
+        if _OF_SLACK.fullmatch(file.name):
+            slack[file] = content
+            continue
         if group and (
             len(group) == _MOST_FILES or len(content) + sum(map(len, group.values())) > _MOST_BYTES
         ):
             yield group
             group = {}
         group[file] = content
-    if group:
-        yield group
+    yield from filter(None, (group, slack))
 
 
 def _zip(files: dict[str, bytes]) -> bytes:

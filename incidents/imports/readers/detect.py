@@ -16,6 +16,7 @@ from incidents.imports.readers.documents.postmortem import read_postmortem
 from incidents.imports.readers.documents.runbook import read_runbook
 from incidents.imports.readers.limits import Limits, Unreadable, check_size
 from incidents.imports.readers.records import Reading
+from incidents.imports.readers.slack import conversations as slack
 from incidents.imports.readers.tables import delimited, objects
 from incidents.imports.readers.text import TextFile, tidy
 from precedent_client.encoding import encoding_of
@@ -157,6 +158,8 @@ def _json(file: TextFile, limits: Limits) -> Reading:
         raise Unreadable(_USE_THE_COMMAND)
     if isinstance(value, dict) and value.get("format") == own_formats.EPISODES:
         return Reading("transcript", records=own_formats.read_episodes(value))
+    if messages := slack.messages_in(value):
+        return slack.read_channel(messages, slack.Channel())
     return Reading("json", rows=objects.json_rows(value))
 
 

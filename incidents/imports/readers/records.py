@@ -1,6 +1,6 @@
 """What readers produce: incidents that are ready to file, and tables that await a mapping."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -129,13 +129,17 @@ class Row:
 
 @dataclass
 class Reading:
-    """One file, or one sheet of a workbook. Only one of its iterators has anything in it."""
+    """One file, sheet or Slack channel. Only one of its iterators has anything in it."""
 
     format: str
     records: Iterator[Record] | None = None
     rows: Iterator[Row] | None = None
     export: Iterator[dict[str, Any]] | None = None
     sheet: str = ""
+    # What was left out, and why.
+    remark: str = ""
+    # The kinds of secret that the reader took out itself.
+    redacted: Sequence[str] = ()
 
 
 def entries_of(kind: str, text: str, links: list[str] | None = None) -> list[RecordEntry]:

@@ -20,6 +20,7 @@ from incidents.imports.readers.limits import (
     check_size,
 )
 from incidents.imports.readers.records import Event, Reading, Row
+from incidents.imports.readers.slack.export import SlackExport
 from incidents.imports.readers.text import tidy
 from precedent_client.redaction import redact, redact_data
 
@@ -74,53 +75,56 @@ class _Upload:
 
     def read(self, load: Callable[[], bytes], name: str, depth: int) -> Iterator[Event]:
         name = shown_name(name)
-        secrets, opened = _Secrets(), False
-        try:
-            if depth and _NOT_DOCUMENTS.search(name):
-                yield from (
-                    {"file": name, "format": ""},
-                    {"end": {"skipped": "It is not a document."}},
-                )
+        return _failing_alone(name, self._read(load, name, depth))
+
+    def _read(self, load: Callable[[], bytes], name: str, depth: int) -> Iterator[Event]:
+        if depth and _NOT_DOCUMENTS.search(name):
+            yield from ({"file": name, "format": ""}, {"end": {"skipped": "It is not a document."}})
+            return
+        data, office, secrets = load(), None, _Secrets()
+        check_size(len(data), self.limits.archive_bytes, "The file")
+        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            archive = archives.open_zip(data)
+            with _refusing():
+                self.allowance.spend(archive)
+            if not (office := archives.office_format(archive)):
+                yield from self._unzip(archive, name, depth)
                 return
-            data, office = load(), None
-            check_size(len(data), self.limits.archive_bytes, "The file")
-            if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-                archive = archives.open_zip(data)
-                with _refusing():
-                    self.allowance.spend(archive)
-                if not (office := archives.office_format(archive)):
-                    yield from self._unzip(archive, name, depth)
-                    return
-            size = self.allowance.size if office else len(data)
-            readings = partial(read_file, data, name, office, self.limits, secrets.from_text)
-            with self._deadline(size):
-                for place, reading in enumerate(readings()):
-                    if reading.rows and not place and size > self.limits.rows:
-                        # Counting takes a small part of the time that redacting and storing do.
-                        for table in readings():
-                            deque(self._within_limit(table.rows or ()), maxlen=0)
-                    sheet = f" ({secrets.from_text(tidy(reading.sheet))})" if reading.sheet else ""
-                    yield {"file": name + sheet, "format": reading.format}
-                    opened = True
-                    yield from self._contents(reading, secrets)
-                    opened = False
-                    yield {"end": {"redacted": list(secrets.kinds)}}
-        except _Refusal:
-            raise
-        except (Exception, _OutOfTime) as error:
-            if not opened:
-                yield {"file": name, "format": ""}
-            yield {"end": _failure(error)}
+        size = self.allowance.size if office else len(data)
+        readings = partial(read_file, data, name, office, self.limits, secrets.from_text)
+        yield from self._events(readings, name, size, secrets)
+
+    def _events(
+        self, readings: Callable[[], Iterator[Reading]], name: str, size: int, secrets: _Secrets
+    ) -> Iterator[Event]:
+        with self._deadline(size):
+            for place, reading in enumerate(readings()):
+                if reading.rows and not place and size > self.limits.rows:
+                    # Counting takes a small part of the time that redacting and storing do.
+                    for table in readings():
+                        deque(self._within_limit(table.rows or ()), maxlen=0)
+                sheet = f" ({secrets.from_text(tidy(reading.sheet))})" if reading.sheet else ""
+                yield {"file": name + sheet, "format": reading.format}
+                yield from self._contents(reading, secrets)
+                secrets.kinds.update(dict.fromkeys(reading.redacted))
+                remark = {"skipped": reading.remark} if reading.remark else {}
+                yield {"end": {"redacted": list(secrets.kinds), **remark}}
 
     def _unzip(self, archive: Any, name: str, depth: int) -> Iterator[Event]:
         with _refusing():
             if depth >= archives.MOST_NESTING:
                 raise OverLimit(f"Zips are nested more than {archives.MOST_NESTING} deep.")
-            files = list(archives.members(archive, self.allowance))
+            files = dict(archives.members(archive, self.allowance))
         if not files:
             raise Unreadable("The zip has no files in it.")
-        for path, load in files:
-            yield from self.read(load, f"{name}/{path}" if depth else path, depth + 1)
+        within, slack = f"{name}/" if depth else "", SlackExport(files, self.limits)
+        for folder in slack.channels:
+            shown = shown_name(f"{within}{folder}") if folder.name else name
+            readings = partial(slack.read, folder, name)
+            events = self._events(readings, shown, self.allowance.size, _Secrets())
+            yield from _failing_alone(shown, events)
+        for path, load in slack.other_files.items():
+            yield from self.read(load, within + path, depth + 1)
 
     def _within_limit(self, rows: Iterable[Row]) -> Iterator[Row]:
         for count, row in enumerate(rows, 1):
@@ -162,6 +166,21 @@ class _Upload:
             yield
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _failing_alone(name: str, events: Iterator[Event]) -> Iterator[Event]:
+    """A failure ends this file, and the others go on."""
+    is_open = False
+    try:
+        for event in events:
+            is_open = "end" not in event
+            yield event
+    except _Refusal:
+        raise
+    except (Exception, _OutOfTime) as error:
+        if not is_open:
+            yield {"file": name, "format": ""}
+        yield {"end": _failure(error)}
 
 
 def _raise_out_of_time(*_: object) -> None:

@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import NotFound
 from foundation.scrubbing import scrub
-from incidents.extract.action_item import ActionItem, due_day
+from incidents.extract.action_item import ActionItem, due_day, read_item
 from incidents.extract.action_lists import read_actions
 from incidents.models import FollowUp
 from incidents.record.follow_ups import find_follow_up, follow_ups_of, untracked_action_items
@@ -77,8 +77,11 @@ def itemise(
         else:
             found.facts.append(fact)
     for new in listed:
-        fact = Memory(kind=Kind.NEXT_STEP, text=new.text, origin=origin)
-        found.add(fact, new.model_dump(mode="json", exclude={"text"}))
+        text, values = new.text, new.model_dump(mode="json", exclude={"text"})
+        # A bare line may name its owner and its date in passing.
+        if values == _BLANK and "\n" not in text and (item := read_item(text)).text:
+            text, values = item.text, _values(item, began.date())
+        found.add(Memory(kind=Kind.NEXT_STEP, text=text, origin=origin), values)
     return found
 
 

@@ -19,7 +19,10 @@ def test_the_demo_loads_once_into_a_project_of_its_own(project, api):
     assert len(incidents) == 29
     assert all(incident["metadata"] == {"invented": True} for incident in incidents)
     assert {incident["status"] for incident in incidents} == {"open", "paused", "resolved"}
-    assert demo.get("/api/v1/alerts/?status=firing")["results"][0]["folded"] == 4
+    [firing] = demo.get("/api/v1/alerts/?status=firing")["results"]
+    assert (firing["folded"], firing["links"][0]["kind"]) == (4, "dashboard")
+    assert demo.recall("CheckoutHighErrorRate")["runbooks"][0]["title"] == "checkout-api"
+    assert demo.get("/api/v1/follow-ups/?status=open")["results"]
 
     first = demo.recall("ERR_PNPM_OUTDATED_LOCKFILE")["incidents"][0]
     [fix] = [entry for entry in first["entries"] if entry["kind"] == "fix"]

@@ -41,7 +41,8 @@ def _faults_in_blocks(blocks, most):
 def _texts(block):
     """Anything that could mention someone, such as mrkdwn, has no branch here and so fails."""
     match block:
-        case {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": parts}]}:
+        case {"type": "rich_text", "elements": [{"type": kind, "elements": parts}]}:
+            assert kind in ("rich_text_section", "rich_text_preformatted")
             assert {each["type"] for each in parts} <= {"text", "link"}
             texts = [each.get("text", each.get("url")) for each in parts]
             yield from (("rich text", text, 3000) for text in ["".join(texts), *texts])

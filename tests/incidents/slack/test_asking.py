@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from foundation.encryption import unseal
 from foundation.models import Job
+from incidents.extract.slack_markup import Reader, is_own
 from incidents.models import Incident, SlackApp, SlackTask
-from incidents.slack.markup import Reader, is_own
 from memory.models import Access, Feedback
 from tests.databases import everything_stored
+from tests.incidents.runbooks.samples import write
 from tests.incidents.slack.workspace import buttons_in, values_in, words_in
 
 QUESTION = "checkout answers 503, QueuePool limit reached"
@@ -201,3 +202,18 @@ def test_a_briefing_from_an_incoming_webhook_is_our_own_too(settings):
     text = f"*<{settings.PUBLIC_URL}/p/shop/alerts/1/|Firing: Disk full>*\nFix: an old one"
     assert is_own(APP, {"bot_id": "HOOK", "text": text})
     assert not is_own(APP, {"user": "U1", "text": text})
+
+
+def test_a_runbook_and_open_follow_ups_are_in_the_answer(team, slack, api, pool):
+    write(api)
+    told = team.ask("FATAL: remaining connection slots are reserved")
+    assert "RB-1 Ledger database › LedgerTooManyConnections › Mitigation" in told
+    parts = [block["elements"][0] for block in slack.private[team.ana][-1]["blocks"]]
+    [code] = [part["elements"][0] for part in parts if part["type"] == "rich_text_preformatted"]
+    assert code["text"].endswith("-c 'PAUSE ledger' && rm -f /tmp/*.lock /run/*.pid")
+    assert team.ask("replication slot keeps old WAL segments, disk filling").startswith(
+        "No precedent, but there is a runbook"
+    )
+
+    api.post("/api/v1/incidents/INC-1/follow-ups/", {"text": "Cap the report job"})
+    assert "still open from before\nCap the report job (INC-1, no owner)" in team.ask(QUESTION)

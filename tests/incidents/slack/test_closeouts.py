@@ -1,11 +1,13 @@
 """Saving a thread. Every thread here is invented."""
 
+import json
 import threading
 
 from incidents.models import Incident
 from incidents.summaries.jobs import summarise_incidents
 from tests.databases import everything_stored
 from tests.incidents.alerts.senders import ENDED, SUMMARY, Source, alert
+from tests.incidents.imports.samples import as_zip, imported, outcomes
 from tests.incidents.slack.workspace import buttons_in, values_in, words_in
 
 SECRET = "ghp_" + "Zq8Lm2Xv7Rt4Kp9Wn3Bd6Hs1Jc5Fy0Ga2Ue7"
@@ -254,3 +256,29 @@ def test_a_user_token_reads_threads_where_the_bot_may_not(team, slack):
     assert "not_allowed_token_type" in words_in(team.open_form(first))
     team.admin.put("/api/v1/slack/", {"user_token": slack.user_token})
     assert values_in(team.open_form(first))["title"] == "Mail bounces"
+
+
+def test_a_threads_follow_ups_are_offered_once_and_filed(team):
+    listed = f"Action items:\n• <@{team.ana}> alert on the spool by 2027-03-01\n• cap the queue"
+    first = team.thread("Outgoing mail is stuck in the queue", "rotated the spool", listed)
+    assert len(values_in(team.open_form(first))["follow_ups"].splitlines()) == 2
+    team.submit()
+    filed = team.admin.get("/api/v1/follow-ups/")["results"]
+    assert [(f["owner"], f["due"]) for f in filed] == [("Ana Silva", "2027-03-01"), ("", None)]
+    assert values_in(team.open_form(first))["follow_ups"] == ""
+
+
+def test_a_saved_thread_and_slacks_export_make_one_incident_in_either_order(team, slack):
+    said = ("Outgoing mail is stuck in the queue", "rotated the spool and that fixed it")
+    saved, later = team.thread(*said), team.thread(*(text.replace("mail", "SMS") for text in said))
+    team.open_form(saved)
+    team.submit()
+    files = {
+        "channels.json": json.dumps([slack.channels[team.channel]]),
+        "incidents/2025-06-11.json": json.dumps(slack.messages[team.channel]),
+    }
+    first = imported(team.admin, {"export.zip": as_zip(files)})
+    assert outcomes(first) == {"skipped": 1, "created": 1}
+    assert "This adds to INC-2" in words_in(team.open_form(later))
+    team.submit()
+    assert outcomes(imported(team.admin, {"export.zip": as_zip(files)})) == {"skipped": 2}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from incidents.extract.dates import find_dates, start_of
@@ -75,7 +76,7 @@ def _titled(document: Document, name: str, as_incident: Record) -> tuple[str, st
 def _fields(document: Document) -> Iterator[tuple[str, str]]:
     """Of the front matter, and of lines and rows that are a label and a value."""
     yield from document.properties.items()
-    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=True):
+    for block, following in zip_longest(document.blocks, document.blocks[1:]):
         if block.shape == "row" and block.text.count(CELL_BREAK) == 1:
             label, _, value = block.text.partition(CELL_BREAK)
             if not (following and following.shape == "row" and len(value.split()) > 8):

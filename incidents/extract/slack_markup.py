@@ -3,11 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any, Protocol
 
-from django.conf import settings
-
-from incidents.models import SlackApp
-from incidents.slack.client import Json
+Json = dict[str, Any]
 
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 _ANGLED = re.compile(r"<([@#!][^<>|]+|[a-zA-Z][\w+.-]{1,20}:[^<>|\s]+)(?:\|([^<>]*))?>")
@@ -16,13 +14,25 @@ _EMOJI = re.compile(r"(?<!\S)(?::[a-z+][a-z0-9_+-]{0,40}:)+(?!\S) ?")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 _PARTS = ("text", "fields", "elements")
+# What Slack puts in place of the text of a message that has only blocks.
+_NO_HEADLINE = "This content can't be displayed."
+_OUR_LINK = re.compile(r"\*<[^|>]+/p/[\w-]+/(?:alerts|incidents|audit)/")
+
+
+class App(Protocol):
+    """Precedent's own bot in a workspace."""
+
+    @property
+    def bot_id(self) -> str: ...
+    @property
+    def bot_user_id(self) -> str: ...
 
 
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
-def is_own(app: SlackApp, message: Json) -> bool:
+def is_own(app: App, message: Json) -> bool:
     """Also a briefing that came through an incoming webhook, which is a bot of another id."""
     if message.get("bot_id") == app.bot_id or message.get("user") == app.bot_user_id:
         return True
@@ -30,18 +40,18 @@ def is_own(app: SlackApp, message: Json) -> bool:
 
 
 def _opens_with_our_link(message: Json) -> bool:
-    return str(message.get("text", "")).startswith(f"*<{settings.PUBLIC_URL}/p/")
+    return bool(_OUR_LINK.match(str(message.get("text", ""))))
 
 
 @dataclass(frozen=True)
 class Reader:
-    app: SlackApp
+    app: App
     # Without it, mentions and the addresses behind links are left out, as suits a search.
     name_of: Callable[[str], str] | None = None
 
     def message(self, message: Json) -> str:
         """A person's text says all that their blocks do. A bot's is often only a headline."""
-        text = self.words(message.get("text") or "")
+        text = self.words(message.get("text") or "").removeprefix(_NO_HEADLINE)
         is_laid_out = message.get("bot_id") or not text
         laid_out = list(self._blocks(message.get("blocks"))) if is_laid_out else []
         parts = laid_out if text in "\n".join(laid_out) else [text, *laid_out]
