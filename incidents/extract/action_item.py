@@ -32,12 +32,14 @@ _ITEM_NUMBER = re.compile(r"AI-\d+")
 _PRIORITY = re.compile(r"P[0-4]")
 _BRACKETED = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])[.,;]?$")
 _OPENS_BRACKETED = re.compile(r"(?:\(([^()]*)\)|\[([^\[\]]*)\]):?\s+")
+# "Isla: make it refuse". After a component or a kind, as in "Kafka: Raise", a capital follows.
+_OPENS_NAMED = re.compile(r"([A-Z][a-z]+(?: [A-Z][a-z]+)?): (?=[a-z])")
 _TAIL = re.compile(
     r"(?:\s+(?:--?|[–—|·→]|->)\s+|(?<=[.。])\s+|[,;]\s+|\s+(?=@|https?://|[✅✔☑❌🚧]))"
 )
 _PARTED = re.compile(r";\s+|\s+[|·]\s+")
 _STRUCK = re.compile(r"~~(.+?)~~(.*)", re.DOTALL)
-_DOER = re.compile(rf"({_HANDLE}|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?= will ))")
+_DOER = re.compile(rf"({_HANDLE}|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?= will | is going to ))")
 _NO_NAME = re.compile(r"We|I|It|This|That|They|These|There|The .*|Our .*")
 _BY_DAY = re.compile(r"(?i)\b(?:by|due|before|bis) (?=(.{4,30}))")
 
@@ -61,7 +63,7 @@ class ActionItem:
         if NOBODY.fullmatch(value):
             return self
         if name == OWNER and not self.owner and len(value) <= _LONGEST_OWNER:
-            return replace(self, owner=_LINK.sub(r"\1", value).replace("@", "").rstrip("."))
+            return replace(self, owner=re.sub(r"\B@", "", _LINK.sub(r"\1", value)).rstrip("."))
         if name == DUE and not self.due:
             return replace(self, due=value.rstrip("."))
         has_ticket = self.ticket and self.ticket not in self.text
@@ -89,6 +91,8 @@ def read_item(line: str, *, names_are_owners: bool = False) -> ActionItem:
     """With `names_are_owners`, a name alone in closing brackets is one. It may be "(Redis)" too."""
     item, words = ActionItem(""), line.replace("**", "").strip()
     item, words = _without_opening(item, words)
+    if names_are_owners and (named := _OPENS_NAMED.match(words)) and not field_named(named[1]):
+        item, words = item.told(OWNER, named[1]), words[named.end() :]
     if struck := _STRUCK.fullmatch(words):
         item, words = _struck_out(item, struck[2]), struck[1]
     while (shorter := _without_ending(item, words, names_are_owners)) is not None:
@@ -165,7 +169,7 @@ def _is_ticket(words: str) -> bool:
 def _ticket_in(words: str) -> str:
     """Its address if that is given, or else its key."""
     found = [each.value for each in find_references(words) if each.type != "commit"]
-    number = re.fullmatch(r"#\d{1,7}|[A-Za-z]{1,10}[-/#]\d{1,12}", words.strip())
+    number = re.fullmatch(r"#\d{1,7}|[A-Za-z]{1,10}[-/#]\d{1,12}|[A-Z]{1,5}\d{4,9}", words.strip())
     return next((v for v in found if "://" in v), number[0] if number else next(iter(found), ""))
 
 

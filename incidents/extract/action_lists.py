@@ -8,13 +8,16 @@ from itertools import pairwise
 from incidents.extract.action_item import ActionItem, read_fields, read_item
 from incidents.extract.action_words import ACTION, NOTE, STATUS, field_named, leading_status
 from memory.text.vocabulary import tells_nothing
+from precedent_client.sentences import split_sentences
 
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)])\s+")
 _RULE = re.compile(r"[-:| ]{3,}")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _ROW_NUMBER = re.compile(r"(?i)#|no\.?|nr\.?|id|")
 # A heading and the line beneath it arrive as one line.
-_RUN_ON = re.compile(r"(?i)(.{10,}?): (?=(?:owner|assignee|dri|due|status|ticket):)")
+_RUN_ON = re.compile(
+    r"(?i)((?:[^(]|\([^()]*\)){10,}?): (?=(?:owner|assignee|dri|due|status|ticket):)"
+)
 _MOST_IN_A_LABEL = 4  # words
 _WRAPPED_AT = 60
 _DEEPEST = 8
@@ -111,7 +114,15 @@ def _read(lines: list[_Line], found: Actions, group: ActionItem, *, is_listed: b
             found.prose.append(line.words)
             _read(line.beneath, found, group, is_listed=True)
         else:
-            found.items.append(_within(group, _item(line, names)))
+            found.items += [_within(group, _item(each, names)) for each in _tasks_in(line)]
+
+
+def _tasks_in(line: _Line) -> list[_Line]:
+    """A paragraph holds several, if each of its sentences says who will do it."""
+    sentences = split_sentences(line.words) if len(line.words) < 2000 and not line.beneath else []
+    are_tasks = len(sentences) > 1 and all(read_item(each).owner for each in sentences)
+    is_split = are_tasks and all(len(each.split()) > 3 for each in sentences)
+    return [replace(line, words=each) for each in sentences] if is_split else [line]
 
 
 def _names_are_owners(lines: list[_Line]) -> bool:
@@ -124,7 +135,12 @@ def _names_are_owners(lines: list[_Line]) -> bool:
 def _fields(item: ActionItem, line: _Line) -> ActionItem | None:
     """The item with the fields of a line such as "Owner: Mia", which has no words of its own."""
     is_labelled = re.search("[:：]", line.words) and not line.words.endswith((":", "："))
-    return read_fields(item, _apart(line.words)) if is_labelled and not line.is_code else None
+    # "DONE: Apologise to those affected" is an item, and "Done: 3 May" a field.
+    status, rest = leading_status(line.words)
+    is_own_item = status and line.is_bullet and not line.indent and len(rest.split()) > 3
+    if not is_labelled or line.is_code or is_own_item:
+        return None
+    return read_fields(item, _apart(line.words))
 
 
 def _apart(fields: str) -> str:

@@ -24,13 +24,16 @@ _FIELDS = {
 _STATUSES = {
     "done": r"\[x\]|done|completed?|closed|fixed|resolved|shipped|deployed|merged|finished"
     r"|implemented|erledigt|fertig|abgeschlossen|hech[oa]|completad[oa]|concluíd[oa]|feit[oa]|faite?"
-    r"|terminée?|готово|выполнено|сделано|已?完成|完了|対応済み?|済み?|완료|[✅✔✓☑]",
+    r"|terminée?|готово|выполнено|сделано|已?完成|完了|対応済み?|済み?|완료|[✅✔✓☑]"
+    r"|:(?:white_|heavy_)?check_mark:|:done:|\{\{done\}\}",
     "dropped": r"won['’]?t[ -]?(?:do|fix)|will not (?:do|fix)|not doing|cancell?ed|dropped|rejected"
     r"|declined|abandoned|obsolete|descoped|not planned|no longer needed|verworfen|entfällt"
-    r"|cancelad[oa]|descartad[oa]|abandonnée?|annulée?|отменено|已?取消|中止|취소|[❌🚫]",
+    r"|cancelad[oa]|descartad[oa]|abandonnée?|annulée?|отменено|已?取消|中止|취소|[❌🚫]"
+    r"|:x:|:no_entry(?:_sign)?:",
     "open": r"\[ \]|open|to ?-?do|new|pending|planned|backlog|not (?:started|done)|blocked|wip"
     r"|in[ -](?:progress|review)|ongoing|started|offen|in arbeit|pendi?ente|en curso|à faire"
-    r"|en cours|em andamento|в работе|进行中|待办|未着手|対応中|진행 ?중|[☐⬜🚧⏳]",
+    r"|en cours|em andamento|в работе|进行中|待办|未着手|対応中|진행 ?중|[☐⬜🚧⏳]"
+    r"|:(?:hourglass|construction)\w*:",
 }
 
 

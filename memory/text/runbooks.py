@@ -21,9 +21,11 @@ ALERT_NAME = re.compile(
 # The parts that any problem may have. Any other heading names a problem or a task of its own.
 _PARTS = {
     SYMPTOM: r"meaning|description|summary|overview|purpose|signs?|what (?:it|this)(?: \w+)? means"
-    r"|what you(?:['’]ll| will)? see|when to (?:use|run)\b.*|trigger|bedeutung|significado",
+    r"|what you(?:['’]ll| will)? see|when to (?:use|run)\b.*|trigger|why (?:it|this) fires"
+    r"|bedeutung|significado|constat",
     REMEDY: r"steps|procedure|instructions|actions?|response|what to do|how to (?:fix|resolve)\b.*"
-    r"|(?:fix|resolv|mitigat)\w*(?: it| this)?|repair|(?:immediate|first) (?:actions?|steps)"
+    r"|(?:fix|resolv|mitigat)\w*(?: it| this)?|repair|remed(?:y|ies)"
+    r"|(?:immediate|first) (?:actions?|steps)"
     r"|vorgehen(?:sweise)?|schritte|pasos|procedimiento|passos|procédure|手順|步骤|절차",
     OTHER: r"diagnos\w+|triage|investigat\w+|debugging|(?:first |quick |initial |pre-?)?checks?"
     r"|confirm(?: it)?|verif\w+|validat\w+|roll ?back|escalat\w+|prerequisites?|requirements"

@@ -37,6 +37,24 @@ CASES = {
         ActionItem("Cap it", "Sam Ng"),
     ],
     "add an alert\ncap the pool": [ActionItem("add an alert"), ActionItem("cap the pool")],
+    "- Isla: add an alert\n- Raj: cap it": [
+        ActionItem("add an alert", "Isla"),
+        ActionItem("cap it", "Raj"),
+    ],
+    "- Cap it\n- DONE: Add an alert on lag": [
+        ActionItem("Cap it"),
+        replace(DONE, text="Add an alert on lag"),
+    ],
+    "Noor is going to cap it. Femi will add an alert.": [
+        ActionItem("Noor is going to cap it.", "Noor"),
+        ActionItem("Femi will add an alert.", "Femi"),
+    ],
+    "Status | Who | Action | Bug\n:white_check_mark: | mia@example.com | Add an alert | T4410": [
+        replace(DONE, owner="mia@example.com", ticket="T4410")
+    ],
+    "Add an alert (owner: mia; note: Status: unclear)": [
+        ActionItem("Add an alert", "mia", notes=("Status: unclear",))
+    ],
     "None.": [],
     "Action | Owner\nTBD | ": [],
 }

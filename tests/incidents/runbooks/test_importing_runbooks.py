@@ -13,6 +13,7 @@ from tests.incidents.runbooks.samples import CONTENTS, CRASHING, FILE, LEDGER, l
 REPOSITORY = {
     "runbooks/index.md": CONTENTS,
     "runbooks/_template.md": "# Name\n\n## Meaning\n\n## Mitigation\n",
+    "runbooks/copy-me.md": "# {{alert}}\n\n## Mitigation\n[What to do]\n",
     "runbooks/ledger/index.md": FILE,
     "docs/KubePodCrashLooping.md": CRASHING,
     "runbooks/checkout.md": documents.MARKDOWN,
@@ -26,7 +27,7 @@ def repository(**changes):
 
 def test_a_repository_gives_runbooks_and_incidents_and_again_changes_nothing(api):
     batch = imported(api, repository())
-    assert outcomes(batch) == {"created": 3, "skipped": 2}
+    assert outcomes(batch) == {"created": 3, "skipped": 3}
     assert [each["title"] for each in incidents(api)] == [documents.TITLE]
     assert [(each["title"], each["services"], each["alerts"]) for each in listed(api)] == [
         ("KubePodCrashLooping", [], ["KubePodCrashLooping"]),
@@ -35,7 +36,7 @@ def test_a_repository_gives_runbooks_and_incidents_and_again_changes_nothing(api
     assert text_of(api, "RB-2") == LEDGER
 
     before = listed(api)
-    assert outcomes(imported(api, repository())) == {"unchanged": 3, "skipped": 2}
+    assert outcomes(imported(api, repository())) == {"unchanged": 3, "skipped": 3}
     assert listed(api) == before
     act(api, batch, "undo")
     assert listed(api) == []

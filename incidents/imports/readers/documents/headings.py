@@ -47,7 +47,8 @@ _PARTS = {
     "root_cause": r"fault|why|(?:the )?(?:underlying|technical|primary|core) (?:issue|problem)"
     r"|the (?:bug|vulnerability|defect)",
     "fix": r"immediate (?:actions?|response)|repair|restoration",
-    "next_step": r"actionables|review actions|actions (?:following review|planned)",
+    "next_step": r"actionables|(?:review|agreed|open|outstanding) actions"
+    r"|actions (?:following review|planned)",
     "gotcha": r"(?:what|things that) (?:went (?:poorly|badly)|did(?:n.?t| not) go (?:so )?well"
     r"|could (?:have )?(?:gone|been|be) (?:better|improved))|insights",
     OTHER: r"(?:what|things that) went (?:well|right)|resolved (?:at|on)|resolution time"

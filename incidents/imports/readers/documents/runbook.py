@@ -17,8 +17,8 @@ from precedent_client.sentences import shorten
 
 _MOST_NAMES = 50
 _LABELS = {
-    "alerts": r"(?:related |triggering |prometheus )?(?:alerts?|alarme?s?|alertas?|monitors?)"
-    r"(?: ?names?)?|(?:paged|triggered|fired) by|アラート名?|告警",
+    "alerts": r"(?:related |triggering |prometheus )?(?:alerts?|alarme?s?|alert[ae]s?|monitors?)"
+    r"(?: ?names?)?|(?:paged|triggered|fired) by|(?:nagios|icinga) check|アラート名?|告警",
     "services": r"applies to|apps?|applications?",
     "reviewed": r"(?:last )?(?:reviewed|verified|tested|updated|modified|edited)(?: on| at| date)?"
     r"|lastmod|revision",
@@ -28,6 +28,9 @@ _FIELD = re.compile(r"[(\W]*([^:：\n|]{2,30}?)[:：]\s*(.+?)\)?$")
 _ONLY_A_NAME = re.compile(r"(?:[A-Z]+[a-z0-9]+){2,}[A-Z]*")
 _RULE = re.compile(r"(?m)^\W*alert: *[\"']?([\w-]+)")
 _PAGES = re.compile(rf"`?({ALERT_NAME.pattern})`? (?:alert|fires|is firing|pages)\b")
+_PAGED_AS = re.compile(
+    r"(?i)\b(?:paged (?:as|by|for)|the (?:alert|alarm|monitor)) `([\w.-]{6,80})`"
+)
 
 
 def read_runbook(document: Document, name: str, as_incident: Record) -> RunbookRecord:
@@ -48,7 +51,13 @@ def read_runbook(document: Document, name: str, as_incident: Record) -> RunbookR
         alerts=alerts[:_MOST_NAMES],
         topics=as_incident.topics,
         reviewed_at=start_of(max(filter(None, days))) if any(days) else None,
-        leaning=leaning_of(document, name, title, alerts=bool(alerts) + bool(labelled)),
+        leaning=leaning_of(
+            document,
+            name,
+            title,
+            alerts=bool(alerts) + bool(labelled),
+            is_published=bool(as_incident.occurred_at and not days),
+        ),
         is_neither=why_neither(document, name, text),
     )
 
@@ -90,7 +99,8 @@ def _fields(document: Document) -> Iterator[tuple[str, str]]:
 
 
 def _names(values: list[str], *, most_words: int) -> list[str]:
-    parts = (part for value in values for part in re.split(r"[,;]| / |`\s*(?:and |or )?`", value))
+    firsts = (value.partition(". ")[0] for value in values)
+    parts = (part for value in firsts for part in re.split(r"[,;]| / |`\s*(?:and |or )?`", value))
     names = (re.sub(r"\(.*", "", part).strip(" `\"'[].") for part in parts)
     fitting = (name for name in names if 0 < len(name.split()) <= most_words and len(name) < 120)
     told = (name for name in fitting if not tells_nothing(name) and name[0] not in "<{")
@@ -100,6 +110,7 @@ def _names(values: list[str], *, most_words: int) -> list[str]:
 def _alerts_in_passing(document: Document, title: str, name: str) -> Iterator[str]:
     """Those that head it or a section of it, that it quotes the rule of, or that it says fire."""
     yield from filter(ALERT_NAME.fullmatch, [PurePosixPath(name).stem])
+    yield from document.properties.get("check", "").split()[:1]
     parts = {headings.words_of(b.text) for b in document.blocks if b.shape == "heading"}
     if _ONLY_A_NAME.fullmatch(title) or ("meaning" in parts and title.isalnum()):
         yield title
@@ -111,3 +122,4 @@ def _alerts_in_passing(document: Document, title: str, name: str) -> Iterator[st
             yield from _RULE.findall(block.text)
         else:
             yield from _PAGES.findall(block.text[:2000])
+            yield from _PAGED_AS.findall(block.text[:2000])

@@ -1,6 +1,7 @@
 """Whether a document is a runbook or the account of an incident. In doubt it is an incident."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from incidents.extract.dates import find_dates
@@ -24,7 +25,9 @@ _NAMED_INCIDENT = re.compile(
     r"(?i)post[ _-]?(?:mortem|incident)|\brca\b|incident (?:report|review)|^\W*incident\b(?! resp)"
 )
 _FOLDERS = {
-    ENOUGH: re.compile(rf"(?i)(?:.*[ _-])?(?:{_RUNBOOK}|on[ _-]?call|alerts)(?:[ _-].*|\.zip)?"),
+    ENOUGH: re.compile(
+        rf"(?i)(?:.*[ _-])?(?:{_RUNBOOK}|on[ _-]?call|alerts|alarms)(?:[ _-].*|\.zip)?"
+    ),
     -ENOUGH: re.compile(rf"(?i)(?:.*[ _-])?(?:{_INCIDENT})(?:[ _-](?!resp).*|\.zip)?"),
 }
 _OF_A_REVIEW = re.compile(
@@ -44,10 +47,14 @@ _TEMPLATE = re.compile(
     rf"(?:[\W_\d]|{_RUNBOOK}|{_INCIDENT}|report|alert)*+template"
     rf"[\W_]*(?:{_RUNBOOK}|{_INCIDENT})?"
 )
+_PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}|\[[^\[\]]{3,80}\](?!\()|<[\w -]{3,40}>")
+_FEW_WORDS = 25
 _SAMPLE = 400  # blocks
 
 
-def leaning_of(document: Document, name: str, title: str, *, alerts: int) -> int:
+def leaning_of(
+    document: Document, name: str, title: str, *, alerts: int, is_published: bool
+) -> int:
     """`alerts` is 1 if it names any in passing, and 2 if it lists those that it is for."""
     properties, blocks = document.properties, document.blocks[:_SAMPLE]
     for key in ("type", "kind", "layout", "doc type", "format"):
@@ -64,11 +71,14 @@ def leaning_of(document: Document, name: str, title: str, *, alerts: int) -> int
         (3, any(map(_NAMED_RUNBOOK.search, (title, stem)))),
         (alerts, True),
         (min(len(own), 2), True),
+        (1, any(a.number and b.shape == "code" for a, b in pairwise(blocks))),
         (1, commands or any(block.shape == "code" for block in blocks)),
         (-4, any(map(_NAMED_INCIDENT.search, (title, stem)))),
         (-4, _is_dated(blocks, f"{title} ; {stem}", properties)),
         (-3, any(headings.role_named(part) == headings.TIMELINE for part in parts)),
         (-2, any(_OF_A_REVIEW.fullmatch(headings.words_of(part)) for part in parts)),
+        # A post that tells its readers of an outage also addresses them, and shows commands.
+        (-2, is_published),
         (_voice(blocks), True),
     )
     return sum(weight for weight, holds in signs if holds)
@@ -109,7 +119,7 @@ def _voice(blocks: list[Block]) -> int:
 def why_neither(document: Document, name: str, text: str) -> str:
     stem = PurePosixPath(name).stem.lower()
     told = [block for block in document.blocks if block.shape != "heading"]
-    if _TEMPLATE.fullmatch(stem):
+    if _TEMPLATE.fullmatch(stem) or _is_unfilled(document):
         return "It is a template."
     if stem not in ("index", "_index", "readme", "summary", "_sidebar", "home", "toc"):
         return ""
@@ -118,3 +128,15 @@ def why_neither(document: Document, name: str, text: str) -> str:
     has_parts = any(part_named(b.text) == REMEDY or b.shape == "code" for b in document.blocks)
     is_contents = links and links * 2 >= len(listed) and len(told) - len(listed) <= max(links, 3)
     return "It is a table of contents." if is_contents and not has_parts else ""
+
+
+def _is_unfilled(document: Document) -> bool:
+    """Its title is a placeholder, as is nearly all that stands under its headings."""
+    blocks = document.blocks[:_SAMPLE]
+    heads = [block.text[:200] for block in blocks if block.shape == "heading"]
+    if not (heads[1:] and _PLACEHOLDER.search(heads[0])):
+        return False
+    told = " ".join(block.text[:2000] for block in blocks if block.shape != "heading")
+    rest, placeholders = _PLACEHOLDER.subn("", told)
+    has_code = any(block.shape == "code" for block in blocks)
+    return bool(placeholders) and not has_code and len(rest.split()) < _FEW_WORDS
