@@ -25,7 +25,7 @@ _LINK = re.compile(r"\[([^\[\]]{0,200})\]\((https?://[^\s()]{1,2000})\)")
 _HANDLE = r"@[^\W\d](?:[\w./-]*\w)?"
 _HANDLES = re.compile(rf"(?:cc )?{_HANDLE}(?:(?: ?[,/&+] ?| and | ){_HANDLE})*")
 _NAME = re.compile(r"[^\W\d][\w.'’-]*(?: [A-ZÀ-Þ][\w.'’-]*| team){0,2}")
-_LABELLED = re.compile(r"([^:：]{1,24})[:：](?!//)\s*(.*)", re.DOTALL)
+_LABELLED = re.compile(r"([^:：=]{1,24})[:：=](?!//)\s*(.*)", re.DOTALL)
 _UNLABELLED = re.compile(r"(?i)(due(?: by| on)?|eta|by|bis|owner|assigned to|owned by) (.+)")
 _VAGUE_DATE = re.compile(r"(?i)(?:end of )?(?:[QH][1-4](?:[ /-]?\d{2,4})?|next \w+|eo[wmqy])")
 _ITEM_NUMBER = re.compile(r"AI-\d+")
@@ -33,7 +33,13 @@ _PRIORITY = re.compile(r"P[0-4]")
 _BRACKETED = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])[.,;]?$")
 _OPENS_BRACKETED = re.compile(r"(?:\(([^()]*)\)|\[([^\[\]]*)\]):?\s+")
 # "Isla: make it refuse". After a component or a kind, as in "Kafka: Raise", a capital follows.
-_OPENS_NAMED = re.compile(r"([A-Z][a-z]+(?: [A-Z][a-z]+)?): (?=[a-z])")
+_OPENS_NAMED = re.compile(r"([A-Z][a-z]+(?: [A-Z][a-z]+)?)(?:(: )| to )(?=[a-z])")
+_VERB_BEFORE_TO = re.compile(
+    r"Move|Switch|Migrate|Upgrade|Update|Convert|Change|Add|Return|Revert|Talk|Speak|Write|Escalate"
+    r"|Subscribe|Link|Need|Try|Remember|Plan|Decide|Agree|Continue|Start|Work|Alerts?|Tests?"
+)
+# As in minutes and in code: "AI(wei): …", "DONE(noor): …", "ACTION: …".
+MARKED = re.compile(r"(?:(?:AI|TODO|(DONE))\((@?[\w .-]{1,40})\)|ACTION(?: ITEM)?):\s+")
 _TAIL = re.compile(
     r"(?:\s+(?:--?|[–—|·→]|->)\s+|(?<=[.。])\s+|[,;]\s+|\s+(?=@|https?://|[✅✔☑❌🚧]))"
 )
@@ -91,8 +97,14 @@ def read_item(line: str, *, names_are_owners: bool = False) -> ActionItem:
     """With `names_are_owners`, a name alone in closing brackets is one. It may be "(Redis)" too."""
     item, words = ActionItem(""), line.replace("**", "").strip()
     item, words = _without_opening(item, words)
-    if names_are_owners and (named := _OPENS_NAMED.match(words)) and not field_named(named[1]):
-        item, words = item.told(OWNER, named[1]), words[named.end() :]
+    if marked := MARKED.match(words):
+        item = replace(item, status="done" if marked[1] else item.status).told(
+            OWNER, marked[2] or ""
+        )
+        words = words[marked.end() :]
+    named = _OPENS_NAMED.match(words) if (names_are_owners or marked) and not item.owner else None
+    if named and not (field_named(named[1]) or _VERB_BEFORE_TO.fullmatch(named[1].split()[0])):
+        item, words = item.told(OWNER, named[1]), words[named.end() if named[2] else 0 :]
     if struck := _STRUCK.fullmatch(words):
         item, words = _struck_out(item, struck[2]), struck[1]
     while (shorter := _without_ending(item, words, names_are_owners)) is not None:

@@ -27,7 +27,8 @@ _STATUSES = {
     r"|terminée?|готово|выполнено|сделано|已?完成|完了|対応済み?|済み?|완료|[✅✔✓☑]"
     r"|:(?:white_|heavy_)?check_mark:|:done:|\{\{done\}\}",
     "dropped": r"won['’]?t[ -]?(?:do|fix)|will not (?:do|fix)|not doing|cancell?ed|dropped|rejected"
-    r"|declined|abandoned|obsolete|descoped|not planned|no longer needed|verworfen|entfällt"
+    r"|declined|abandoned|obsolete|descoped|not planned|no longer needed|decided against"
+    r"|verworfen|entfällt"
     r"|cancelad[oa]|descartad[oa]|abandonnée?|annulée?|отменено|已?取消|中止|취소|[❌🚫]"
     r"|:x:|:no_entry(?:_sign)?:",
     "open": r"\[ \]|open|to ?-?do|new|pending|planned|backlog|not (?:started|done)|blocked|wip"

@@ -94,7 +94,10 @@ class Outline:
         own = (s for s in remedies if s.path == matched.path[: len(s.path)])
         if remedies and not _STEP.match(remedies[0].path[-1]):
             return next(own, remedies[0])
-        return next((s for s in self.sections if s.path == topic and (topic or remedies)), matched)
+        if topic or remedies:
+            return next((s for s in self.sections if s.path == topic), matched)
+        # What to do stands under a heading that we do not know.
+        return self._if_short(()) or matched
 
     def _if_short(self, path: tuple[str, ...]) -> Section | None:
         found = (each for each in self.sections if each.path == path)

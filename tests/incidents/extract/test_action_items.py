@@ -55,6 +55,13 @@ CASES = {
     "Add an alert (owner: mia; note: Status: unclear)": [
         ActionItem("Add an alert", "mia", notes=("Status: unclear",))
     ],
+    "- Add an alert | owner=mia | due=2025-03-01 | OPS-12": [ALERT],
+    "- DONE(mia): Add an alert": [replace(DONE, owner="mia")],
+    "- Priya to cap it\n- Jonas to add an alert\n- Move to the new pool": [
+        ActionItem("Priya to cap it", "Priya"),
+        ActionItem("Jonas to add an alert", "Jonas"),
+        ActionItem("Move to the new pool"),
+    ],
     "None.": [],
     "Action | Owner\nTBD | ": [],
 }

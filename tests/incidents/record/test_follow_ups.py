@@ -172,3 +172,14 @@ def test_a_problem_that_comes_back_with_one_open_is_told_everywhere(lead):
 
     change(lead, problem["follow_ups"][0], status="done")
     assert lead.get("/api/v1/dashboard/")["unheeded"] == []
+
+
+def test_tasks_are_found_as_headings_and_within_minutes(api):
+    task = "### Cap the job\n\n- Owner: sam\n- Ticket: OPS-2\n- Status: shipped"
+    minutes = "## Discussion\n\nDisks would not have helped.\n\nAI(wei): delete old indices"
+    text = POSTMORTEM.partition("## Action")[0] + f"## Action items\n\n{task}\n\n{minutes}\n"
+    imported(api, {"a.md": text})
+    assert [each[:3] for each in told(api)] == [
+        ("Cap the job", "sam", "done"),
+        ("delete old indices", "wei", "open"),
+    ]

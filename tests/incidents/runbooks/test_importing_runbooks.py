@@ -139,3 +139,10 @@ def test_the_exported_files_import_back(api):
     for label in ("RB-1", "RB-2"):
         ours, theirs = (each.get(f"/api/v1/runbooks/{label}/") for each in (api, other))
         assert [ours[name] for name in (*told, "text")] == [theirs[n] for n in (*told, "text")]
+
+
+def test_alerts_are_read_from_a_column_and_from_prose(api):
+    table = "| Alert | Go to |\n|-|-|\n| `till.errors` | Switch |\n| `till.late` | Resend |"
+    prose = "Pages as `till_down`. A pod may be in CrashLoopBackOff."
+    imported(api, {"a.md": f"# Runbook: till\n\n{table}\n\n{prose}"})
+    assert listed(api)[0]["alerts"] == ["till.errors", "till.late", "till_down"]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from incidents.extract.action_item import MARKED
 from incidents.extract.action_lists import Actions, read_actions
 from incidents.imports.readers.documents.blocks import Block, render
 from incidents.imports.readers.documents.headings import CORRECTIVE
@@ -28,6 +29,12 @@ def as_plans(section: Section) -> Section:
     is_owed = any(item.status == "open" or (item.due and not item.status) for item in items)
     is_plan = is_owed and planned * 2 > len(items)
     return replace(section, role="next_step", named=True, parent_role=None) if is_plan else section
+
+
+def marked_entries(blocks: list[Block]) -> list[RecordEntry]:
+    """Lines such as "AI(wei): …", which minutes have wherever the task came up."""
+    lines = (line for b in blocks if b.shape != "code" for line in b.with_links().text.split("\n"))
+    return action_entries([Block("item", line) for line in lines if MARKED.match(line)])[0]
 
 
 def _read(blocks: list[Block]) -> Actions:

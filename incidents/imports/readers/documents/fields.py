@@ -7,7 +7,11 @@ from math import inf
 from typing import Self
 
 from incidents.imports.readers.documents import headings
-from incidents.imports.readers.documents.action_items import action_entries, as_plans
+from incidents.imports.readers.documents.action_items import (
+    action_entries,
+    as_plans,
+    marked_entries,
+)
 from incidents.imports.readers.documents.blocks import Block, render
 from incidents.imports.readers.documents.headings import (
     ANALYSIS,
@@ -67,7 +71,7 @@ def read_entries(sections: list[Section]) -> list[RecordEntry]:
             entries += _entries(kind, told)
         if blocks or (kind == NOTE and not headings.is_known(section.name)):
             notes += _with_name(replace(section, blocks=blocks))
-    return entries + _entries(NOTE, notes)
+    return entries + marked_entries(notes) + _entries(NOTE, notes)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ _ONLY_A_NAME = re.compile(r"(?:[A-Z]+[a-z0-9]+){2,}[A-Z]*")
 _RULE = re.compile(r"(?m)^\W*alert: *[\"']?([\w-]+)")
 _PAGES = re.compile(rf"`?({ALERT_NAME.pattern})`? (?:alert|fires|is firing|pages)\b")
 _PAGED_AS = re.compile(
-    r"(?i)\b(?:paged (?:as|by|for)|the (?:alert|alarm|monitor)) `([\w.-]{6,80})`"
+    r"(?i:\b(?:page[sd]|triggered|fires) (?:as|by|for)|\b(?:alert[ae]?|alarm|monitor|page)"
+    r"(?: name)?(?: is)?(?: called| named)?)\s+"
+    rf"(?:`([\w.-]{{6,80}})`|({ALERT_NAME.pattern}))"
 )
 
 
@@ -83,10 +85,18 @@ def _titled(document: Document, name: str, as_incident: Record) -> tuple[str, st
 
 
 def _fields(document: Document) -> Iterator[tuple[str, str]]:
-    """Of the front matter, and of lines and rows that are a label and a value."""
+    """Of the front matter, and of lines, rows and first columns that are a label and values."""
     yield from document.properties.items()
+    column = ""
     for block, following in zip_longest(document.blocks, document.blocks[1:]):
-        if block.shape == "row" and block.text.count(CELL_BREAK) == 1:
+        first = block.text.partition(CELL_BREAK)[0]
+        is_above_code = following and following.shape == "row" and following.text.startswith("`")
+        column = column if block.shape == "row" else ""
+        if column:
+            yield column, first
+        elif block.shape == "row" and is_above_code and _LABEL.fullmatch(first.lower()):
+            column = first
+        elif block.shape == "row" and block.text.count(CELL_BREAK) == 1:
             label, _, value = block.text.partition(CELL_BREAK)
             if not (following and following.shape == "row" and len(value.split()) > 8):
                 yield label, value
@@ -122,4 +132,4 @@ def _alerts_in_passing(document: Document, title: str, name: str) -> Iterator[st
             yield from _RULE.findall(block.text)
         else:
             yield from _PAGES.findall(block.text[:2000])
-            yield from _PAGED_AS.findall(block.text[:2000])
+            yield from map("".join, _PAGED_AS.findall(block.text[:2000]))
