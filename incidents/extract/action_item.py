@@ -26,7 +26,9 @@ _HANDLE = r"@[^\W\d](?:[\w./-]*\w)?"
 _HANDLES = re.compile(rf"(?:cc )?{_HANDLE}(?:(?: ?[,/&+] ?| and | ){_HANDLE})*")
 _NAME = re.compile(r"[^\W\d][\w.'’-]*(?: [A-ZÀ-Þ][\w.'’-]*| team){0,2}")
 _LABELLED = re.compile(r"([^:：=]{1,24})[:：=](?!//)\s*(.*)", re.DOTALL)
-_UNLABELLED = re.compile(r"(?i)(due(?: by| on)?|eta|by|bis|owner|assigned to|owned by) (.+)")
+_UNLABELLED = re.compile(
+    r"(?i)(due(?: by| on)?|eta|by|bis|owner|assigned to|owned by|tracked in) (.+)"
+)
 _VAGUE_DATE = re.compile(r"(?i)(?:end of )?(?:[QH][1-4](?:[ /-]?\d{2,4})?|next \w+|eo[wmqy])")
 _ITEM_NUMBER = re.compile(r"AI-\d+")
 _PRIORITY = re.compile(r"P[0-4]")
@@ -154,8 +156,8 @@ def _with_piece(item: ActionItem, piece: str) -> ActionItem | None:
     if status and (not rest or _is_day(rest)):
         return item.told(STATUS, bare)
     if (unlabelled := _UNLABELLED.fullmatch(bare)) and (name := field_named(unlabelled[1])):
-        fits = _is_day(unlabelled[2]) if name == DUE else _NAME.fullmatch(unlabelled[2].lstrip("@"))
-        return item.told(name, unlabelled[2]) if fits else None
+        fits = {DUE: _is_day, TICKET: _is_ticket}.get(name, _NAME.fullmatch)
+        return item.told(name, unlabelled[2]) if fits(unlabelled[2].lstrip("@")) else None
     if _HANDLES.fullmatch(bare):
         return item.told(OWNER, bare)
     if _is_day(bare):

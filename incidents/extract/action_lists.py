@@ -10,7 +10,7 @@ from incidents.extract.action_words import ACTION, NOTE, STATUS, field_named, le
 from memory.text.vocabulary import tells_nothing
 from precedent_client.sentences import split_sentences
 
-_BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)])\s+")
+_BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)])\s++(?!\|)")
 _RULE = re.compile(r"[-:| ]{3,}")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _ROW_NUMBER = re.compile(r"(?i)#|no\.?|nr\.?|id|")

@@ -63,7 +63,9 @@ def briefing(known: Memory | None, matches: Matches, fits: Fits) -> Briefing | N
     said = said_in({pk: fits[pk].summary for pk in same}, matches.presenter)
     shared = brief(said, len(same), Statements(said, matches.presenter, problems.causes), known)
     if not matches.presenter.as_of:
-        shared.open_follow_ups = open_follow_ups_in(same)
+        # The worker may not yet have grouped the fix's own incident with those that reused it.
+        home = [pk for pk in close if known and pk == known.thread_id]
+        shared.open_follow_ups = open_follow_ups_in({*same, *home})
     return shared
 
 

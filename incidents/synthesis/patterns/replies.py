@@ -93,7 +93,7 @@ def present_patterns(actor: Actor, groups: Sequence[Group]) -> list[Pattern]:
             Pattern(
                 **vars(briefing),
                 id=members[0].pk,
-                title=group.name or _typical_title(members),
+                title=group.name or typical_title(members),
                 name=group.name or None,
                 summary=_summary(briefing),
                 services=sorted({each.service.name for each in members if each.service}),
@@ -122,7 +122,7 @@ def trend_of(moments: Sequence[datetime], now: datetime) -> Trend:
     return trend
 
 
-def _typical_title(members: Sequence[Incident]) -> str:
+def typical_title(members: Sequence[Incident]) -> str:
     """The one whose words most others share."""
     words = {each.title: set(each.title.casefold().split()) for each in members}
     uses = Counter(word for each in members for word in words[each.title])

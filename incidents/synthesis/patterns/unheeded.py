@@ -11,11 +11,12 @@ from incidents.models import FollowUp
 from incidents.record.follow_ups import FollowUpOut, follow_ups_of, present_follow_ups
 from incidents.record.queries import load_incidents
 from incidents.synthesis.patterns.queries import all_groups
+from incidents.synthesis.patterns.replies import typical_title
 from precedent_client.phrases import counted
 
 
 class Unheeded(Reply):
-    title: str = Field(description="The pattern's name, or its latest incident's title.")
+    title: str = Field(description="That of the pattern.")
     incident_number: int = Field(description="Of its latest incident, which leads to the pattern.")
     came_back_as: list[str] = Field(description="The incidents since the oldest open follow-up.")
     last_seen: datetime
@@ -42,7 +43,7 @@ def unheeded_follow_ups(actor: Actor) -> list[Unheeded]:
         if owing := [each for each in earlier if each.pk in undone]:
             found.append(
                 Unheeded(
-                    title=group.name or members[-1].title,
+                    title=group.name or typical_title(members),
                     incident_number=members[-1].number,
                     came_back_as=[m.label for m in members if m.occurred_at > owing[0].occurred_at],
                     last_seen=group.last_seen,

@@ -62,6 +62,10 @@ CASES = {
         ActionItem("Jonas to add an alert", "Jonas"),
         ActionItem("Move to the new pool"),
     ],
+    "Add an alert. Owner: @mia, ETA 2025-03-01, tracked in OPS-12": [
+        replace(ALERT, text="Add an alert.")
+    ],
+    "Ref | What | State\n- | Add an alert | done": [DONE],
     "None.": [],
     "Action | Owner\nTBD | ": [],
 }

@@ -44,7 +44,7 @@ _TO_THE_READER = re.compile(
     r"|restart|delete|scale|raise|switch|stop|start|open|page|escalate|roll back) "
 )
 _TEMPLATE = re.compile(
-    rf"(?:[\W_\d]|{_RUNBOOK}|{_INCIDENT}|report|alert)*+template"
+    rf"(?>(?:[\W_\d]|{_RUNBOOK}|{_INCIDENT}|report|alert)*)template"
     rf"[\W_]*(?:{_RUNBOOK}|{_INCIDENT})?"
 )
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}|\[[^\[\]]{3,80}\](?!\()|<[\w -]{3,40}>")
