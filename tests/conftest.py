@@ -1,10 +1,13 @@
 import gc
+import json
 import os
+from unittest.mock import patch
 
 import pytest
 
 from accounts.provision import ensure_project
 from incidents.extract.roles.model import load_model
+from incidents.imports.readers.uploads import read_upload, shown_name
 from tests.callers import Caller
 
 pytest_plugins = [
@@ -25,6 +28,27 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 def role_model():
     """Prepared first, since a write that finds no model reads only labels."""
     return load_model()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def uploads_read_in_this_process():
+    """Starting the readers' process would be most of an import's time. `live` does start it."""
+
+    def read(files, limits):
+        for name, file in files:
+            yield {"upload": shown_name(name)}
+            yield from json.loads(json.dumps(list(read_upload(file.read(), name, limits))))
+
+    with patch("incidents.imports.uploads.read_in_sandbox", read):
+        yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One test process takes all that needs the live server, so that only one is started."""
+    for item in items:
+        group = "live" if "live" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture

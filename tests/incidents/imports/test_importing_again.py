@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from incidents.imports import uploads
-from incidents.imports.readers.uploads import read_upload
 from tests.guards.forms import form_in
 from tests.incidents.imports.samples import (
     MARKDOWN,
@@ -31,18 +29,6 @@ WITH_IDS = "Key," + LOG.replace("\n2024-03-2", "\nOPS-9,2024-03-2", 1).replace(
     "\n2024-03-26", "\nOPS-10,2024-03-26"
 ).replace("\n2024-03-27", "\nOPS-11,2024-03-27")
 CAUSE = {"kind": "root_cause", "text": "Nobody owned the renewal calendar."}
-
-
-@pytest.fixture(autouse=True)
-def read_in_this_process(monkeypatch):
-    """These tests upload often, and starting the readers' process would be most of their time."""
-
-    def read(files, limits):
-        for name, file in files:
-            yield {"upload": name}
-            yield from read_upload(file.read(), name, limits)
-
-    monkeypatch.setattr(uploads, "read_in_sandbox", read)
 
 
 def preview(api, files, **form):
