@@ -30,7 +30,7 @@ _UNLABELLED = re.compile(
     r"(?i)(due(?: by| on)?|eta|by|bis|owner|assigned to|owned by|tracked in) (.+)"
 )
 _VAGUE_DATE = re.compile(r"(?i)(?:end of )?(?:[QH][1-4](?:[ /-]?\d{2,4})?|next \w+|eo[wmqy])")
-_ITEM_NUMBER = re.compile(r"AI-\d+")
+_ITEM_NUMBER = re.compile(r"(?:AI|INC|RB)-\d+")
 _PRIORITY = re.compile(r"P[0-4]")
 _BRACKETED = re.compile(r"\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])[.,;]?$")
 _OPENS_BRACKETED = re.compile(r"(?:\(([^()]*)\)|\[([^\[\]]*)\]):?\s+")
@@ -47,7 +47,11 @@ _TAIL = re.compile(
 )
 _PARTED = re.compile(r";\s+|\s+[|·]\s+")
 _STRUCK = re.compile(r"~~(.+?)~~(.*)", re.DOTALL)
-_DOER = re.compile(rf"({_HANDLE}|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?= will | is going to ))")
+# What a component will do, as in "Redis will need more memory".
+_BEFALLS = r"(?:need|require|be|get|keep|still|now|no|not|only)\b"
+_DOER = re.compile(
+    rf"({_HANDLE}|[A-Z][a-z]+(?: [A-Z][a-z]+)?(?= (?:will|is going to) (?!{_BEFALLS})))"
+)
 _NO_NAME = re.compile(r"We|I|It|This|That|They|These|There|The .*|Our .*")
 _BY_DAY = re.compile(r"(?i)\b(?:by|due|before|bis) (?=(.{4,30}))")
 

@@ -29,12 +29,12 @@ _STATUSES = {
     "dropped": r"won['’]?t[ -]?(?:do|fix)|will not (?:do|fix)|not doing|cancell?ed|dropped|rejected"
     r"|declined|abandoned|obsolete|descoped|not planned|no longer needed|decided against"
     r"|verworfen|entfällt"
-    r"|cancelad[oa]|descartad[oa]|abandonnée?|annulée?|отменено|已?取消|中止|취소|[❌🚫]"
-    r"|:x:|:no_entry(?:_sign)?:",
+    r"|cancelad[oa]|descartad[oa]|abandonnée?|annulée?|отменено|已?取消|中止|취소|🚫"
+    r"|:no_entry(?:_sign)?:",
     "open": r"\[ \]|open|to ?-?do|new|pending|planned|backlog|not (?:started|done)|blocked|wip"
     r"|in[ -](?:progress|review)|ongoing|started|offen|in arbeit|pendi?ente|en curso|à faire"
-    r"|en cours|em andamento|в работе|进行中|待办|未着手|対応中|진행 ?중|[☐⬜🚧⏳]"
-    r"|:(?:hourglass|construction)\w*:",
+    r"|en cours|em andamento|в работе|进行中|待办|未着手|対応中|진행 ?중|[☐⬜🚧⏳❌]"
+    r"|:x:|:(?:hourglass|construction)\w*:",
 }
 
 
@@ -60,4 +60,6 @@ def leading_status(words: str) -> tuple[str, str]:
     rest = words[found.end() :].strip(" ,.:;-–—")
     # As in "✅ Done".
     again, after = leading_status(rest) if len(rest) < 40 else ("", rest)
+    if again == "dropped" and found[0].startswith(("❌", ":x:")):
+        return again, after  # By itself a cross may only mean "not yet".
     return found.lastgroup, after if again == found.lastgroup else rest

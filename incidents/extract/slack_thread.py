@@ -16,6 +16,7 @@ from precedent_client.redaction import redact
 _SAID = (None, "bot_message", "thread_broadcast", "reply_broadcast", "file_share", "me_message")
 _CALL = re.compile(r"^@(?:here|channel|everyone)\b[ ,:]+(?=\S)")
 _HEADED_LIST = re.compile(r"(?m)^([^\n:]{4,30}):? *\n((?: *(?:[-*•◦]|\d{1,2}[.)]) .+\n?)+)")
+_STRUCK = re.compile(r"(?<!\S)~([^\s~\d][^~\n]*)~(?!\S)")
 # For reading only: the rest of a long message is mostly a log, and is still stored.
 _MOST_OF_ONE = 2500
 
@@ -90,7 +91,7 @@ def action_items_in(messages: Sequence[Said]) -> list[str]:
         for found in _HEADED_LIST.finditer(said.text[:_MOST_OF_ONE])
         if kind_of_heading(found[1]) == "next_step"
     ]
-    items = read_actions(lists[-1]).items if lists else []
+    items = read_actions(_STRUCK.sub(r"~~\1~~", lists[-1])).items if lists else []
     return [_with_full_name(item, messages).as_line() for item in items]
 
 

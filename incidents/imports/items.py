@@ -12,7 +12,7 @@ from incidents.imports.identity import claims, is_waiting, match
 from incidents.imports.item_history import ItemHistory
 from incidents.imports.readers.records import Record
 from incidents.imports.runbooks import file_runbook, retire_runbook
-from incidents.imports.slack_threads import why_leave_thread
+from incidents.imports.slack_threads import known_as, why_leave_thread
 from incidents.models import ImportFile, ImportItem, Incident
 from incidents.record.actions.edit import store_fields
 from incidents.record.actions.file import file_incident
@@ -41,6 +41,8 @@ def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -
         return
     item.runbook = None
     read.draft |= item.batch.as_drafts
+    if item.file.format == "slack":
+        read.external_id = known_as(change.actor, read)
     # A document that was filed undated comes by again when the question has been answered.
     answered = item.incident_id is not None and commit
     history = ItemHistory(item)

@@ -17,13 +17,14 @@ from incidents.models import ImportItem, Runbook
 from incidents.record.queries import incidents_of
 from incidents.record.source_marks import changed_at_source, marks_of
 from incidents.runbooks.actions import set_ties, store_edit, store_runbook
-from incidents.runbooks.queries import runbooks_of
+from incidents.runbooks.queries import names_any, runbooks_of
 from incidents.runbooks.schemas import NewRunbook, RunbookEdit
 from memory.facts.services import service_named_in
 from memory.models import Revision, State, ThreadRevision
 from memory.store.changes import Change
 from memory.store.lifecycle import set_state, set_thread_state
 from memory.store.undo import UNDONE, UPGRADE
+from memory.text.normalise import service_key
 from memory.text.runbooks import MOST_CHARACTERS, outline_of, title_of
 from precedent_client.phrases import FILE_IS_GONE
 
@@ -123,6 +124,8 @@ def _filed_before(actor: Actor, item: ImportItem, read: RunbookRecord) -> Runboo
     )
     scored = []
     for each in candidates[:_MOST_CANDIDATES]:
+        if _is_anothers(each, item, read):
+            continue
         is_elsewhere = url and each.source_url and each.source_name == name
         overlap = word_overlap([read.text], [outline_of(each.fact.text).body])[0]
         same_name = each.source_name == name and not is_elsewhere
@@ -131,6 +134,16 @@ def _filed_before(actor: Actor, item: ImportItem, read: RunbookRecord) -> Runboo
         if signs + (overlap >= _ALIKE) > 1 or (signs and each.fact.state_reason == UNDONE):
             scored.append((signs + overlap, each))
     return max(scored, key=lambda pair: pair[0], default=(0, None))[1]
+
+
+def _is_anothers(runbook: Runbook, item: ImportItem, read: RunbookRecord) -> bool:
+    """Teams fill in one template, so another repository's or service's runbook reads alike."""
+    repositories = [url.partition("/blob/") for url in (runbook.source_url, item.file.source_url)]
+    if all(blob for _, blob, _ in repositories) and repositories[0][0] != repositories[1][0]:
+        return True
+    keys = set(map(service_key, read.services))
+    is_named = bool(keys and runbook.services) and runbook.source_name != item.file.name
+    return is_named and not names_any(runbook.services, keys)
 
 
 def _as_stored(runbook: Runbook) -> Values:
@@ -168,9 +181,11 @@ def _update(
 
 def _note_source(change: Change, item: ImportItem, runbook: Runbook, taken: Values) -> None:
     marks = runbook.as_imported | marks_of(taken | (_as_stored(runbook) if "text" in taken else {}))
-    url = item.file.source_url or runbook.source_url
-    source = {"source_name": item.file.name, "source_url": url, "as_imported": marks}
-    set_ties(change, runbook, source)
+    source = {"source_name": item.file.name, "source_url": item.file.source_url}
+    # A copy without an address, such as our own export, says nothing of where it is from.
+    if runbook.source_url and not item.file.source_url:
+        source = {"source_name": runbook.source_name or item.file.name}
+    set_ties(change, runbook, source | {"as_imported": marks})
 
 
 def _retire_incident(change: Change, item: ImportItem, record: Record) -> None:

@@ -67,9 +67,12 @@ def store_edit(change: Change, runbook: Runbook, edit: RunbookEdit) -> None:
     if "services" in given:
         project = change.actor.project
         values["service"] = next((ensure_service(project, name) for name in edit.services), None)
+    ties = edit.given(*_TIES)
     if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
         revise(change, fact, values | ({"edited_at": change.at} if "text" in values else {}))
-    set_ties(change, runbook, edit.given(*_TIES))
+    elif any(getattr(runbook, name) != value for name, value in ties.items()):
+        change.save(fact)  # A new revision, by which a stale edit of the ties is refused too.
+    set_ties(change, runbook, ties)
 
 
 def set_ties(change: Change, runbook: Runbook, values: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from memory.text.runbooks import anchor_of, outline_of
 
 # What a documentation site leaves off a file's path, or adds to it.
 _ENDING = re.compile(r"(?:/(?:index|readme))?(?:\.(?:md|markdown|mdx|rst|txt|html?))?/*$")
+_BRANCH = re.compile(r"/(?:-/)?(?:blob|tree)/[^/]+/")
 
 
 def linked_runbooks(actor: Actor, urls: Iterable[str]) -> list[RunbookMatch]:
@@ -25,7 +26,8 @@ def linked_runbooks(actor: Actor, urls: Iterable[str]) -> list[RunbookMatch]:
 
 
 def _place(address: str) -> str:
-    return _ENDING.sub("", unquote(re.split("[?#]", address)[0]).lower(), count=1)
+    place = _BRANCH.sub("/", unquote(re.split("[?#]", address)[0]).lower(), count=1)
+    return _ENDING.sub("", place, count=1)
 
 
 def _is_at(runbook: Runbook, place: str) -> bool:

@@ -41,6 +41,8 @@ _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,100}\*\*:?")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _LONGEST_HEADING = 200
 _LONGEST_EXCERPT = 1500
+# For a first step that is longer than that, as a script may be. Slack takes 3,000.
+_LONGEST_STEP = 2900
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,12 @@ class Outline:
         whole, kept = self._between(section.start, section.last), ""
         if len(whole) <= _LONGEST_EXCERPT:
             return whole, False
-        for end in ends:
-            if len(text := self._between(section.start, end)) > _LONGEST_EXCERPT:
+        for end in (*ends, section.last):
+            text = self._between(section.start, end)
+            if len(text) > (_LONGEST_EXCERPT if kept else _LONGEST_STEP):
                 break
             kept = text
-        return kept, True
+        return kept, kept != whole
 
     def fitting(self, path: tuple[str, ...]) -> Section:
         """Given where the words matched, the section that says what to do about it."""
@@ -101,7 +104,10 @@ class Outline:
 
     def _if_short(self, path: tuple[str, ...]) -> Section | None:
         found = (each for each in self.sections if each.path == path)
-        return next((each for each in found if not self.excerpt(each)[1]), None)
+        return next((each for each in found if self._is_short(each)), None)
+
+    def _is_short(self, section: Section) -> bool:
+        return len(self._between(section.start, section.last)) <= _LONGEST_EXCERPT
 
     def _between(self, start: int, end: int) -> str:
         return "\n".join(self.lines[start:end]).strip("\n")

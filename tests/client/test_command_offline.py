@@ -115,3 +115,17 @@ def test_a_slack_export_travels_in_one_piece_however_many_days_it_has(tmp_path):
         (tmp_path / "ops" / f"{date(2025, 1, 1) + timedelta(day)}.json").write_text("[]")
     [parcel] = pack(gather([tmp_path], from_checkout=False), "", [])
     assert len(zipfile.ZipFile(io.BytesIO(parcel.content)).namelist()) == 251
+
+
+def test_a_file_keeps_its_folder_and_a_channel_its_exports_lists(tmp_path):
+    for name in ("runbooks/a.md", "sx/ops/2025-01-01.json", "sx/channels.json", "sx/users.json"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("[]")
+    gathered = gather([tmp_path / "runbooks", tmp_path / "sx/ops"], from_checkout=False)
+    sent = {
+        p.name: zipfile.ZipFile(io.BytesIO(p.content)).namelist() for p in pack(gathered, "", [])
+    }
+    assert sent == {
+        "runbooks": ["a.md"],
+        "sx": ["ops/2025-01-01.json", "channels.json", "users.json"],
+    }

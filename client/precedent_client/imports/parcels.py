@@ -30,12 +30,14 @@ def pack(
     gathered: Gathered, source_url: str, unreadable: list[tuple[Path, str]]
 ) -> Iterator[Parcel]:
     """Files that cannot be opened are added to `unreadable`, with the reason."""
-    alone = sum(map(len, gathered.documents.values())) == 1
+    alone = sum(map(len, gathered.documents.values())) == 1 and not gathered.found
     for root, files in gathered.documents.items():
         base = source_url.rstrip("/") or web_address(root)
         for group in _groups(files, unreadable):
             names = {file.relative_to(root).as_posix(): content for file, content in group.items()}
-            if len(group) > 1:
+            # In a zip a file keeps its path, which tells what it is and where it is from.
+            first, content = next(iter(group.items()))
+            if len(group) > 1 or (first in gathered.found and not content.startswith(b"PK")):
                 yield Parcel(root.name or "files", _zip(names), base and f"{base}/")
                 continue
             [(name, content)] = names.items()

@@ -25,6 +25,8 @@ _AGENT_FOLDER = re.compile(
 class Gathered:
     # By the folder that their names, and their addresses, are relative to.
     documents: dict[Path, list[Path]] = field(default_factory=dict)
+    # Those that were found in a folder, and not named.
+    found: set[Path] = field(default_factory=set)
     episodes: list[dict[str, Any]] = field(default_factory=list)
     # {"name", "episodes", "message"} for each transcript.
     transcripts: list[dict[str, Any]] = field(default_factory=list)
@@ -40,8 +42,11 @@ def gather(paths: Iterable[Path], *, from_checkout: bool) -> Gathered:
             raise UsageError(f"{given} does not exist.")
         path = given.resolve()
         folder = path if path.is_dir() else path.parent
-        root = root_of(folder, from_checkout=from_checkout)
-        for file in _walk(path) if path.is_dir() else [path]:
+        lists = _slack_lists(folder)
+        root = root_of(folder.parent if lists else folder, from_checkout=from_checkout)
+        files = list(_walk(path)) if path.is_dir() else [path]
+        gathered.found.update(file for file in files if file != path)
+        for file in (*files, *lists):
             if file in visited:
                 continue
             visited.add(file)
@@ -56,6 +61,12 @@ def gather(paths: Iterable[Path], *, from_checkout: bool) -> Gathered:
 
 def root_of(folder: Path, *, from_checkout: bool) -> Path:
     return (checkout_root(folder) if from_checkout else None) or folder
+
+
+def _slack_lists(folder: Path) -> list[Path]:
+    """If it is a channel's folder, the export's lists that name the channel and its people."""
+    lists = [folder.parent / name for name in ("channels.json", "users.json")]
+    return lists if all(map(Path.is_file, lists)) and any(folder.glob("????-??-??.json")) else []
 
 
 def _walk(folder: Path) -> Iterator[Path]:

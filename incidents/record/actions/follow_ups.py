@@ -29,8 +29,6 @@ from memory.text.normalise import fingerprint, normalise
 
 OPERATION = "follow-up"
 _BLANK: dict[str, Any] = FollowUpFields().model_dump(mode="json")
-# Of the shorter wording, for an item that its source has reworded.
-_SAME_ITEM = 0.7
 
 
 @dataclass
@@ -42,8 +40,15 @@ class Itemised:
     told: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def add(self, fact: Memory, values: dict[str, Any]) -> None:
+        twin = self.told.get(fingerprint(fact.kind, fact.text, fact.evidence), values)
+        # The same task may be given to two people, and would fold into one fact.
+        apart = (
+            values[n] for n in ("owner", "ticket", "due", "note", "status") if values[n] != twin[n]
+        )
+        if mark := next(filter(None, apart), ""):
+            fact.text += f" ({mark})"
         self.facts.append(fact)
-        self.told[fingerprint(fact.kind, fact.text, fact.evidence)] = values
+        self.told.setdefault(fingerprint(fact.kind, fact.text, fact.evidence), values)
 
     def track(self, change: Change, incident: Thread) -> None:
         """A field that the source has changed is taken. Any other stays as people left it."""
@@ -117,7 +122,8 @@ def _inherited(
     words = set(normalise(fact.text).split())
     for old in replaced:
         theirs = set(normalise(old.fact.text).split())
-        is_alike = len(words & theirs) >= _SAME_ITEM * min(len(words), len(theirs))
+        # With a word in place of another, as "production" for "staging", it is another task.
+        is_alike = words <= theirs or theirs <= words
         if told["ticket"] == old.ticket if told["ticket"] and old.ticket else is_alike:
             replaced.remove(old)
             return change.read_row(FollowUp, {"fact_id": old.pk}) or {}

@@ -76,6 +76,8 @@ WHOLE = [
     "Complete the move to the new cluster",
     "Hand the pager to @sam",
     "Upgrade to TLS-1, then to 1.3",
+    "Redis will need more memory",
+    "Follow RB-1, as in INC-4",
     "Alert when a breaker is open",
     "Run `a | b` nightly - it is cheap",
     "Raise the limit:\n```\nmax = 10\n```",

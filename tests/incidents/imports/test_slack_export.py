@@ -72,7 +72,15 @@ def test_a_thread_over_two_days_is_one_incident_and_chatter_is_none(api):
     again = imported(api, {"again.zip": as_zip(export())})
     assert outcomes(again) == {"unchanged": 1, "skipped": 1}
     imported(api, {"later.zip": as_zip(export(**{"ops/2025-06-10.json": None}))})
+    imported(api, {"earlier.zip": as_zip(export(**{"ops/2025-06-11.json": None}))})
     assert said(api.get("/api/v1/incidents/INC-1/"), "note") == [thread]
+
+
+def test_a_thread_is_one_incident_however_it_arrives(api):
+    imported(api, {"export.zip": as_zip(export())})
+    imported(api, {"ops.zip": as_zip(export(**{"channels.json": None}))})
+    imported(api, {"2025-06-10.json": json.dumps(EVE)})
+    assert len(incidents(api)) == 1
 
 
 def test_a_channel_made_for_one_incident_is_one_conversation():

@@ -183,3 +183,16 @@ def test_tasks_are_found_as_headings_and_within_minutes(api):
         ("Cap the job", "sam", "done"),
         ("delete old indices", "wei", "open"),
     ]
+
+
+def test_one_task_for_two_people_is_two_and_another_task_is_not_done_for_being_alike(api):
+    def listing(*rows):
+        table = "| Action | Owner | Done? |\n|-|-|-|\n" + "\n".join(rows)
+        imported(api, {"a.md": POSTMORTEM.replace(TABLE, table)})
+        return [each[:3] for each in told(api)]
+
+    twice = ("| Rotate the key | Ana | ❌ |", "| Rotate the key | Bob | ✅ |")
+    found = listing(*twice, "| Upgrade the driver in staging | Wei | |")
+    assert found[:2] == [("Rotate the key", "Ana", "open"), ("Rotate the key (Bob)", "Bob", "done")]
+    change(api, follow_ups(api)[2], status="done")
+    assert listing(*twice, "| Upgrade the driver in production | Wei | |")[2][2] == "open"

@@ -146,3 +146,12 @@ def test_alerts_are_read_from_a_column_and_from_prose(api):
     prose = "Pages as `till_down`. A pod may be in CrashLoopBackOff."
     imported(api, {"a.md": f"# Runbook: till\n\n{table}\n\n{prose}"})
     assert listed(api)[0]["alerts"] == ["till.errors", "till.late", "till_down"]
+
+
+@pytest.mark.parametrize("repository", ["payments", "search"])
+def test_another_services_runbook_from_the_same_template_is_another(api, repository):
+    for service, home in (("payments", "payments"), ("search", repository)):
+        text = f"# High latency\n\nService: {service}\n\n{CRASHING.partition(chr(10))[2]}"
+        files = {"docs.zip": as_zip({f"runbooks/{service}.md": text})}
+        imported(api, files, source_url=f"https://git.example.com/{home}/blob/HEAD/")
+    assert [each["services"] for each in listed(api)] == [["payments"], ["search"]]

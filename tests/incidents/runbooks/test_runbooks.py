@@ -180,3 +180,16 @@ def test_another_project_gets_none(api, outsider):
     write(api, alerts=["LedgerDown"])
     assert Caller.agent(outsider.project).recall("LedgerDown")["runbooks"] == []
     outsider.get("/api/v1/runbooks/RB-1/", status=404)
+
+
+def test_a_stale_edit_of_the_alerts_alone_is_refused(api):
+    edit = {"alerts": ["LedgerDown"], "revision": write(api)["revision"]}
+    api.patch("/api/v1/runbooks/RB-1/", edit)
+    api.patch("/api/v1/runbooks/RB-1/", edit | {"alerts": ["LedgerSlow"]}, status=409)
+
+
+def test_a_fix_that_is_one_long_script_is_shown_whole(api):
+    script = "```\n" + "\n".join(f"drain --node worker-{n} --grace 30" for n in range(60)) + "\n```"
+    write(api, text=f"## Fix\n\n{script}", alerts=["NodesStuck"])
+    [match] = api.recall("NodesStuck")["runbooks"]
+    assert script in match["text"] and not match["is_cut"]

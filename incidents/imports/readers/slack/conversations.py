@@ -137,7 +137,8 @@ def _record(talk: _Talk, channel: Channel) -> Record:
         external_id=conversation_id_of(channel.id or channel.name, first.ts),
         occurred_at=moment_of(talk.ts),
         source_url=link if channel.id else "",
-        details={"channel": f"#{channel.name}"} if channel.name else {},
+        details={"last_message": f"{moment_of(talk.messages[-1].ts):%Y-%m-%d %H:%M:%S} UTC"}
+        | ({"channel": f"#{channel.name}"} if channel.name else {}),
         entries=[*entries, *entries_of("note", as_text(talk.messages))],
         # A bot's "restarted 6 times" is nothing that was tried.
         write_up=next(readable_parts([said for said in talk.messages if not said.is_bot])),
