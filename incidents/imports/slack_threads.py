@@ -15,6 +15,7 @@ _ALIKE = 0.5
 
 def known_as(actor: Actor, record: Record) -> str:
     """The id that the thread was filed under. A folder or a day alone lacks its channel's id."""
+    assert record.occurred_at is not None
     ts = record.external_id.rpartition("-")[2]
     at_that_time = incidents_of(actor).filter(
         occurred_at=record.occurred_at, external_id__startswith="slack-", external_id__endswith=ts
