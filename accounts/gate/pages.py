@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -24,6 +25,11 @@ View = Callable[..., HttpResponseBase]
 
 def page_url(actor: Actor, name: str, *args: object) -> str:
     return reverse(name, args=[actor.project.slug, *args])
+
+
+def page_address(actor: Actor, name: str, *args: object) -> str:
+    """For a link that is followed from outside the site."""
+    return settings.PUBLIC_URL + page_url(actor, name, *args)
 
 
 def done_page(

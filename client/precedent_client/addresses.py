@@ -5,8 +5,8 @@ import re
 from precedent_client.errors import UsageError
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_INCIDENT_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
-_RUNBOOK_LABEL = re.compile(r"RB-[0-9]+", re.IGNORECASE)
+INCIDENT_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
+RUNBOOK_LABEL = re.compile(r"RB-[0-9]+", re.IGNORECASE)
 
 
 def is_id(name: str) -> bool:
@@ -21,6 +21,6 @@ def fact_path(name: str) -> str:
 
 def record_path(name: str) -> str:
     """A fact by its id, or an incident or a runbook by its label."""
-    if _RUNBOOK_LABEL.fullmatch(name):
+    if RUNBOOK_LABEL.fullmatch(name):
         return f"/api/v1/runbooks/{name}/"
-    return f"/api/v1/incidents/{name}/" if _INCIDENT_LABEL.fullmatch(name) else fact_path(name)
+    return f"/api/v1/incidents/{name}/" if INCIDENT_LABEL.fullmatch(name) else fact_path(name)

@@ -1,5 +1,6 @@
 """When a job that failed is tried again."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,6 +15,14 @@ class Setback(Exception):
     def __init__(self, reason: str, *, retry: bool, wait: int = 0) -> None:
         super().__init__(reason)
         self.retry, self.wait = retry, wait
+
+
+def may_pass(http_status: int) -> bool:
+    return http_status in (408, 429) or http_status >= 500
+
+
+def seconds_asked(retry_after: str) -> int:
+    return int(retry_after) if re.fullmatch(r"[0-9]{1,6}", retry_after) else 0
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.conf import settings
-
 from accounts.actor import Actor
-from accounts.gate.pages import page_url
+from accounts.gate.pages import page_address
 from foundation.done import Done
 from foundation.errors import Invalid
 from foundation.scrubbing import scrub
@@ -106,7 +104,7 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
 
 def _runbook_offers(actor: Actor, closeout: Closeout) -> list[str]:
     worked = [touch.memory_id for touch in closeout.touched if touch.action == Action.WORKED_AGAIN]
-    address = settings.PUBLIC_URL + page_url(actor, "runbook-new")
+    address = page_address(actor, "runbook-new")
     return [
         f"A fix has worked {fix.worked_count} times. Make it a runbook: {address}?fix_id={fix.pk}"
         for fix in proven_fixes(actor).filter(pk__in=worked)
@@ -135,7 +133,7 @@ def _learn(change: Change, searches: list[Search], closeout: Closeout, incident:
 def _doubts(actor: Actor, incident: Incident, split: list[Memory]) -> list[str]:
     if not any(fact.kind == Kind.FIX and fact.basis == Basis.INFERRED for fact in split):
         return []
-    address = settings.PUBLIC_URL + page_url(actor, "incident-source", incident.number)
+    address = page_address(actor, "incident-source", incident.number)
     return [
         "A model picked the fix from the text. It is not offered as a known fix until a person "
         f"confirms it at {address}"

@@ -99,10 +99,13 @@ def _reason_to_leave(
 ) -> str:
     if "skip" in item.choices:
         return "Left out, as in an earlier import." if "skip" in item.remembered else "Left out."
-    if item.file.format == "transcript" and not teaches_something(record):
-        return " ".join(["No cause, fix or dead end was found in it.", *record.warnings])
-    if item.file.format == "slack" and (reason := why_leave_thread(actor, record, earlier)):
+    is_thread = item.file.format == "slack"
+    if is_thread and (reason := why_leave_thread(actor, record, earlier)):
         return reason
+    # Most of a session, or of a workspace, is no incident.
+    must_teach = item.file.format == "transcript" or (is_thread and not earlier)
+    if must_teach and not teaches_something(record):
+        return " ".join(["No cause, fix or dead end was found in it.", *record.warnings])
     survivor = merge_chain(actor, earlier)[-1] if earlier else None
     if survivor and survivor.state == State.DELETED and survivor.state_reason != UNDONE:
         if record.draft:

@@ -1,9 +1,8 @@
-"""Which of a Slack export's conversations are filed. Most of a workspace is no incident."""
+"""A thread of a Slack export that the project has already, by an import or from Slack."""
 
 from django.db.models import Q
 
 from accounts.actor import Actor
-from incidents.imports.episodes import teaches_something
 from incidents.imports.marks import word_overlap
 from incidents.imports.readers.records import Record
 from incidents.models import Incident, SlackThread
@@ -33,8 +32,6 @@ def why_leave_thread(actor: Actor, record: Record, earlier: Incident | None) -> 
         return f"It was saved from Slack, as {saved.label}."
     if earlier and str(earlier.details.get("last_message", "")) > record.details["last_message"]:
         return f"{earlier.label} has later messages of this thread."
-    if not (earlier or teaches_something(record)):
-        return " ".join(["No cause, fix or dead end was found in it.", *record.warnings])
     return ""
 
 

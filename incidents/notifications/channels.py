@@ -14,7 +14,7 @@ from urllib.parse import SplitResult, urlsplit
 from django.conf import settings
 from django.core.mail import send_mail
 
-from foundation.work.retries import Setback
+from foundation.work.retries import Setback, may_pass, seconds_asked
 from incidents.notifications.addresses import PrivateAddress, connect
 from incidents.notifications.messages import Message, Section
 
@@ -99,11 +99,10 @@ def _check(response: HTTPResponse) -> None:
         return
     # Slack answers with one word, such as channel_not_found. Anything else is not ours to show.
     word = re.fullmatch(rb"[a-z_]{1,40}", response.read(41))
-    wait = re.fullmatch(r"[0-9]{1,6}", response.getheader("Retry-After", ""))
     raise NotDelivered(
         f"The receiver answered {status}{f' {word[0].decode()}' if word else ''}.",
-        retry=status in (408, 429) or status >= 500,
-        wait=int(wait[0]) if wait else 0,
+        retry=may_pass(status),
+        wait=seconds_asked(response.getheader("Retry-After", "")),
     )
 
 

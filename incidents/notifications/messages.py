@@ -5,10 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.conf import settings
-
 from accounts.actor import Actor, display_name, system_actor
-from accounts.gate.pages import page_url
+from accounts.gate.pages import page_address
 from foundation.errors import NotFound
 from incidents.alerts.queries import (
     AlertOut,
@@ -64,7 +62,7 @@ def compose(delivery: Delivery) -> Message | None:
 
 
 def _section(actor: Actor, heading: str, lines: list[str], page: str, *args: object) -> Section:
-    url = settings.PUBLIC_URL + page_url(actor, page, *args)
+    url = page_address(actor, page, *args)
     return Section(shorten(heading, 200), url, [shorten(line, _MOST_LINE) for line in lines])
 
 

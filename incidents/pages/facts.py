@@ -33,7 +33,7 @@ from incidents.summaries.queries import is_unconfirmed
 from memory.facts import queries
 from memory.facts.forms import check_wording_read
 from memory.facts.schemas import FactEdit, Reason
-from memory.models import Kind, State
+from memory.models import Kind, Origin, State
 from memory.store import lifecycle, trust
 from memory.store.edit import edit_fact
 
@@ -70,7 +70,8 @@ def fact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @project_page()
 def fact_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
     record = queries.get_fact(actor, memory_id, include_deleted=True)
-    if runbook := runbooks_of(actor).filter(fact=record).first():
+    is_runbook = record.origin == Origin.RUNBOOK
+    if is_runbook and (runbook := runbooks_of(actor).filter(fact=record).first()):
         return HttpResponseRedirect(page_url(actor, "runbook", runbook.number))
     survivor = queries.survivor_of(record)
     context = {

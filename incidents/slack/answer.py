@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from django.conf import settings
-
 from accounts.actor import Actor
-from accounts.gate.pages import page_url
+from accounts.gate.pages import page_address
 from incidents.notifications.messages import Section, open_section, runbook_section
 from incidents.recall.cards import Card, cards_for
 from incidents.recall.recommendation import Advice, Recommendation
@@ -22,16 +20,12 @@ _MOST_DEAD_ENDS = 3
 _MOST_LINE = 200
 
 
-def address_of(actor: Actor, page: str, *args: object) -> str:
-    return settings.PUBLIC_URL + page_url(actor, page, *args)
-
-
 def answer(actor: Actor, reply: RecallReply, *, about: str = "", can_save: bool = False) -> Post:
     """`about` is a line that says what was searched for, where Slack does not show that."""
     cards = [card for card in cards_for(reply) if not card.hit.weak][:MOST_PRECEDENTS]
     heading, advice = _verdict(reply, cards)
     lines = [*([shorten(about, _MOST_LINE)] if about else []), advice]
-    whole = f"{address_of(actor, 'recall')}?recall={reply.recall_id}"
+    whole = f"{page_address(actor, 'recall')}?recall={reply.recall_id}"
     blocks = section(Section(heading, whole, lines))
     found = [[*section(_precedent(actor, card)), *_buttons(card, reply)] for card in cards]
     for each in (*found[:1], *_advice(actor, reply), *found[1:]):
@@ -54,7 +48,7 @@ def _service_notes(actor: Actor, reply: RecallReply) -> Iterator[Section]:
     for note in reply.service_notes[:2]:
         heading = f"About {note.service}" if note.service else "Worth knowing"
         line = f"{_label(note.kind)}: {shorten(note.memory, 2 * _MOST_LINE)}"
-        yield Section(heading, address_of(actor, "fact", note.id), [line])
+        yield Section(heading, page_address(actor, "fact", note.id), [line])
 
 
 def _verdict(reply: RecallReply, cards: list[Card]) -> tuple[str, str]:
@@ -80,7 +74,7 @@ def _precedent(actor: Actor, card: Card) -> Section:
         quote = Quote(text=within_limit(hit.memory), basis=basis, memory_ids=[hit.id])
         line = _quoted(_label(hit.kind), card.fix_quote or quote, hit)
         heading = f"On record since {hit.occurred_at:%Y-%m-%d}"
-        return Section(heading, address_of(actor, "fact", hit.id), [line])
+        return Section(heading, page_address(actor, "fact", hit.id), [line])
     fix, cause = hit.summary.fix, hit.summary.cause
     signs = [fact.memory for fact in hit.entries if fact.kind == Kind.WARNING_SIGN]
     lines = [
@@ -91,7 +85,7 @@ def _precedent(actor: Actor, card: Card) -> Section:
     ]
     status = "" if hit.status == "resolved" else f", {hit.status}"
     heading = f"{hit.label} {shorten(hit.title, 150)} ({hit.occurred_at:%Y-%m-%d}{status})"
-    return Section(heading, address_of(actor, "incident", hit.number), lines)
+    return Section(heading, page_address(actor, "incident", hit.number), lines)
 
 
 def _quoted(label: str, quote: Quote, fact: FactOut | None) -> str:

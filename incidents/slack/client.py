@@ -15,7 +15,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web import SlackResponse
 
 from foundation.encryption import unseal
-from foundation.work.retries import Setback
+from foundation.work.retries import Setback, may_pass, seconds_asked
 from incidents.models import SlackApp
 from incidents.slack.blocks import Post
 
@@ -58,8 +58,8 @@ def _refusal(status: int, said: object, headers: Json) -> SlackFailure:
     )
     return SlackFailure(
         f"Slack answered {error or status}. {_ADVICE.get(error, '')}".strip(),
-        retry=status in (408, 429) or status >= 500 or error in _PASSING,
-        wait=int(asked) if re.fullmatch(r"[0-9]{1,6}", asked) else 0,
+        retry=may_pass(status) or error in _PASSING,
+        wait=seconds_asked(asked),
         error=error,
     )
 

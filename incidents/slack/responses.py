@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from accounts.actor import Actor, Right
+from accounts.gate.pages import page_address
 from foundation.edits import StaleEdit
 from foundation.errors import Invalid, Problem
 from foundation.pages import redaction_note
@@ -19,7 +20,7 @@ from incidents.record.replies import present_incident
 from incidents.slack import modal
 from incidents.slack.access import NotLinked, actor_in, check_audience, mapped_channel
 from incidents.slack.accounts import OFFER_MINUTES, linked_account, offer_link, unlink_slack_user
-from incidents.slack.answer import address_of, answer
+from incidents.slack.answer import answer
 from incidents.slack.blocks import Block, Post, actions, paragraphs, post_of, remark, section
 from incidents.slack.buttons import save_button, sign_in_button
 from incidents.slack.client import Slack
@@ -134,7 +135,7 @@ def _give_verdict(actor: Actor, slack: Slack, request: Request) -> list[Response
     lines = [f"Noted as {request.verb}."]
     lines += ["Search has learned from it, for questions like this one."] if taught else []
     if request.verb == Verb.WRONG:
-        where = address_of(actor, "fact", fact_id)
+        where = page_address(actor, "fact", fact_id)
         lines += [f"It will be in the next audit. To correct it now: {where}"]
     return [Response(post=remark(" ".join(lines)))]
 
@@ -189,7 +190,7 @@ def _save(actor: Actor, slack: Slack, request: Request) -> list[Response]:
 
 def _about(actor: Actor, incident: Incident, lines: list[str]) -> Post:
     heading = f"{incident.label} {shorten(incident.title, 150)}"
-    part = Section(heading, address_of(actor, "incident", incident.number), lines)
+    part = Section(heading, page_address(actor, "incident", incident.number), lines)
     return post_of(f"{incident.label}: {lines[0]}", section(part))
 
 

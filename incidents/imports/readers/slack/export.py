@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -37,6 +37,7 @@ class SlackExport:
 
     files: Files
     limits: Limits
+    _lists: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
     @cached_property
     def channels(self) -> dict[PurePosixPath, list[str]]:
@@ -90,10 +91,6 @@ class SlackExport:
                 raise Unreadable(f"The export's {PurePosixPath(path).name} is not a list.")
             self._lists[path] = value
         return [each for path in paths for each in self._lists[path]]
-
-    @cached_property
-    def _lists(self) -> dict[str, list[dict[str, Any]]]:
-        return {}
 
     def _load(self, path: str) -> Any:
         try:

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 from uuid import UUID
@@ -30,9 +29,8 @@ from precedent.gateways.mcp.quotes import (
 )
 from precedent.gateways.mcp.tools import Answer
 from precedent_client import phrases, precedents
+from precedent_client.addresses import INCIDENT_LABEL, RUNBOOK_LABEL
 
-_LABEL = re.compile(r"INC-[0-9]+", re.IGNORECASE)
-_RUNBOOK_LABEL = re.compile(r"RB-[0-9]+", re.IGNORECASE)
 # How many of a match's lines come ahead of the next match's first.
 _LEAD = 3
 
@@ -86,9 +84,9 @@ def recall(actor: Actor, arguments: RecallArguments) -> Answer:
     that fits, and a recommendation: apply_known_fix, review_suggestions or no_match. A label such
     as INC-7 or RB-3 gives that incident or runbook.
     """
-    if _LABEL.fullmatch(arguments.query):
+    if INCIDENT_LABEL.fullmatch(arguments.query):
         return _whole_incident(actor, arguments)
-    if _RUNBOOK_LABEL.fullmatch(arguments.query):
+    if RUNBOOK_LABEL.fullmatch(arguments.query):
         return _whole_runbook(actor, arguments)
     request = parse(RecallRequest, arguments.request())
     found = (answer.recall_briefly if request.view == "brief" else answer.recall)(actor, request)
