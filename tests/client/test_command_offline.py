@@ -110,11 +110,12 @@ def test_the_commands_load_nothing_of_the_server(laptop):
 
 def test_a_slack_export_travels_in_one_piece_however_many_days_it_has(tmp_path):
     (tmp_path / "ops").mkdir()
-    (tmp_path / "users.json").write_text("[]")
+    for name in ("users.json", "huddle_transcripts.json"):
+        (tmp_path / name).write_text("[]")
     for day in range(250):
         (tmp_path / "ops" / f"{date(2025, 1, 1) + timedelta(day)}.json").write_text("[]")
     [parcel] = pack(gather([tmp_path], from_checkout=False), "", [])
-    assert len(zipfile.ZipFile(io.BytesIO(parcel.content)).namelist()) == 251
+    assert len(zipfile.ZipFile(io.BytesIO(parcel.content)).namelist()) == 252
 
 
 def test_a_file_keeps_its_folder_and_a_channel_its_exports_lists(tmp_path):

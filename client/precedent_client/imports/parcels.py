@@ -11,13 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from precedent_client.imports import slack_files
 from precedent_client.imports.paths import Gathered
 
 _MOST_BYTES = 20 * 1024**2
 _MOST_FILES = 200
-_OF_SLACK = re.compile(
-    r"(?:\d{4}-\d\d-\d\d|channels|groups|dms|mpims|(?:org_)?users|integration_logs|canvases)\.json"
-)
 
 
 class Parcel(NamedTuple):
@@ -66,7 +64,7 @@ def _groups(files: list[Path], unreadable: list[tuple[Path, str]]) -> Iterator[d
             yield {file: content}
             continue
         # A thread runs over several days, so all of an export must arrive together.
-        if _OF_SLACK.fullmatch(file.name):
+        if slack_files.DAY.fullmatch(file.name) or slack_files.LIST.fullmatch(file.name):
             slack[file] = content
             continue
         if group and (

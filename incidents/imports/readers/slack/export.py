@@ -1,6 +1,5 @@
 """A Slack export: lists of channels and people, and for each channel a folder of days."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -15,16 +14,12 @@ from incidents.imports.readers.slack.conversations import Channel, messages_in, 
 from incidents.imports.readers.tables.objects import load_json
 from incidents.imports.readers.text import TextFile
 from precedent_client.encoding import encoding_of
+from precedent_client.imports import slack_files
 
 Files = Mapping[str, Callable[[], bytes]]
 
-_DAY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d\.json$")
 _PEOPLE = ("users.json", "org_users.json")
 _PRIVATE = ("groups.json", "dms.json", "mpims.json")
-_LISTS = re.compile(
-    r"(?:channels|groups|dms|mpims|(?:org_)?users|integration_logs|canvases|lists|content_flags"
-    r"|file_conversations|huddle_transcripts)\.json"
-)
 _IS_PRIVATE = (
     "It is a private channel or direct messages, which every member of the project could then "
     "read. To file it all the same, import its folder by itself."
@@ -43,8 +38,9 @@ class SlackExport:
     def channels(self) -> dict[PurePosixPath, list[str]]:
         """Each folder with its days. Other files are named for a day too, so a few are opened."""
         folders = defaultdict(list)
-        for path in filter(_DAY.search, self.files):
-            folders[PurePosixPath(path).parent].append(path)
+        for path in self.files:
+            if slack_files.DAY.fullmatch((place := PurePosixPath(path)).name):
+                folders[place.parent].append(path)
         return {f: days for f, days in folders.items() if any(map(self._holds_messages, days[:3]))}
 
     @property
@@ -53,7 +49,7 @@ class SlackExport:
         roots = {folder.parent for folder in self.channels}
 
         def is_list(path: PurePosixPath) -> bool:
-            return path.parent in roots and bool(_LISTS.fullmatch(path.name))
+            return path.parent in roots and bool(slack_files.LIST.fullmatch(path.name))
 
         others = (path for path in self.files if path not in days)
         return {path: self.files[path] for path in others if not is_list(PurePosixPath(path))}
