@@ -36,6 +36,10 @@ class Project(PublicModel):
     shares_patterns = models.BooleanField(default=False)
     # The LLM server that an admin agreed to send incidents to. Another host needs a new yes.
     llm_host = models.TextField(default="", db_default="", blank=True)
+    # The kinds of personal detail that are redacted along with secrets.
+    masks = models.JSONField(default=list, db_default=[], blank=True)
+    # The most facts that one key may delete or archive in a day; 0 for no limit.
+    deletion_cap = models.IntegerField(default=0, db_default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from copy import copy
 from datetime import UTC, date, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from django.conf import settings
 from django.http import QueryDict
@@ -26,6 +26,7 @@ from pydantic_core import ErrorDetails
 
 from foundation.days import close_of
 from foundation.errors import Invalid
+from foundation.scrubbing import scrub_field
 
 
 def check_storable(value: Any) -> None:
@@ -48,9 +49,15 @@ def check_storable(value: Any) -> None:
 
 
 class Input(BaseModel):
-    """What a caller sends. An unknown field is an error."""
+    """What a caller sends. An unknown field is an error, and every text is redacted."""
 
     model_config = ConfigDict(extra="forbid", validate_by_name=True)
+    # Fields that are meant to hold a credential, or are only compared with what is stored.
+    UNREDACTED: ClassVar[tuple[str, ...]] = ()
+
+    def model_post_init(self, context: Any) -> None:
+        for name in self.model_fields_set.difference(self.UNREDACTED):
+            vars(self)[name] = scrub_field(name, vars(self)[name])
 
     @field_validator("*", mode="before")
     @classmethod

@@ -8,8 +8,8 @@ from uuid import UUID
 from accounts.actor import Actor
 from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import fetch, id_array, insert_rows
+from foundation.scrubbing import scrub, scrub_data
 from memory.models import Access, Memory
-from precedent_client.redaction import redact, redact_data
 
 # What a mem0 client asked for, under these names among an entry's filters.
 MEM0_FILTER = "mem0_filter"
@@ -72,8 +72,8 @@ def log_read(
         operation,
         _served(facts),
         thread_ids=list(threads),
-        query=redact(query).text,
-        filters=redact_data(filters or {})[0],
+        query=scrub(query),
+        filters=scrub_data(filters or {}),
     )
 
 

@@ -19,6 +19,7 @@ from foundation.api.bodies import read_json
 from foundation.errors import Invalid, NotFound
 from foundation.pagination import Page, Paging
 from foundation.schema import Input, flatten, parse
+from foundation.scrubbing import taking_in
 
 
 class Resource(APIView):
@@ -61,8 +62,9 @@ def _method(endpoint: Endpoint) -> Callable[..., HttpResponseBase]:
 
 
 def _respond(endpoint: Endpoint, actor: Actor, request: HttpRequest, path: dict[str, Any]) -> Any:
-    arguments = _arguments(endpoint, request)
-    reply = endpoint.function(actor, **arguments, **path)
+    with taking_in(actor.project.masks):
+        arguments = _arguments(endpoint, request)
+        reply = endpoint.function(actor, **arguments, **path)
     if isinstance(reply, HttpResponseBase):
         return reply
     if isinstance(reply, Page) and isinstance(paging := arguments.get("query"), Paging):

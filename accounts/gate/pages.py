@@ -19,6 +19,7 @@ from foundation.admission import admit_writer
 from foundation.done import Done
 from foundation.errors import Problem
 from foundation.pages import redaction_note, saved
+from foundation.scrubbing import taking_in
 
 View = Callable[..., HttpResponseBase]
 
@@ -88,7 +89,8 @@ def project_page(
             actor.require(right)
             if request.method == "POST" and acts(request):
                 admit_writer(request, actor.project.pk)
-            response = view(request, actor, **path)
+            with taking_in(actor.project.masks):
+                response = view(request, actor, **path)
             # Signing in again can lead back to the address that a form was posting to.
             return (
                 render(request, "405.html", status=405) if response.status_code == 405 else response

@@ -13,7 +13,6 @@ from accounts.tokens import mint_key
 from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Moment, Name, Reply
-from foundation.scrubbing import scrub
 
 SCOPE_NEEDS = {Scope.READ: Right.READ, Scope.WRITE: Right.WRITE, Scope.ADMIN: Right.ADMIN}
 
@@ -72,7 +71,7 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
         raise Invalid("must be in the future", field="expires_at")
     key, token = mint_key(
         actor.project,
-        scrub(new)[0].name,
+        new.name,
         new.scope,
         owner=actor.user if new.personal else None,
         reads_shared=new.reads_shared,

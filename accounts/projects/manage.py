@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -13,7 +13,8 @@ from accounts.provision import called, ensure_project
 from foundation.errors import Conflict, Forbidden
 from foundation.locks import lock_until_commit
 from foundation.schema import Input, Line, Name, Reply
-from foundation.scrubbing import scrub
+
+Personal = Literal["email_address", "phone_number", "card_number"]
 
 
 def _web_address(url: str) -> str:
@@ -37,6 +38,15 @@ class ProjectChange(Input):
     organisation_name: Name | None = None
     repository_url: Annotated[Line, AfterValidator(_web_address)] | None = None
     shares_patterns: bool | None = None
+    masks: list[Personal] | None = Field(
+        None, description="Personal details to redact from now on, along with secrets."
+    )
+    deletion_cap: int | None = Field(
+        None,
+        ge=0,
+        le=10**9,
+        description="The most facts that one key may delete or archive in a day; 0 for no limit.",
+    )
 
 
 class OrganisationReply(Reply):
@@ -52,6 +62,8 @@ class ProjectReply(Reply):
     organisation: OrganisationReply
     repository_url: str
     shares_patterns: bool
+    masks: list[Personal]
+    deletion_cap: int
 
 
 def organisations_open_to(user: User) -> QuerySet[Organisation]:
@@ -65,7 +77,6 @@ def organisations_open_to(user: User) -> QuerySet[Organisation]:
 
 @transaction.atomic
 def create_project(user: User, new: NewProject) -> Project:
-    new, _ = scrub(new)
     lock_until_commit("provision")
     organisation = organisations_open_to(user).filter(called(new.organisation)).first()
     if organisation is None and not user.is_superuser:
@@ -92,7 +103,6 @@ def may_rename_organisation(actor: Actor) -> bool:
 def change_project(actor: Actor, change: ProjectChange) -> Project:
     """A new name keeps the slug, so links stay good."""
     actor.require(Right.ADMIN)
-    change, _ = scrub(change)
     lock_until_commit("provision")
     project = Project.objects.select_related("organisation").get(pk=actor.project.pk)
     siblings = project.organisation.projects.exclude(pk=project.pk)

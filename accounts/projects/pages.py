@@ -11,11 +11,17 @@ from accounts.actor import Actor, projects_of
 from accounts.gate.pages import page_url, project_page, site_page
 from accounts.models import Project
 from accounts.projects import manage
+from foundation.edits import edited_choices
 from foundation.errors import Conflict, Invalid, Problem
 from foundation.pages import edited_values, form_values, refused, refused_edit, saved
 from foundation.schema import parse, parse_form
 
 LAST_PROJECT_COOKIE = "project"
+_PERSONAL_DETAILS = [
+    ("email_address", "E-mail addresses"),
+    ("phone_number", "Phone numbers"),
+    ("card_number", "Card numbers"),
+]
 
 
 def project_home(project: Project) -> str:
@@ -57,11 +63,16 @@ def new_project(request: HttpRequest) -> HttpResponse:
 def project_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
     template = "accounts/project.html"
     project = actor.project
-    stored = form_values(request, project, ["name", "repository_url"]) | {
+    stored = form_values(request, project, ["name", "repository_url", "deletion_cap"]) | {
         "organisation_name": project.organisation.name,
         "shares_patterns": "on" if project.shares_patterns else "",
     }
-    context = {"form": stored, "may_rename_organisation": manage.may_rename_organisation(actor)}
+    context = {
+        "form": stored,
+        "may_rename_organisation": manage.may_rename_organisation(actor),
+        "details": _PERSONAL_DETAILS,
+        "masked": request.POST.getlist("masks") if request.method == "POST" else project.masks,
+    }
     if request.method != "POST":
         return render(request, template, context)
     # A browser sends nothing for a box that is not ticked.
@@ -72,6 +83,10 @@ def project_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
         edited = edited_values(request, stored)
         if "shares_patterns" in edited:
             edited["shares_patterns"] = bool(edited["shares_patterns"])
+        if edited.get("deletion_cap") == "":
+            edited["deletion_cap"] = 0
+        if (masks := edited_choices(request.POST, "masks", project.masks)) != project.masks:
+            edited["masks"] = masks
         manage.change_project(actor, parse(manage.ProjectChange, edited))
     except (Invalid, Conflict) as problem:
         return refused_edit(request, problem, template, context)

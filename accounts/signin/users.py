@@ -39,6 +39,8 @@ class Profile(Input):
 
 
 class NewPassword(Input):
+    UNREDACTED = ("password",)
+
     password: Annotated[str, StringConstraints(max_length=1000), AfterValidator(_strong)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from foundation.schema import Reply
-from precedent_client.redaction import redact
+from foundation.scrubbing import scrub
 
 LinkKind = Literal["runbook", "dashboard", "source"]
 
@@ -35,7 +35,7 @@ class AlertLink(Reply):
 
 
 def web_address(url: str) -> str:
-    clean = redact(url.strip()).text
+    clean = scrub(url.strip())
     return clean if re.fullmatch(r"https?://\S{1,1900}", clean, re.IGNORECASE) else ""
 
 

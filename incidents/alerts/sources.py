@@ -17,7 +17,6 @@ from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Name, Reply
 from incidents.models import AlertSource, Opens, Sender
-from precedent_client.redaction import redact
 
 Secret = Annotated[str, StringConstraints(strip_whitespace=True, min_length=16, max_length=500)]
 # These make the secret themselves, once they have been given the URL.
@@ -36,6 +35,8 @@ class SourceEdit(Input):
 
 
 class NewSecret(Input):
+    UNREDACTED = ("secret",)
+
     secret: Secret | None = Field(
         None, description="PagerDuty's or Sentry's own; otherwise one is made."
     )
@@ -85,9 +86,7 @@ def present_source(source: AlertSource) -> SourceOut:
 @transaction.atomic
 def create_source(actor: Actor, new: NewSource) -> IssuedSource:
     actor.require(Right.ADMIN)
-    source = AlertSource.objects.create(
-        project=actor.project, **new.model_dump() | {"name": redact(new.name).text}
-    )
+    source = AlertSource.objects.create(project=actor.project, **new.model_dump())
     return _store(source, made=None if new.kind in _SIGNERS else _make_secret())
 
 
@@ -103,7 +102,7 @@ def set_secret(actor: Actor, source_id: UUID, new: NewSecret) -> IssuedSource:
 
 def edit_source(actor: Actor, source_id: UUID, edit: SourceEdit) -> AlertSource:
     source = find(sources_of(actor), source_id, "source")
-    source.name = redact(edit.name or source.name).text
+    source.name = edit.name or source.name
     source.opens_investigation = edit.opens_investigation or source.opens_investigation
     source.save(update_fields=["name", "opens_investigation"])
     return source

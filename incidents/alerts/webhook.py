@@ -16,6 +16,7 @@ from foundation.api.bodies import load_json, read_body
 from foundation.api.failures import as_problem, problem_response
 from foundation.encryption import unseal
 from foundation.errors import NotFound, Problem, RateLimited, Unauthenticated, Unavailable
+from foundation.scrubbing import taking_in
 from incidents.alerts.actions import file_remark
 from incidents.alerts.authentication import is_authentic
 from incidents.alerts.fold import fold
@@ -42,7 +43,8 @@ def alert_webhook(request: HttpRequest, source_id: UUID) -> JsonResponse:
         sources = AlertSource.objects.select_related("project").defer("sample")
         if (source := sources.filter(pk=source_id).first()) is None:
             raise NotFound("No such webhook.")
-        return JsonResponse(_receive(request, source), status=202)
+        with taking_in(source.project.masks):
+            return JsonResponse(_receive(request, source), status=202)
     except Exception as error:
         return _refusal(as_problem(error), source.kind if source else "")
 

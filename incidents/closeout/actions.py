@@ -7,7 +7,6 @@ from accounts.actor import Actor
 from accounts.gate.pages import page_address
 from foundation.done import Done
 from foundation.errors import Invalid
-from foundation.scrubbing import scrub
 from incidents.closeout.schemas import Action, Closeout, Touch
 from incidents.closeout.splitting import shortfalls
 from incidents.models import Incident
@@ -60,7 +59,6 @@ def kinds_covered(closeout: Closeout, told: Iterable[str], incident: Incident | 
 
 def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = ()) -> Done[Closed]:
     """`rejected` are the kinds that a model found in the notes, and the writer took out again."""
-    closeout, redacted = scrub(closeout)
     filing = None
     if incident := incident_to_close(actor, closeout):
         facts = read_lessons(closeout)
@@ -96,7 +94,7 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
             *shortfalls(closeout.text, split, has_fix=has_fix),
             *_doubts(actor, incident, split),
         ]
-        done = change.done(Closed(incident, notices), redacted)
+        done = change.done(Closed(incident, notices))
     # Track records are counted as the change ends.
     notices += _runbook_offers(actor, closeout)
     return done

@@ -4,7 +4,6 @@ from pydantic import Field
 
 from accounts.actor import Actor
 from foundation.schema import Reply
-from foundation.scrubbing import scrub
 from incidents.closeout.actions import incident_to_close, kinds_covered
 from incidents.closeout.schemas import Closeout
 from incidents.closeout.splitting import SplitEntry, entries_in, shortfalls
@@ -51,7 +50,6 @@ def _split(closeout: Closeout, incident: Incident | None) -> tuple[str, list[Spl
 
 
 def preview(actor: Actor, closeout: Closeout) -> Preview:
-    closeout, _ = scrub(closeout)
     incident = incident_to_close(actor, closeout)
     title, entries = _split(closeout, incident)
     own = incident.pk if incident else None

@@ -10,7 +10,6 @@ from django.utils import timezone
 from accounts.actor import Actor
 from foundation.errors import Conflict
 from foundation.lookup import find
-from foundation.scrubbing import scrub
 from incidents.extract.dates import DateOrder
 from incidents.imports import tables
 from incidents.imports.jobs import act_as, forget_text, set_going
@@ -34,7 +33,6 @@ def correct_file(
     ):
         return _answer(actor, batch, batch.files.filter(pk=file.pk), correction.date_order)
     _require_preview(batch)
-    correction, _ = scrub(correction)
     if not file.items.exists() or file.status == ImportFile.Status.FAILED:
         raise Conflict("Nothing could be read from this file, so there is nothing to correct.")
     tables.check_columns(correction.mapping, [file])
@@ -63,7 +61,7 @@ def correct_item(
     _require_preview(batch)
     if correction.forget:
         item.corrections = {}
-    item.corrections |= scrub(correction)[0].model_dump(mode="json", exclude_none=True)
+    item.corrections |= correction.model_dump(mode="json", exclude_none=True)
     item.outcome, item.external_id, item.incident = Outcome.PENDING, "", None
     item.save()
     if item.row is None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid, TooLarge
-from foundation.scrubbing import scrub
+from foundation.scrubbing import scrub_data, taken_out, taking_in
 from incidents.imports import tables
 from incidents.imports.jobs import act_as, set_going
 from incidents.imports.marks import content_mark
@@ -33,7 +33,6 @@ _SAMPLES = 20
 
 def start_import(actor: Actor, uploads: Sequence[UploadedFile], options: ImportOptions) -> Import:
     actor.require(Right.WRITE)
-    options, _ = scrub(options)
     status = Import.Status.CHECKING if options.preview else Import.Status.RUNNING
     batch = Import(project=actor.project, status=status, author=actor.name, as_drafts=options.draft)
     batch.confirmed_at = None if options.preview else timezone.now()
@@ -58,7 +57,7 @@ def add_files(
     batch = lock_import(actor, import_id)
     if not batch.is_preview:
         raise Conflict("Files can be added only to a preview.")
-    _stage(batch, uploads, scrub(options)[0])
+    _stage(batch, uploads, options)
     set_going(batch, Import.Status.CHECKING)
     return batch
 
@@ -117,7 +116,16 @@ class _Stager:
         elif "line" in event:
             self._add_line(event["line"])
         else:
-            self._add(event)
+            self._add(self._masked(event))
+
+    def _masked(self, event: Event) -> Event:
+        """The readers have taken the secrets out, but know nothing of a project's choices."""
+        if not (personal := self.batch.project.masks):
+            return event
+        with taking_in(personal):
+            masked: Event = scrub_data(event)
+            self.files[-1].redacted = sorted({*self.files[-1].redacted, *taken_out()})
+        return masked
 
     def refuse_if_nothing(self) -> None:
         """A lone file that cannot be read is the request's fault; among others it is reported."""
@@ -177,7 +185,8 @@ class _Stager:
             file.message = end.get("skipped", "It has no rows.")
         else:
             self._flush()
-            file.redacted, file.message = end["redacted"], end.get("skipped", "")
+            file.redacted = list(dict.fromkeys([*end["redacted"], *file.redacted]))
+            file.message = end.get("skipped", "")
             self._choose(file)
         file.save()
 

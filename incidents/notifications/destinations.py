@@ -23,12 +23,13 @@ from foundation.schema import COMMAS, Input, Line, Name, Reply
 from incidents.models import Channel, Delivery, Destination, Notice
 from incidents.notifications.addresses import PrivateAddress, is_allowed
 from incidents.notifications.outbox import owe
-from precedent_client.redaction import redact
 
 Notices = Annotated[list[Notice], COMMAS]
 
 
 class NewDestination(Input):
+    UNREDACTED = ("address",)
+
     name: Name
     channel: Channel
     address: Line = Field(description="The webhook's URL, never shown again, or an e-mail address.")
@@ -77,7 +78,7 @@ def create_destination(actor: Actor, new: NewDestination) -> Destination:
     check = _checked_host if new.channel == Channel.SLACK else _checked_mailbox
     return Destination.objects.create(
         project=actor.project,
-        name=redact(new.name).text,
+        name=new.name,
         channel=new.channel,
         shown_as=check(new.address),
         sealed_address=seal(new.address),
@@ -87,7 +88,7 @@ def create_destination(actor: Actor, new: NewDestination) -> Destination:
 
 def edit_destination(actor: Actor, destination_id: UUID, edit: DestinationEdit) -> Destination:
     destination = find(destinations_of(actor), destination_id, "destination")
-    destination.name = redact(edit.name or destination.name).text
+    destination.name = edit.name or destination.name
     if edit.notices is not None:
         destination.notices = sorted(set(edit.notices))
     destination.save(update_fields=["name", "notices"])

@@ -8,7 +8,7 @@ from accounts.actor import Actor
 from accounts.models import Project
 from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import without_waiting
-from foundation.scrubbing import scrub
+from foundation.scrubbing import taken_out
 from foundation.work.health import degraded_parts
 from incidents.recall import brief_view, full_view
 from incidents.recall.budget import fit_recall, fit_search
@@ -40,7 +40,6 @@ class _Found:
     operation: str
     # Redacted.
     request: RecallRequest
-    redacted: list[str]
     matches: Matches
     fits: Fits
     conclusion: Conclusion
@@ -104,7 +103,6 @@ def recall_briefly(actor: Actor, request: RecallRequest) -> RecallGist:
 def _find(
     operation: str, projects: Sequence[Project], request: RecallRequest, *, in_full: bool
 ) -> _Found:
-    request, redacted = scrub(request)
     cut = cut_to_facts if operation == "search" else cut_to_incidents
     candidates = cut(rescore(retrieve(projects, request), request), request.limit)
     matches = load(projects[0], candidates, request, in_full=in_full)
@@ -112,7 +110,7 @@ def _find(
     if request.kind and Kind.NOTE not in request.kind:
         dismissed = matches.presenter.is_dismissed
         hits = [hit for hit in hits if not (hit.fact.kind in CAUSE_AND_FIX and dismissed(hit.fact))]
-    return _Found(operation, request, redacted, matches, fits, judge(matches, fits), hits)
+    return _Found(operation, request, matches, fits, judge(matches, fits), hits)
 
 
 def _entries(matches: Matches) -> Iterator[Memory]:
@@ -152,6 +150,6 @@ def _logged(actor: Actor, found: _Found, served: Iterable[Memory]) -> Iterator[O
             hidden_match=hidden_match(matches.hidden, request),
             service_notes=notes,
             runbooks=[match for _, match in matches.runbooks],
-            redacted=found.redacted,
+            redacted=taken_out(),
             degraded=list(dict.fromkeys([*matches.degraded, *degraded_parts()])),
         )

@@ -17,6 +17,7 @@ from foundation.lookup import find
 from foundation.pages import date_filters, wants_fragment
 from foundation.periods import count_by_period
 from foundation.schema import parse_form
+from foundation.scrubbing import scrub
 from incidents.models import Status
 from incidents.recall.answer import recall
 from incidents.recall.cards import cards_for
@@ -28,7 +29,6 @@ from memory.facts.queries import facts_of
 from memory.models import Access
 from memory.text.titles import title_from
 from memory.trace.feedback import NewFeedback, give_feedback
-from precedent_client.redaction import redact
 
 FILTERS = ("service", "environment", "kind", "topics", "state", "after", "before", "thread")
 # A longer query goes into the address as the id of its logged search.
@@ -76,7 +76,7 @@ def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, A
         "matches": matches,
         "weak": [c for c in cards if c.hit.weak][:5],
     }
-    found["title"] = title_from(redact(asked.query).text)
+    found["title"] = title_from(asked.query)
     if not as_timeline:
         return found
     incidents = [card for card in matches if card.is_incident]
@@ -97,7 +97,7 @@ def _latest(actor: Actor) -> dict[str, Any]:
 
 
 def _address(form: QueryDict, reply: RecallReply | None) -> str:
-    kept = {name: redact(form.get(name, "")).text for name in ("q", "view", "scope", *FILTERS)}
+    kept = {name: scrub(form.get(name, "")) for name in ("q", "view", "scope", *FILTERS)}
     if kept["after"] or kept["before"]:
         kept["zone"] = form.get("zone", "")
     if reply and len(urlencode({"q": kept["q"]})) > LONGEST_QUERY_IN_ADDRESS:

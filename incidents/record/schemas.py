@@ -4,6 +4,7 @@ from datetime import date
 from typing import Annotated, Any, Self
 from uuid import UUID
 
+from django.conf import settings
 from pydantic import (
     AfterValidator,
     AliasChoices,
@@ -13,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from foundation.errors import Invalid
 from foundation.schema import COMMAS, Input, Label, Line, Moment, Name, within
 from incidents.models import FollowUp, Status
 from memory.facts.schemas import TEXT_ALIASES, Evidence, FactText, References, ScopeIds
@@ -218,6 +220,19 @@ class NewFacts(ScopeIds):
     expires_at: Moment | None = None
     metadata: dict[str, Any] | None = None
     supersedes: UUID | None = Field(None, description="A fact that this one replaces.")
+
+    def model_post_init(self, context: Any) -> None:
+        self.check_size()  # What is too long is refused before the time is spent to redact it.
+        super().model_post_init(context)
+
+    def check_size(self) -> None:
+        limit = settings.MAX_FACT_BYTES
+        if self.kind and self.text and (size := len(self.text.encode())) > limit:
+            raise Invalid(
+                f"is {size:,} bytes; the limit for one fact is {limit:,} "
+                "(PRECEDENT_MAX_FACT_BYTES). Leave out kind to have it split.",
+                field="text",
+            )
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -8,7 +8,6 @@ from django.db.models import Max
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Invalid
-from foundation.scrubbing import scrub
 from incidents.models import Runbook
 from incidents.runbooks.queries import RunbookName, find_runbook
 from incidents.runbooks.schemas import NewRunbook, RunbookEdit
@@ -24,13 +23,11 @@ _TIES = ("services", "alerts", "source_url")
 
 
 def write_runbook(actor: Actor, new: NewRunbook) -> Done[Runbook]:
-    new, redacted = scrub(new)
     with begin_change(actor, OPERATION) as change:
-        return change.done(store_runbook(change, new), redacted)
+        return change.done(store_runbook(change, new))
 
 
 def store_runbook(change: Change, new: NewRunbook, reviewed_at: datetime | None = None) -> Runbook:
-    """`new` has been redacted."""
     actor = change.actor
     fact = Memory(text=_whole(new.title, new.text), origin=Origin.RUNBOOK, topics=new.topics)
     fact.occurred_at = min(reviewed_at or change.at, change.at)
@@ -45,12 +42,11 @@ def store_runbook(change: Change, new: NewRunbook, reviewed_at: datetime | None 
 
 
 def edit_runbook(actor: Actor, name: RunbookName, edit: RunbookEdit) -> Done[Runbook]:
-    edit, redacted = scrub(edit)
     with begin_change(actor, OPERATION, edit.reason) as change:
         runbook = find_runbook(actor, name)
         check_revision(runbook.fact.revision, edit.revision, "runbook")
         store_edit(change, runbook, edit)
-        return change.done(runbook, redacted)
+        return change.done(runbook)
 
 
 def store_edit(change: Change, runbook: Runbook, edit: RunbookEdit) -> None:

@@ -8,6 +8,7 @@ from foundation.edits import StaleEdit
 from foundation.errors import Invalid, Problem
 from foundation.pages import redaction_note
 from foundation.schema import parse
+from foundation.scrubbing import scrub, taking_in
 from incidents.alerts.actions import one_of_each
 from incidents.extract.slack_markup import Reader, is_own
 from incidents.models import Incident
@@ -30,7 +31,6 @@ from incidents.slack.reuses import count_reuse
 from incidents.slack.tasks import MOST_ASKED, Request, Response, Verb
 from incidents.slack.transcript import fetch_transcript
 from memory.trace.feedback import NewFeedback, give_feedback
-from precedent_client.redaction import redact
 from precedent_client.sentences import shorten
 
 _HELP = [
@@ -47,7 +47,8 @@ def act_on(slack: Slack, request: Request) -> list[Response]:
         return [Response(post=anywhere(slack, request))]
     channel = mapped_channel(slack.app, request.channel)
     check_audience(slack, channel)
-    return _IN_A_PROJECT[request.verb](actor_in(channel, request.user), slack, request)
+    with taking_in(channel.project.masks):
+        return _IN_A_PROJECT[request.verb](actor_in(channel, request.user), slack, request)
 
 
 def refusal(slack: Slack, request: Request, problem: Problem) -> Response:
@@ -125,7 +126,7 @@ def _topic(slack: Slack, request: Request, subject: Subject) -> str:
     first = slack.thread(request.channel, request.ts)[0] if request.is_in_thread else None
     if first is None or is_own(slack.app, first):
         return ""
-    return redact(Reader(slack.app).message(first)).text
+    return scrub(Reader(slack.app).message(first))
 
 
 def _give_verdict(actor: Actor, slack: Slack, request: Request) -> list[Response]:

@@ -32,6 +32,8 @@ SigningSecret = Annotated[
 class SlackTokens(Input):
     """What is left out stays as it is. None of them is ever shown again."""
 
+    UNREDACTED = ("bot_token", "app_token", "signing_secret", "user_token")
+
     bot_token: BotToken | None = None
     app_token: AppToken | None = Field(None, description="Chooses Socket Mode.")
     signing_secret: SigningSecret | None = Field(None, description="Chooses signed HTTP.")

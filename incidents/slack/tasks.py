@@ -7,14 +7,13 @@ from pydantic import BaseModel
 
 from accounts.tokens import digest
 from foundation.encryption import seal, unseal
-from foundation.scrubbing import scrub
+from foundation.scrubbing import scrub, scrub_data, taken_out, taking_in
 from foundation.work.queue import Priority, enqueue
 from incidents.models import SlackApp, SlackTask
 from incidents.slack.blocks import Post
 from incidents.slack.client import Json
 from incidents.slack.closeouts import Draft
 from incidents.slack.queries import Place
-from precedent_client.redaction import redact
 
 MOST_ASKED = 8000  # characters
 
@@ -71,10 +70,11 @@ class Work(BaseModel):
 @transaction.atomic
 def accept(app: SlackApp, key: str, request: Request) -> None:
     """Requests with the same key act once. It takes no lock that a project's writers hold."""
-    text = redact(request.text)
-    request.text, request.redacted = text.text[:MOST_ASKED], list(text.kinds)
-    if request.draft:
-        request.draft, request.redacted = scrub(request.draft)
+    with taking_in(personal=()):  # Its project is not known yet.
+        request.text = scrub(request.text)[:MOST_ASKED]
+        if request.draft:
+            request.draft.values = scrub_data(request.draft.values)
+        request.redacted = taken_out()
     work = {"sealed_work": seal(Work(request=request).model_dump_json())}
     task, is_new = SlackTask.objects.get_or_create(app=app, key=digest(key), defaults=work)
     if is_new:

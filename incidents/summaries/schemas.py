@@ -22,6 +22,8 @@ _WORDS = "Words from the source, such as the summary's own. Join separate passag
 class Confirmation(Input):
     """A part that is not named stays as it is."""
 
+    UNREDACTED = ("symptom", "cause", "fix")
+
     symptom: Words | None = Field(None, description=_WORDS)
     cause: Words | None = Field(None, description=_WORDS)
     fix: Words | None = Field(None, description=_WORDS)

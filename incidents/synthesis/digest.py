@@ -10,7 +10,6 @@ from pydantic import AliasChoices, Field, model_validator
 from accounts.actor import Actor
 from foundation.durations import Duration
 from foundation.schema import Input, Name, Reply, Text, within
-from foundation.scrubbing import scrub
 from incidents.models import Incident
 from incidents.recall.matches import is_weak
 from incidents.recall.problems import problems_among
@@ -79,7 +78,6 @@ class Digest(Reply):
 
 
 def digest(actor: Actor, request: DigestRequest) -> Digest:
-    request, _ = scrub(request)
     filters = FactFilter(**request.model_dump(include={"recent", "topics", "exclude_topics"}))
     service, in_scope, threads, relevant = _scope(actor, request, filters)
     matching = facts_of(actor).filter(in_scope, filters.condition(recall=True))

@@ -12,7 +12,6 @@ from pydantic import Field
 from accounts.actor import Actor
 from foundation.durations import Duration, parse_duration
 from foundation.schema import Input, Name, Reply, Text, within
-from foundation.scrubbing import scrub
 from incidents.investigations.handover import Handover, handovers
 from incidents.recall.matches import is_weak
 from incidents.record.queries import incidents_of
@@ -70,7 +69,6 @@ class Recap(Reply):
 
 
 def recap(actor: Actor, request: RecapRequest) -> Recap:
-    request, _ = scrub(request)
     since = timezone.now() - parse_duration(request.recent)
     filters = FactFilter(**request.model_dump(include={"service", "topics", "exclude_topics"}))
     # By when things occurred, so that importing old write-ups does not flood a recap.

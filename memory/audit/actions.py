@@ -13,7 +13,6 @@ from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Line, Name
-from foundation.scrubbing import scrub
 from memory.audit.assignments import announce_assignment, assignable
 from memory.audit.cycle import lock_audits, require_open
 from memory.audit.queries import Outcome, items_of
@@ -73,7 +72,6 @@ def require_person(actor: Actor) -> None:
 
 @transaction.atomic
 def answer_item(actor: Actor, item_id: UUID | str, answer: AuditAnswer) -> Done[AuditItem]:
-    answer, redacted = scrub(answer)
     item = _open_item(actor, item_id)
     if item.outcome != Outcome.PENDING:
         raise Conflict(f"{item.decided_by} has already dealt with this fact.", code="decided")
@@ -94,7 +92,7 @@ def answer_item(actor: Actor, item_id: UUID | str, answer: AuditAnswer) -> Done[
             _vouch(change, fact)
         item.decided_by, item.decided_at, item.change_id = actor.name, change.at, change.id
         item.save()
-        return replace(change.done(item, redacted), changed=True)
+        return replace(change.done(item), changed=True)
 
 
 def _vouch(change: Change, fact: Memory) -> None:

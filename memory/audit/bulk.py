@@ -10,7 +10,6 @@ from foundation.done import Done
 from foundation.errors import NotFound
 from foundation.pagination import MAX_LIMIT
 from foundation.schema import COMMAS, Input, Line, Reply
-from foundation.scrubbing import scrub
 from memory.audit.actions import require_person
 from memory.facts.queries import facts_of
 from memory.facts.topics import Topics, combine
@@ -46,7 +45,6 @@ class BulkChanged(Reply):
 
 def change_in_bulk(actor: Actor, wanted: BulkChange) -> Done[BulkChanged]:
     actor.require(Right.LEAD)
-    wanted, redacted = scrub(wanted)
     with begin_change(actor, f"bulk {wanted.action}", wanted.reason) as change:
         facts = list(facts_of(actor).filter(pk__in=wanted.memory_ids).exclude(state=State.DELETED))
         if missing := set(wanted.memory_ids) - {fact.pk for fact in facts}:
@@ -60,7 +58,7 @@ def change_in_bulk(actor: Actor, wanted: BulkChange) -> Done[BulkChanged]:
             change.save(*[fact for fact in facts if _retag(fact, wanted)])
         changed = sum(fact.pk in change.facts for fact in facts)
         counts = BulkChanged(change_id=change.id, changed=changed, unchanged=len(facts) - changed)
-        return change.done(counts, redacted)
+        return change.done(counts)
 
 
 def _verify(change: Change, facts: list[Memory]) -> None:

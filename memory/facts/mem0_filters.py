@@ -17,9 +17,10 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from foundation.errors import Invalid
 from foundation.schema import Moment, Name, Text, in_words
+from foundation.scrubbing import scrub_data
 from memory.facts.filters import SCOPE_IDS
 from memory.facts.topics import Topics
-from precedent_client.redaction import MASK, redact_data
+from precedent_client.redaction import MASK
 
 Comparison = Callable[[str, Any], Q]
 Day = Annotated[date, Field(ge=date(1000, 1, 1), le=date(9000, 1, 1))]
@@ -52,7 +53,7 @@ def redacted(filters: dict[str, Any]) -> dict[str, Any]:
             clean[key] = {name: _without_secret(name, test) for name, test in value.items()}
         else:
             clean[key] = value
-    result: dict[str, Any] = redact_data(clean)[0]
+    result: dict[str, Any] = scrub_data(clean)
     return result
 
 
@@ -61,7 +62,7 @@ def _without_secret(name: str, test: Any) -> Any:
     if not isinstance(test, dict):
         return test
     return {
-        operator: next(iter(redact_data({name: operand})[0].values()))
+        operator: next(iter(scrub_data({name: operand}).values()))
         for operator, operand in test.items()
     }
 

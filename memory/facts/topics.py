@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from foundation.schema import COMMAS, Name
+from foundation.scrubbing import scrub
 
 GOTCHA = "gotcha"
 IN_PROGRESS = "in-progress"
@@ -16,5 +17,9 @@ def combine(*lists: Iterable[str]) -> list[str]:
 
 
 Topics = Annotated[
-    list[Name], Field(max_length=100), COMMAS, AfterValidator(lambda topics: combine(topics))
+    list[Name],
+    Field(max_length=100),
+    COMMAS,
+    # Redacted first, since some credentials are known by their capitals.
+    AfterValidator(lambda topics: combine(map(scrub, topics))),
 ]

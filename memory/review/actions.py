@@ -13,7 +13,6 @@ from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.lookup import find
 from foundation.schema import COMMAS, Input, Line
-from foundation.scrubbing import scrub
 from foundation.work.queue import Priority, enqueue
 from memory.facts.queries import facts_of
 from memory.facts.schemas import FactText
@@ -56,7 +55,6 @@ class NewDecision(Input):
 
 def decide(actor: Actor, wanted: NewDecision) -> Done[Decision]:
     actor.require(Right.LEAD)
-    wanted, redacted = scrub(wanted)
     with begin_change(actor, "review", wanted.reason or _REASONS.get(wanted.action, "")) as change:
         cluster = _undecided(actor, wanted.finding_ids)
         facts = facts_of(actor).in_bulk(cluster.memory_ids)
@@ -78,7 +76,7 @@ def decide(actor: Actor, wanted: NewDecision) -> Done[Decision]:
         decision.save()
         for finding in cluster.findings:
             _mark(finding, decision, wanted, facts)
-        return replace(change.done(decision, redacted), changed=True)
+        return replace(change.done(decision), changed=True)
 
 
 def _undecided(actor: Actor, finding_ids: Sequence[UUID]) -> Cluster:

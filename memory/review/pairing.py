@@ -10,7 +10,6 @@ from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
 from foundation.locks import lock_until_commit
 from foundation.schema import COMMAS, Input, Text, within
-from foundation.scrubbing import scrub
 from memory.access_log import log_write
 from memory.facts.filters import FactFilter
 from memory.facts.queries import find_fact
@@ -52,6 +51,5 @@ def pair_facts(actor: Actor, wanted: NewFinding) -> Finding:
 
 def partners_for(actor: Actor, fact: Memory, query: PartnerQuery) -> list[Memory]:
     """The facts nearest to the query or, without one, to the fact."""
-    query, _ = scrub(query)
     hits = rank([actor.project], query.q or fact.text, FactFilter(), _MOST_OFFERED + 1).facts
     return [hit.fact for hit in hits if hit.fact.pk != fact.pk][:_MOST_OFFERED]

@@ -22,6 +22,7 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.locks import lock_until_commit
 from foundation.rows import insert_rows
+from foundation.scrubbing import scrub, taken_out
 from foundation.work.queue import Priority, enqueue_all
 from memory.access_log import log_write
 from memory.facts.queries import whole_thread
@@ -42,7 +43,6 @@ from memory.search.index import MOST_PROMPT_PASSAGES, index_cues, index_facts, i
 from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
 from memory.text.normalise import fingerprint
-from precedent_client.redaction import redact
 
 _BATCH = 1000
 # Use counts are left out: searches raise them without taking the project's lock.
@@ -88,8 +88,8 @@ class Change:
         """Whether its background work gives way to that of small writes."""
         return self.is_import or self._ledger.passages > MOST_PROMPT_PASSAGES
 
-    def done(self, value: T, redacted: Sequence[str] = ()) -> Done[T]:
-        return Done(value, self.id, list(redacted), self._ledger.saves > self._saves_before)
+    def done(self, value: T) -> Done[T]:
+        return Done(value, self.id, taken_out(), self._ledger.saves > self._saves_before)
 
     def because(self, reason: str) -> "Change":
         """The same change, giving another reason for what is saved through it."""
@@ -264,7 +264,7 @@ def begin_change(
     change and are undone with it. Passing `change_id` lets several transactions be undone as one.
     """
     actor.require(Right.WRITE)
-    reason = redact(reason).text if reason else ""
+    reason = scrub(reason)
     outer = _outer.get()
     with transaction.atomic():
         if outer and outer.actor.project.pk == actor.project.pk:

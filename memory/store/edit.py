@@ -5,7 +5,6 @@ from uuid import UUID
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
-from foundation.scrubbing import scrub
 from memory.facts.queries import find_fact, survivor_of
 from memory.facts.schemas import FactEdit
 from memory.facts.services import ensure_service
@@ -29,7 +28,6 @@ def check_revision(current: int, read: int | None, noun: str) -> None:
 
 
 def edit_fact(actor: Actor, memory_id: UUID | str, edit: FactEdit) -> Done[Memory]:
-    edit, redacted = scrub(edit)
     with begin_change(actor, "edit", edit.reason) as change:
         fact = find_fact(actor, memory_id)
         if not edit.model_fields_set - _NOT_CHANGES:
@@ -41,15 +39,14 @@ def edit_fact(actor: Actor, memory_id: UUID | str, edit: FactEdit) -> Done[Memor
         if edit.kind and not _may_become(fact, edit.kind):
             raise Invalid("an attempt's outcome decides it; record another attempt", field="kind")
         _apply(change, fact, edit)
-        return change.done(fact, redacted)
+        return change.done(fact)
 
 
 def edit_facts(actor: Actor, edits: Sequence[tuple[UUID | str, FactEdit]]) -> Done[list[Memory]]:
     """All of them or none."""
     with begin_change(actor, "edit") as change:
         each = [edit_fact(actor, memory_id, edit) for memory_id, edit in edits]
-        redacted = sorted({kind for done in each for kind in done.redacted})
-        return change.done([done.value for done in each], redacted)
+        return change.done([done.value for done in each])
 
 
 def refuse_if_replaced(fact: Memory) -> None:

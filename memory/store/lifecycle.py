@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
+from foundation.scrubbing import taken_out
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, find_fact, matching, survivor_of, threads_of
 from memory.models import Finding, Memory, Revision, State, Thread
@@ -119,6 +120,8 @@ def delete_facts(actor: Actor, filters: FactFilter) -> Done[int]:
     """Delete what the filters match. With none, that is the whole project, which needs an admin."""
     if filters.as_of:
         raise Invalid("the past cannot be deleted from", field="as_of")
+    if taken_out():
+        raise Invalid("A filter holds something that is masked here, so it would match too much.")
     if not filters.narrows and State.CURRENT in (filters.state or [State.CURRENT]):
         actor.require(Right.ADMIN)
     with begin_change(actor, "delete", bulk=True) as change:

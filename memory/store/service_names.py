@@ -9,13 +9,13 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
+from foundation.scrubbing import scrub
 from memory.facts.queries import facts_of, threads_of
 from memory.facts.services import find_service
 from memory.models import Revision, Service, ServiceAlias, ThreadRevision
 from memory.search.index import index_facts, index_thread
 from memory.store.changes import Change, begin_change
 from memory.text.normalise import service_key
-from precedent_client.redaction import redact
 
 
 def _service(actor: Actor, service_id: UUID) -> Service:
@@ -30,8 +30,7 @@ def _unmerged(service: Service) -> Service:
 
 def add_alias(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
     actor.require(Right.LEAD)
-    clean = redact(name)
-    name = clean.text
+    name = scrub(name)
     with begin_change(actor, "name service") as change:
         service = _unmerged(_service(actor, service_id))
         holder = find_service(actor.project, name)
@@ -39,7 +38,7 @@ def add_alias(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
             service.aliases.create(project=actor.project, name=name, key=service_key(name))
         elif holder != service:
             raise Conflict(f"belongs to {holder.name}; merge the two instead", field="name")
-        return replace(change.done(service, clean.kinds), changed=holder is None)
+        return replace(change.done(service), changed=holder is None)
 
 
 def rename_service(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
@@ -47,7 +46,7 @@ def rename_service(actor: Actor, service_id: UUID, name: str) -> Done[Service]:
     with begin_change(actor, "rename service", bulk=True) as change:
         aliased = add_alias(actor, service_id, name)
         service = aliased.value
-        old_name, service.name = service.name, redact(name).text
+        old_name, service.name = service.name, scrub(name)
         service.save(update_fields=["name"])
         index_facts(list(facts_of(actor).filter(service=service)), change.at, bulk=True)
         for thread in threads_of(actor).filter(service=service):

@@ -12,7 +12,6 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.lookup import find
 from foundation.schema import Input, Line, Reply
-from foundation.scrubbing import scrub
 from memory.access_log import log_write
 from memory.facts.queries import find_fact
 from memory.learning.actions import teach
@@ -51,7 +50,6 @@ def give_feedback(actor: Actor, new: NewFeedback) -> Given:
     With the search's id it also teaches search, unless it comes from a key that can only read.
     """
     actor.require(Right.READ)
-    new, _ = scrub(new)
     fact = find_fact(actor, new.memory_id)
     taught = None
     if new.recall_id:

@@ -31,6 +31,8 @@ _JOBS_WAIT = timedelta(minutes=10)
 
 
 class ProjectDeletion(Input):
+    UNREDACTED = ("confirm",)
+
     confirm: Text = Field(description="The project's name, exactly.")
 
 

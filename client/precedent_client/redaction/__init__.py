@@ -5,18 +5,19 @@ where it stands (`places`, `sentences`). Randomness alone is never enough: hashe
 names are what an incident is found by.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from .assignments import find_assigned
 from .names import secrecy_of
+from .personal import PERSONAL, find_personal
 from .places import find_placed
 from .rules import Span
 from .sentences import find_told
 from .shapes import find_shaped
 from .values import MASK, is_secret
 
-__all__ = ["MASK", "Redacted", "redact", "redact_data"]
+__all__ = ["MASK", "PERSONAL", "Redacted", "redact", "redact_data"]
 
 # Masking one value can change how its neighbour reads, so passes repeat until nothing is found.
 _MOST_PASSES = 5
@@ -27,11 +28,12 @@ class Redacted(NamedTuple):
     kinds: tuple[str, ...]
 
 
-def redact(text: str) -> Redacted:
+def redact(text: str, personal: Collection[str] = ()) -> Redacted:
     """The text with each credential replaced by `MASK`, and the kinds that were found."""
     kinds: list[str] = []
     for _ in range(_MOST_PASSES):
         spans = [*find_shaped(text), *find_placed(text), *find_told(text), *find_assigned(text)]
+        spans += find_personal(text, personal)
         if not spans:
             break
         pieces, position = [], 0
@@ -43,10 +45,10 @@ def redact(text: str) -> Redacted:
     return Redacted(text, tuple(dict.fromkeys(kinds)))
 
 
-def redact_data(value: Any) -> tuple[Any, tuple[str, ...]]:
+def redact_data(value: Any, personal: Collection[str] = ()) -> tuple[Any, tuple[str, ...]]:
     """`redact` for decoded JSON, keys included. A key such as "password" condemns its value."""
     kinds: list[str] = []
-    return _redact_node(value, "", kinds), tuple(dict.fromkeys(kinds))
+    return _redact_node(value, "", kinds, personal), tuple(dict.fromkeys(kinds))
 
 
 def _merged(spans: list[Span]) -> Iterator[Span]:
@@ -61,11 +63,11 @@ def _merged(spans: list[Span]) -> Iterator[Span]:
     yield current
 
 
-def _redact_node(node: Any, name: str, kinds: list[str]) -> Any:
+def _redact_node(node: Any, name: str, kinds: list[str], personal: Collection[str]) -> Any:
     if isinstance(node, dict):
-        return _redact_mapping(node, kinds)
+        return _redact_mapping(node, kinds, personal)
     if isinstance(node, list | tuple):
-        return [_redact_node(item, name, kinds) for item in node]
+        return [_redact_node(item, name, kinds, personal) for item in node]
     if isinstance(node, bool) or not isinstance(node, str | int):
         return node
     secrecy = secrecy_of(name)
@@ -76,18 +78,20 @@ def _redact_node(node: Any, name: str, kinds: list[str]) -> Any:
         return node
     # Headers have a grammar of their own, which the text rules know.
     prefix = f"{name}: " if name.lower().endswith(("authorization", "cookie")) else ""
-    text, found = redact(prefix + node)
+    text, found = redact(prefix + node, personal)
     kinds += found
     return text.removeprefix(prefix)
 
 
-def _redact_mapping(mapping: dict[Any, Any], kinds: list[str]) -> dict[Any, Any]:
+def _redact_mapping(
+    mapping: dict[Any, Any], kinds: list[str], personal: Collection[str]
+) -> dict[Any, Any]:
     described = mapping.get("name") or mapping.get("key")  # {"name": "DB_PASSWORD", "value": ...}
     clean: dict[Any, Any] = {}
     for key, item in mapping.items():
         name = described if key == "value" and isinstance(described, str) else str(key)
-        clean_key = _redact_node(key, "", kinds)
+        clean_key = _redact_node(key, "", kinds, personal)
         if clean_key != key and clean_key in clean:
             clean_key = f"{clean_key} {len(clean)}"
-        clean[clean_key] = _redact_node(item, name, kinds)
+        clean[clean_key] = _redact_node(item, name, kinds, personal)
     return clean

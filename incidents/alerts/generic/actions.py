@@ -9,7 +9,6 @@ from accounts.actor import Actor
 from foundation.encryption import unseal
 from foundation.errors import Invalid, Problem
 from foundation.lookup import find
-from foundation.scrubbing import scrub
 from incidents.alerts.fold import lock_alerts
 from incidents.alerts.generic.document import as_document, load_delivery
 from incidents.alerts.generic.guess import guess_mapping
@@ -39,13 +38,13 @@ def present_mapping(source: AlertSource) -> MappingOut:
 
 
 def preview_mapping(actor: Actor, source_id: UUID, mapping: FieldMapping) -> MappingPreview:
-    return preview(find_generic(actor, source_id).sample, scrub(mapping)[0], timezone.now())
+    return preview(find_generic(actor, source_id).sample, mapping, timezone.now())
 
 
 @transaction.atomic
 def save_mapping(actor: Actor, source_id: UUID, mapping: FieldMapping) -> SavedMapping:
     """It must fit the sample, if there is one. Deliveries that were held are then read."""
-    mapping, now = scrub(mapping)[0], timezone.now()
+    now = timezone.now()
     lock_alerts(actor.project.pk)
     source = find_generic(actor, source_id)
     for part, error in preview(source.sample, mapping, now).errors.items():

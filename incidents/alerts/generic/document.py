@@ -13,9 +13,10 @@ from django.utils.crypto import salted_hmac
 
 from foundation.api.bodies import load_json
 from foundation.errors import Invalid, TooLarge
+from foundation.scrubbing import scrub_data
 from incidents.alerts.payloads.labels import tags_as_labels
 from incidents.alerts.payloads.values import MOST_NAME, MOST_TEXT, storable
-from precedent_client.redaction import MASK, redact_data
+from precedent_client.redaction import MASK
 
 Node: TypeAlias = str | list["Node"] | dict[str, "Node"]
 
@@ -34,7 +35,7 @@ def load_delivery(raw: bytes) -> Any:
 
 def as_document(body: Any) -> Node:
     opened = _opened(body, "", depth=0)
-    return _bounded(redact_data(opened)[0], opened)
+    return _bounded(scrub_data(opened), opened)
 
 
 def fields_of(node: Node, prefix: str = "") -> Iterator[tuple[str, Node]]:
@@ -60,7 +61,7 @@ def _opened(value: Any, key: str, depth: int) -> Node:
                 value = load_json(storable(value).encode())
     if HOLDS_TAGS.search(key) and not isinstance(value, dict):
         # Redacted while whole, since splitting could cut a secret from what gives it away.
-        tags = tags_as_labels(redact_data(value)[0])
+        tags = tags_as_labels(scrub_data(value))
         if any(tags.values()):
             return dict(tags)
     if isinstance(value, dict):

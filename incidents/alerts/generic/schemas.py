@@ -39,6 +39,8 @@ class FieldMapping(Input):
 
 
 class NewSample(Input):
+    UNREDACTED = ("sample",)
+
     sample: dict[str, Any] | list[Any] = Field(description="A delivery's body.")
 
 

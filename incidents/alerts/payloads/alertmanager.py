@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from foundation.schema import parse
+from foundation.scrubbing import scrub_data
 from incidents.alerts.links import links_in, web_address
 from incidents.alerts.payloads import Group, Payload, Signal
 from incidents.alerts.payloads.labels import (
@@ -26,7 +27,6 @@ from incidents.alerts.payloads.values import (
     required_start,
     symptom,
 )
-from precedent_client.redaction import redact_data
 
 # Grafana sends these in place of a rule that it could not evaluate, which `rulename` then names.
 _UNEVALUATED = {"DatasourceNoData": "No data for", "DatasourceError": "Could not evaluate"}
@@ -62,7 +62,7 @@ def read_alert_group(body: object, now: datetime) -> Payload:
 
 
 def _signal(alert: _Alert, now: datetime) -> Signal:
-    labels, _ = redact_data(alert.labels)
+    labels = scrub_data(alert.labels)
     name = line(labels.get("alertname", "")) or "Alert"
     said = [alert.annotations.get(key, "") for key in ("summary", "description", "message")]
     if name in _UNEVALUATED and (rule := line(labels.get("rulename", ""), 170)):

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from foundation.schema import parse
+from foundation.scrubbing import scrub_data
 from incidents.alerts.links import links_in, web_address
 from incidents.alerts.payloads import Payload, Signal
 from incidents.alerts.payloads.alertmanager import read_alert_group
@@ -18,7 +19,6 @@ from incidents.alerts.payloads.labels import (
     place_of,
 )
 from incidents.alerts.payloads.values import Pairs, Words, fingerprint_of, line, symptom
-from precedent_client.redaction import redact_data
 
 
 class _Series(BaseModel):
@@ -46,7 +46,7 @@ def _read_legacy(alert: _LegacyAlert, now: datetime) -> Payload:
         return Payload()
     # One alert stands for all of the rule's series, so only what they agree on describes it.
     series = [set(match.tags.items()) for match in alert.matches or ()]
-    labels, _ = redact_data(dict(set.intersection(*series) if series else ()) | alert.tags)
+    labels = scrub_data(dict(set.intersection(*series) if series else ()) | alert.tags)
     name, service = line(alert.rule_name) or "Alert", first_of(labels, SERVICE)
     said = f"No data for {name}" if alert.state == "no_data" else alert.message.strip()
     signal = Signal(

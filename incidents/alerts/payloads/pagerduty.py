@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from foundation.schema import parse
+from foundation.scrubbing import scrub
 from incidents.alerts.links import links_in, web_address
 from incidents.alerts.payloads import Payload, Remark, Signal
 from incidents.alerts.payloads.values import MOST_TEXT, Time, Words, line, required_start
 from incidents.alerts.severity import gravest, is_critical
-from precedent_client.redaction import redact
 
 
 class _Named(BaseModel):
@@ -49,7 +49,7 @@ def read_pagerduty_event(body: object, now: datetime) -> Payload:
     event = parse(_Envelope, body).event
     if event.event_type == "incident.annotated":
         note = parse(_Note, event.data)
-        text = redact(note.content).text.strip()[:MOST_TEXT]
+        text = scrub(note.content).strip()[:MOST_TEXT]
         return Payload(remarks=[Remark(line(note.incident.id), text)])
     if not (isinstance(event.data, dict) and event.data.get("type") == "incident"):
         return Payload()

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from foundation.errors import Invalid
-from precedent_client.redaction import redact
+from foundation.scrubbing import scrub
 from precedent_client.sentences import shorten
 
 MOST_TEXT = 2000
@@ -41,12 +41,12 @@ def required_start(moment: datetime | None, name: str) -> datetime:
 
 
 def line(text: str, most: int = MOST_NAME) -> str:
-    return shorten(redact(text).text, most)
+    return shorten(scrub(text), most)
 
 
 def symptom(name: str, *details: str) -> str:
     """What is searched with and filed: the name, and each thing that is said of it once."""
-    said = [redact(text).text for text in dict.fromkeys(map(str.strip, details)) if text]
+    said = [scrub(text) for text in dict.fromkeys(map(str.strip, details)) if text]
     said = [text for text in said if text != name]
     return (f"{name}: " + "\n".join(said) if said else name)[:MOST_TEXT]
 

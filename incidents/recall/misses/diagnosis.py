@@ -4,7 +4,6 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from foundation.lookup import find
-from foundation.scrubbing import scrub
 from incidents.recall.misses.nearest import facts_near
 from incidents.recall.misses.outcomes import not_yet, outcome_of
 from incidents.recall.misses.replay import Replay
@@ -28,7 +27,6 @@ _CLOSENESS = {
 
 def diagnose(actor: Actor, question: MissQuestion, chosen: UUID | str | None = None) -> Diagnosis:
     """`chosen` is the fact that a person picked from those offered for the question."""
-    question, _ = scrub(question)
     if question.recall_id:
         steps = [find(accesses_of(actor), question.recall_id, "recall")]
     else:

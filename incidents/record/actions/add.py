@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.conf import settings
-
 from accounts.actor import Actor
 from foundation.done import Done
-from foundation.errors import Invalid
-from foundation.scrubbing import scrub
 from incidents.extract.conversations import extract_lessons
 from incidents.extract.text import Extract, read_remark
 from incidents.models import Incident
@@ -43,11 +39,9 @@ class _Reading:
 
 
 def add_facts_from_text(actor: Actor, new: NewFacts) -> Done[Stored]:
-    _check_size(new)
-    new, redacted = scrub(new)
     reading = _read(new, find_fact(actor, new.supersedes).kind if new.supersedes else "")
     with begin_change(actor, "add") as change:
-        return change.done(_store(change, reading), redacted)
+        return change.done(_store(change, reading))
 
 
 def add_messages(actor: Actor, new: NewFacts, *, verbatim: bool) -> Done[list[Added]]:
@@ -55,7 +49,6 @@ def add_messages(actor: Actor, new: NewFacts, *, verbatim: bool) -> Done[list[Ad
 
     With `verbatim`, each message is one note, word for word.
     """
-    new, redacted = scrub(new)
     said = [
         message for message in new.messages or () if message.content and message.role != "system"
     ]
@@ -67,21 +60,11 @@ def add_messages(actor: Actor, new: NewFacts, *, verbatim: bool) -> Done[list[Ad
     for message in said:
         kind = Kind.NOTE if verbatim else None
         one = new.model_copy(update={"messages": None, "text": message.content, "kind": kind})
-        _check_size(one)
+        one.check_size()
         readings.append(_read(one))
     with begin_change(actor, "add") as change:
         added = [each for reading in readings for each in _store(change, reading).added]
-        return change.done(added, redacted)
-
-
-def _check_size(new: NewFacts) -> None:
-    limit = settings.MAX_FACT_BYTES
-    if new.kind and new.text and (size := len(new.text.encode())) > limit:
-        raise Invalid(
-            f"is {size:,} bytes; the limit for one fact is {limit:,} (PRECEDENT_MAX_FACT_BYTES). "
-            "Leave out kind to have it split.",
-            field="text",
-        )
+        return change.done(added)
 
 
 def _read(new: NewFacts, replacing: str = "") -> _Reading:

@@ -7,7 +7,6 @@ from django.db.models import Max, QuerySet
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Invalid
-from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from incidents.record.actions.entries import place_in
@@ -30,7 +29,6 @@ def record_attempt(
     actor: Actor, incident_id: IncidentName, new: NewAttempt, *, repeats: UUID | None = None
 ) -> Done[Attempt]:
     """`repeats` names an earlier attempt, whose fix this one tried if it had one that stands."""
-    new, redacted = scrub(new)
     worked_again = (new.reused_fix or repeats) and new.outcome.lower() == Attempt.RESOLVED
     searches = searches_before(actor, f"{new.symptom}\n{new.diagnosis}") if worked_again else []
     with begin_change(actor, "attempt") as change:
@@ -42,7 +40,7 @@ def record_attempt(
             teach_reuse(change, searches, attempt.reused_fix)
     if attempt.reused_fix:
         attempt.reused_fix.refresh_from_db()  # It was counted again as the change ended.
-    return change.done(attempt, redacted)
+    return change.done(attempt)
 
 
 def attempt_facts(new: NewAttempt) -> dict[str, Memory]:

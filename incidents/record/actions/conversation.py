@@ -58,15 +58,14 @@ def edit_entry(actor: Actor, memory_id: UUID, edit: FactEdit) -> Done[Memory]:
         return edit_fact(actor, memory_id, edit)
     with begin_change(actor, "edit", edit.reason) as change:
         had = find_fact(actor, memory_id).topics
-        edited = edit_fact(actor, memory_id, edit)
-        fact = edited.value
+        fact = edit_fact(actor, memory_id, edit).value
         gained = [topic for topic in fact.topics if topic not in had]
         if fact.thread_id and (incident := incidents_of(actor).filter(pk=fact.thread_id).first()):
             before = snapshot(incident)
             follow_conversation(change, incident, (), gained)
             if snapshot(incident) != before:
                 change.save_thread(incident)
-        return change.done(find_fact(actor, memory_id), edited.redacted)
+        return change.done(find_fact(actor, memory_id))
 
 
 def _revive(thread: Thread, title: str) -> None:

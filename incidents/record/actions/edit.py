@@ -5,7 +5,6 @@ from typing import Any
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
-from foundation.scrubbing import scrub
 from incidents.models import Incident
 from incidents.record.queries import IncidentName, find_incident
 from incidents.record.schemas import IncidentEdit, IncidentFields
@@ -58,12 +57,11 @@ def _inherit(fact: Memory, before: dict[str, Any], incident: Incident) -> bool:
 
 
 def edit_incident(actor: Actor, incident_id: IncidentName, edit: IncidentEdit) -> Done[Incident]:
-    edit, redacted = scrub(edit)
     with begin_change(actor, "edit", edit.reason) as change:
         incident = find_incident(actor, incident_id)
         check_revision(incident.revision, edit.revision, "incident")
         store_fields(change, incident, edit)
-        return change.done(incident, redacted)
+        return change.done(incident)
 
 
 def store_fields(change: Change, incident: Incident, fields: IncidentFields) -> None:

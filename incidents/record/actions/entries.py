@@ -6,7 +6,6 @@ from datetime import datetime
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, Invalid
-from foundation.scrubbing import scrub
 from incidents.extract.text import Extract, read_remark
 from incidents.models import FollowUp, Incident
 from incidents.record.actions.follow_ups import itemise
@@ -51,7 +50,7 @@ def typed_facts(lessons: Lessons, origin: Origin) -> list[Memory]:
 
 
 def read_lessons(lessons: Lessons) -> list[Memory]:
-    """The unsaved facts in lessons that have been redacted, for an incident that exists."""
+    """The unsaved facts in lessons, for an incident that exists."""
     return [
         *typed_facts(lessons, Origin.WRITTEN),
         *extracted_facts(
@@ -94,14 +93,13 @@ def extend(
 
 
 def add_entries(actor: Actor, incident_id: IncidentName, lessons: Lessons) -> Done[Extended]:
-    lessons, redacted = scrub(lessons)
     facts = read_lessons(lessons)
     with begin_change(actor, "add") as change:
         incident = surviving_incident(actor, incident_id)
         if not (facts or lessons.follow_ups):
             raise Invalid("send some text, or typed entries", field="text")
         added = extend(change, incident, facts, lessons, has_ended=not incident.is_open)
-        return change.done(Extended(incident, added), redacted)
+        return change.done(Extended(incident, added))
 
 
 def add_follow_up(actor: Actor, incident_id: IncidentName, new: NewFollowUp) -> Done[FollowUp]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
-from foundation.scrubbing import scrub
 from incidents.extract.text import read_write_up
 from incidents.models import Attempt, Incident, Status
 from incidents.record import status
@@ -68,14 +67,13 @@ class Filing:
 
 def file_incident(actor: Actor, new: NewIncident, *, whole: bool = False) -> Done[Filed]:
     """`whole` says that the entries are the entire write-up, as new text always is."""
-    new, redacted = scrub(new)
     filing = read_filing(actor, new)
     with begin_change(actor, "file") as change:
-        return change.done(store_filing(change, filing, whole=whole), redacted)
+        return change.done(store_filing(change, filing, whole=whole))
 
 
 def read_filing(actor: Actor, new: NewIncident) -> Filing:
-    """Call it before the change begins, with input that has been redacted."""
+    """Call it before the change begins."""
     title = new.title or _given_title(actor, new)
     stated = [TypedText(kind, body.text) for kind, body in new.typed_entries()]
     model = model_at_hand() if new.text else None

@@ -12,7 +12,6 @@ from django.db.models import Q
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import NotFound
-from foundation.scrubbing import scrub
 from incidents.extract.action_item import ActionItem, due_day, read_item
 from incidents.extract.action_lists import read_actions
 from incidents.models import FollowUp
@@ -131,13 +130,12 @@ def _inherited(
 
 
 def edit_follow_up(actor: Actor, follow_up_id: UUID | str, edit: FollowUpEdit) -> Done[FollowUp]:
-    edit, redacted = scrub(edit)
     with begin_change(actor, OPERATION) as change:
         follow_up = find_follow_up(actor, follow_up_id)
         if edit.text:
             edit_fact(actor, follow_up.pk, FactEdit(text=edit.text))
         _set(change, follow_up, edit.given(*_BLANK))
-        return change.done(find_follow_up(actor, follow_up_id), redacted)
+        return change.done(find_follow_up(actor, follow_up_id))
 
 
 def edit_follow_ups(actor: Actor, edit: FollowUpsEdit) -> Done[int]:

@@ -3,7 +3,6 @@
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
-from foundation.scrubbing import scrub
 from incidents.models import Attempt, Incident, Status
 from incidents.record.actions.attempt import mark_resolving
 from incidents.record.actions.entries import store_entries
@@ -28,7 +27,6 @@ def _note(change: Change, incident: Incident, texts: dict[Kind, str]) -> None:
 
 
 def pause_incident(actor: Actor, incident_id: IncidentName, pause: Pause) -> Done[Incident]:
-    pause, redacted = scrub(pause)
     with begin_change(actor, "pause") as change:
         incident = _as_read(actor, incident_id, pause.revision)
         if not incident.is_open:
@@ -38,7 +36,7 @@ def pause_incident(actor: Actor, incident_id: IncidentName, pause: Pause) -> Don
         change.save_thread(incident)
         told = {Kind.HYPOTHESIS: pause.hypothesis, Kind.NEXT_STEP: pause.next_step}
         _note(change, incident, told | {Kind.NOTE: pause.note})
-        return change.done(incident, redacted)
+        return change.done(incident)
 
 
 def resume_incident(actor: Actor, incident_id: IncidentName, resume: Resume) -> Done[Incident]:
@@ -53,7 +51,6 @@ def resume_incident(actor: Actor, incident_id: IncidentName, resume: Resume) -> 
 
 def close_incident(actor: Actor, incident_id: IncidentName, closing: Closing) -> Done[Incident]:
     """The resolving attempt's diagnosis and fix are the closeout's cause and fix."""
-    closing, redacted = scrub(closing)
     outcome = closing.outcome.lower()
     status = ending(outcome, has_fix=False)
     with begin_change(actor, "close") as change:
@@ -72,4 +69,4 @@ def close_incident(actor: Actor, incident_id: IncidentName, closing: Closing) ->
         incident.outcome, incident.resolving_attempt = outcome, attempt
         change.save_thread(incident)
         _note(change, incident, {Kind.NOTE: closing.note})
-        return change.done(incident, redacted)
+        return change.done(incident)

@@ -8,7 +8,6 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.schema import Input, Label, Name
-from foundation.scrubbing import scrub
 from incidents.models import Incident, PatternChoice, PatternName
 from incidents.record.queries import IncidentName, surviving_incident
 from incidents.synthesis.patterns.queries import Group, all_groups, pattern_of
@@ -32,13 +31,12 @@ class PatternMember(Input):
 def name_pattern(actor: Actor, member: IncidentName, wanted: PatternNaming) -> Done[UUID]:
     """Each of these takes any incident of the pattern, and returns one that is in it afterwards."""
     actor.require(Right.LEAD)
-    wanted, redacted = scrub(wanted)
     with begin_change(actor, PATTERN) as change:
         group = pattern_of(actor, member)
         if wanted.name != group.name:
             values = {"name": wanted.name} if wanted.name else None
             change.save_row(PatternName, {"pattern": _kept(change, group)}, values)
-        return change.done(group.members[0], redacted)
+        return change.done(group.members[0])
 
 
 def add_to_pattern(actor: Actor, member: IncidentName, other: IncidentName) -> Done[UUID]:

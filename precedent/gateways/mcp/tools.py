@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.actor import Actor, Right
 from foundation.api.failures import as_problem
 from foundation.schema import parse
+from foundation.scrubbing import taking_in
 from memory.access_log import log_read
 from memory.models import Access
 
@@ -65,7 +66,8 @@ class Tool:
         began = timezone.now()
         try:
             actor.require(self.right)
-            answer = self.function(actor, parse(self.model, given))
+            with taking_in(actor.project.masks):
+                answer = self.function(actor, parse(self.model, given))
         except Exception as error:
             problem = as_problem(error)
             if problem.status < 500:

@@ -29,6 +29,8 @@ class NewMemories(ScopeIds):
 
 
 class Selection(ScopeIds):
+    UNREDACTED = ("filters", "metadata")
+
     filters: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
     categories: Topics = []
@@ -56,6 +58,8 @@ class PageNumber(Input):
 
 
 class Deletion(ScopeIds):
+    UNREDACTED = ("filters", "metadata")
+
     filters: Text | None = Field(None, description="As JSON, or as Python prints a dict.")
     metadata: Text | None = None
 
