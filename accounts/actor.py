@@ -1,7 +1,8 @@
 """Who is acting, in which project, with what right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -41,10 +42,17 @@ class Actor:
     channel: str = "web"
     session_id: str = ""
     tool_call_id: str = ""
+    # What has been looked up about it in this request or job.
+    memo: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
     def is_person(self) -> bool:
         return self.user is not None
+
+    @property
+    def is_agent(self) -> bool:
+        """Over MCP it is an agent that acts, even with a person's key."""
+        return self.key is not None and (self.user is None or self.channel == "mcp")
 
     @property
     def can_write(self) -> bool:
@@ -61,6 +69,11 @@ class Actor:
     def require(self, right: Right) -> None:
         if self.right < right:
             raise Forbidden(f"This needs {_NEEDS[right]}.")
+
+    def require_person(self, right: Right) -> None:
+        self.require(right)
+        if self.is_agent or not self.is_person:
+            raise Forbidden("This takes a person: sign in, or use a personal key.")
 
 
 def display_name(user: User) -> str:

@@ -87,6 +87,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "accounts.projects.switcher.own_projects",
                 "memory.audit.assignments.own_assignments",
+                "memory.review.tabs.agents_changes",
             ],
             "builtins": [
                 "django.templatetags.static",
@@ -199,6 +200,9 @@ WORK_HANDLERS: dict[str, tuple[str, int]] = {
     "audit_opened": ("incidents.notifications.occasions.announce_audits", 20),
     "audit_assigned": ("incidents.notifications.occasions.announce_assignments", 20),
     "mail_assignee": ("incidents.notifications.assignees.mail_assignees", 1),
+    "large_deletion": ("incidents.notifications.deletions.announce_deletions", 20),
+    "mail_lead": ("incidents.notifications.deletions.mail_leads", 1),
+    "undo_work": ("memory.review.agents.undoing.go_on_undoing", 1),
     "deliver": ("incidents.notifications.outbox.deliver", 1),
     "deliver_to_slack": ("incidents.slack.notices.deliver", 1),
     "slack": ("incidents.slack.jobs.do_tasks", 1),
@@ -222,12 +226,23 @@ WORK_RETRY_POLICIES: dict[str, str] = {
     "deliver_to_slack": "incidents.notifications.outbox.RETRY_POLICY",
     "slack": "incidents.slack.jobs.RETRY_POLICY",
     "mail_assignee": "incidents.notifications.assignees.RETRY_POLICY",
+    "mail_lead": "incidents.notifications.deletions.RETRY_POLICY",
     "ask_language_model": "incidents.summaries.llm.jobs.RETRY_POLICY",
 }
 # Lane -> (how many projects it serves at once, its kinds). Each runs beside the main lane.
 WORK_LANES: dict[str, tuple[int, list[str]]] = {
     "alerts": (3, ["alert", "alert_firing", "alert_resolved"]),
-    "notices": (4, ["audit_opened", "audit_assigned", "mail_assignee", "deliver"]),
+    "notices": (
+        4,
+        [
+            "audit_opened",
+            "audit_assigned",
+            "large_deletion",
+            "mail_assignee",
+            "mail_lead",
+            "deliver",
+        ],
+    ),
     "slack": (3, ["slack", "deliver_to_slack"]),
     "language model": (1, ["ask_language_model"]),
     "indexes": (1, ["index_vectors"]),
@@ -305,6 +320,7 @@ SPECTACULAR_SETTINGS = {
 
 # Limits
 
+LARGE_DELETION = env.integer("PRECEDENT_LARGE_DELETION", 20)
 MAX_FACT_BYTES = env.integer("PRECEDENT_MAX_FACT_BYTES", 32 * 1024)
 MAX_QUERY_BYTES = env.integer("PRECEDENT_MAX_QUERY_BYTES", 64 * 1024)
 MAX_JSON_BYTES = env.integer("PRECEDENT_MAX_JSON_BYTES", 5 * 1024**2)

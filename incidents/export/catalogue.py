@@ -71,6 +71,8 @@ LEFT_OUT = {
     "accounts.StoredReply": "It lasts only as long as a retry might come.",
     "accounts.FormOutcome": "It lasts only as long as a form might be sent again.",
     "memory.Access": "A log with its own retention, which exporting itself would add to.",
+    "memory.KeyChange": "It belongs to a key.",
+    "memory.Clearance": "People and their access belong to the server.",
     "memory.Passage": "Rebuilt from facts and their revisions.",
     "memory.Embedding": "Rebuilt under the new server's model.",
     "memory.Compared": "It only spares the worker some comparisons.",

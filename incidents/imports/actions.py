@@ -16,6 +16,8 @@ from incidents.imports.jobs import act_as, forget_text, set_going
 from incidents.imports.queries import find_item, lock_import
 from incidents.imports.schemas import DateAnswer, FileCorrection, ItemCorrection
 from incidents.models import Import, ImportFile, ImportItem
+from memory.models import Revision, State
+from memory.store.key_changes import check_cap
 
 Status, Outcome = Import.Status, ImportItem.Outcome
 
@@ -126,6 +128,8 @@ def undo_import(actor: Actor, import_id: UUID | str) -> Import:
         raise Conflict("This import has been undone already.")
     if batch.files.filter(format="export", status=ImportFile.Status.READ).exists():
         raise Conflict("A restored project has its own history, and cannot be undone. Delete it.")
+    made = Revision.objects.filter(change_id__in=batch.change_ids, number=1)
+    check_cap(actor, made.filter(memory__state=State.CURRENT).count())
     unfiled = batch.items.filter(outcome__in=[Outcome.PENDING, Outcome.WAITING])
     unfiled.update(outcome=Outcome.SKIPPED, message="The import was undone first.")
     batch.files.update(unsure_date="")

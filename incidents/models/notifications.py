@@ -36,6 +36,8 @@ class Delivery(PublicModel):
     TEST = "test"
     # For those who get an audit's notices. Unlike those, it can be owed more than once.
     ASSIGNMENT = "assignment"
+    # For them too, since they are the leads: a key has removed many facts.
+    DELETION = "deletion"
     # News of an alert, for a destination that keeps it in the briefing's thread. It too recurs.
     UPDATE = "update"
 
@@ -47,8 +49,8 @@ class Delivery(PublicModel):
         DROPPED = "dropped"
 
     destination = models.ForeignKey(Destination, models.CASCADE, db_index=False)
-    notice = models.TextField()  # a Notice, TEST, ASSIGNMENT or UPDATE
-    subject_id = models.UUIDField()  # the alert, incident or audit
+    notice = models.TextField()  # a Notice, TEST, ASSIGNMENT, DELETION or UPDATE
+    subject_id = models.UUIDField()  # the alert, incident, audit or change
     is_reminder = models.BooleanField(default=False)
     status = models.TextField(choices=Status, default=Status.PENDING)
     attempts = models.IntegerField(default=0)

@@ -25,7 +25,8 @@ from incidents.runbooks.markup import Passage, as_passages
 from incidents.runbooks.replies import RunbookMatch
 from incidents.synthesis.patterns.unheeded import Unheeded, unheeded_follow_ups
 from memory.audit.assignments import assigned_items
-from memory.models import Audit, AuditItem, Basis, State
+from memory.models import Audit, AuditItem, Basis, KeyChange, State
+from memory.review.agents.activity import large_deletions
 from precedent_client.phrases import counted
 from precedent_client.sentences import shorten
 
@@ -180,6 +181,17 @@ def compose_for_assignee(actor: Actor, audit: Audit, count: int) -> Message:
     return Message(_section(actor, heading, lines, "audit", audit.pk))
 
 
+def compose_large_deletion(actor: Actor, change_id: UUID) -> Message | None:
+    key = KeyChange.objects.filter(pk=change_id).values_list("key", flat=True).first()
+    for deletion in large_deletions(actor):
+        if deletion.key_id == key:
+            facts, project = counted(deletion.removed, "fact"), actor.project.name
+            heading = f"The key “{deletion.key_name}” removed {facts} from {project}"
+            lines = ["Nothing is lost. A lead can bring them back, or say that it was meant."]
+            return Message(_section(actor, heading, lines, "review-agents"))
+    return None
+
+
 def _test(actor: Actor, _: UUID) -> Message:
     lines = [f"This destination works, and gets messages about the project {actor.project.name}."]
     return Message(_section(actor, "A test from Precedent", lines, "destinations"))
@@ -190,6 +202,7 @@ _COMPOSERS: dict[str, Callable[[Actor, UUID], Message | None]] = {
     Notice.CLOSEOUT: _closeout,
     Notice.AUDIT: _audit,
     Delivery.ASSIGNMENT: _assignments,
+    Delivery.DELETION: compose_large_deletion,
     Delivery.TEST: _test,
     Delivery.UPDATE: _briefing,
 }

@@ -38,6 +38,15 @@ def notify_of_assignments(project_id: UUID, audit_id: UUID) -> None:
 
 
 @transaction.atomic
+def notify_of_deletion(project_id: UUID, change_id: UUID) -> None:
+    for destination in _wanting(project_id, Notice.AUDIT):
+        delivery, is_new = Delivery.objects.get_or_create(
+            destination=destination, notice=Delivery.DELETION, subject_id=change_id
+        )
+        owe([delivery] if is_new else [])
+
+
+@transaction.atomic
 def notify_of_news(project_id: UUID, alert_id: UUID) -> None:
     """For the Slack app's channels that were briefed on an alert, unless word has yet to go."""
     threaded = _wanting(project_id, Notice.BRIEFING).filter(channel=Channel.SLACK_APP)

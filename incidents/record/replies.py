@@ -219,6 +219,8 @@ class Presenter:
 
     def has_worked(self, fix: Memory) -> bool:
         """Whether a fix worked: in an attempt, in a resolved closeout, or on reuse."""
+        if fix.held_in:
+            return False
         if fix.origin == Origin.ATTEMPT or fix.worked_in:
             return True
         if fix.thread_id in self.incidents:

@@ -83,7 +83,7 @@ class Chosen:
             (by_id[key], [(start, end) for _, start, end in own])
             for key, own in groupby(places, itemgetter(0))
         ]
-        is_stated = all(fact.kind == kind and fact.basis != Basis.INFERRED for fact, _ in parts)
+        is_stated = all(fact.kind == kind and _basis(fact) != Basis.INFERRED for fact, _ in parts)
         return Quote(
             text=within_limit(GAP.join(quote(fact.text, spans) for fact, spans in parts)),
             basis=Basis.STATED if is_stated else Basis.INFERRED,
@@ -133,7 +133,7 @@ def _leading(facts: Sequence[Memory]) -> Memory:
         is_one_of_tries = fact.origin == Origin.ATTEMPT or fact.basis == Basis.INFERRED
         is_last_try = is_one_of_tries and fact.kind != Kind.SYMPTOM
         return (
-            fact.basis != Basis.INFERRED,
+            _basis(fact) != Basis.INFERRED,
             fact.worked_count - fact.failed_count,
             fact.verified_at is not None,
             (fact.recorded_at.timestamp(), order) if is_last_try else (0, 0),
@@ -146,8 +146,13 @@ def _leading(facts: Sequence[Memory]) -> Memory:
 def quote_of(fact: Memory) -> Quote:
     # Whoever said that it worked again has accepted it as a fix.
     is_accepted = fact.basis == Basis.INFERRED and fact.worked_in
-    basis = Basis.CONFIRMED if is_accepted else Basis(fact.basis)
+    basis = Basis.CONFIRMED if is_accepted else _basis(fact)
     return Quote(text=within_limit(fact.text), basis=basis, memory_ids=[fact.pk])
+
+
+def _basis(fact: Memory) -> Basis:
+    """No person has stated the words of a held fact."""
+    return Basis.INFERRED if fact.held_in else Basis(fact.basis)
 
 
 def within_limit(text: str, most: int = MOST_QUOTED) -> str:

@@ -7,11 +7,14 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from pydantic import Field
 
 from foundation.rows import fetch, id_array
 from foundation.schema import Reply
 from memory.models import Basis, Kind, Memory, State
 from memory.text.references import Reference, link_for
+
+HELD = "An agent's change here awaits a lead, so this is not to be relied on yet."
 
 
 class ReferenceOut(Reply):
@@ -34,7 +37,7 @@ class FactOut(Reply):
     memory: str
     kind: Kind
     evidence: str
-    # For a dead end: "ruled out in INC-7, because …".
+    # For a dead end: "ruled out in INC-7, because …". Or that it is held.
     caution: str | None
     service: str | None
     environment: str
@@ -57,6 +60,9 @@ class FactOut(Reply):
     use_count: int
     verified_by: str
     verification_asked_by: str
+    held: bool = Field(
+        description="An agent changed what was verified or proven; it awaits a lead."
+    )
     user_id: str | None
     agent_id: str | None
     app_id: str | None
@@ -97,7 +103,7 @@ def disputes_of(facts: Iterable[Memory]) -> Disputes:
 
 def caution(fact: Memory) -> str | None:
     if fact.kind != Kind.RULED_OUT:
-        return None
+        return HELD if fact.held_in else None
     where = f" in {fact.thread.label}" if fact.thread and fact.thread.label else ""
     return f"ruled out{where}" + (f", because {fact.evidence}" if fact.evidence else "")
 
@@ -124,6 +130,7 @@ def present_fact(fact: Memory, disputes: Disputes) -> FactOut:
         use_count=fact.use_count,
         verified_by=fact.verified_by,
         verification_asked_by=fact.verification_asked_by,
+        held=fact.held_in is not None,
         occurred_at=fact.occurred_at,
         recorded_at=fact.recorded_at,
         edited_at=fact.edited_at,

@@ -4,11 +4,12 @@ from memory.models.cues import Cue
 from memory.models.facts import FactFields, Memory, Revision
 from memory.models.findings import Compared, Decision, Finding
 from memory.models.journal import Journal, RowRevision
+from memory.models.key_changes import KeyChange
 from memory.models.links import Link
 from memory.models.passages import Embedding, EmbeddingModel, Passage, TokeniserVersion
 from memory.models.reuse import Reuse
 from memory.models.services import Service, ServiceAlias
-from memory.models.threads import Thread, ThreadRevision
+from memory.models.threads import Clearance, Thread, ThreadRevision
 from memory.models.vocabulary import Basis, Kind, Origin, State
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Audit",
     "AuditItem",
     "Basis",
+    "Clearance",
     "Compared",
     "Cue",
     "Decision",
@@ -25,6 +27,7 @@ __all__ = [
     "Feedback",
     "Finding",
     "Journal",
+    "KeyChange",
     "Kind",
     "Link",
     "Memory",

@@ -52,6 +52,8 @@ class FactFields(models.Model):
     verified_by = models.TextField(default="")
     # An agent asked for verification, which a lead has yet to give.
     verification_asked_by = models.TextField(default="")
+    # The agent's change because of which it awaits a lead. See `memory.store.holds`.
+    held_in = models.UUIDField(null=True)
 
     occurred_at = models.DateTimeField()
     recorded_at = models.DateTimeField()
@@ -103,6 +105,7 @@ class Memory(PublicModel, FactFields):
                 name="standing_facts",
             ),
             _by_successor("memory_by_successor"),
+            models.Index(fields=["project"], condition=~models.Q(held_in=None), name="held_facts"),
         ]
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from accounts.models import Project
+from accounts.models import Membership, Project
 from foundation.models import PublicModel
 from memory.models.authorship import Authorship
 from memory.models.services import Service
@@ -21,6 +21,8 @@ class Thread(PublicModel):
     metadata = models.JSONField(default=dict)
     # Never searched and shown only as history: its facts may have been corrected since.
     filed_text = models.TextField(default="")
+    # Only leads and those with a Clearance see it. It is no part of a revision: it has no past.
+    restricted = models.BooleanField(default=False, db_default=False)
     is_open = models.BooleanField(default=True)
     state = models.TextField(choices=State, default=State.CURRENT)
     state_reason = models.TextField(default="")
@@ -41,10 +43,23 @@ class Thread(PublicModel):
             models.Index(fields=["project", "-active_at"], name="thread_by_activity"),
             # Every recall asks whether there are any.
             models.Index(fields=["project"], condition=models.Q(state="draft"), name="drafts"),
+            models.Index(
+                fields=["project"], condition=models.Q(restricted=True), name="restricted"
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.label} {self.title}".strip() or self.conversation_id
+
+
+class Clearance(models.Model):
+    """A member who may see a restricted thread. It ends with their membership."""
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="clearances", db_index=False)
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["thread", "member"], name="one_clearance")]
 
 
 class ThreadRevision(Authorship):

@@ -1,7 +1,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -14,13 +13,13 @@ from foundation.lookup import as_uuid
 from foundation.pages import redaction_note, refused, saved
 from foundation.pagination import Paging, paginate
 from foundation.schema import parse_form
-from memory.facts.filters import FactFilter
 from memory.facts.forms import check_wording_read
-from memory.facts.queries import find_fact, matching
+from memory.facts.queries import find_fact
 from memory.facts.replies import present_facts
-from memory.models import Decision, Kind, Memory
+from memory.models import Decision, Kind
 from memory.review import actions, pairing, queries
 from memory.review.replies import present_clusters, read_facts, sources_of
+from memory.review.tabs import awaiting_verification, tab_counts
 from memory.store import trust
 
 TEMPLATE = "review/queue.html"
@@ -33,19 +32,6 @@ _DONE = {
 }
 
 
-def _awaiting_verification(actor: Actor) -> QuerySet[Memory]:
-    return matching(actor, FactFilter(awaiting_verification=True)).order_by("-use_count", "pk")
-
-
-def _tabs(actor: Actor, clusters: list[queries.Cluster]) -> dict[str, int]:
-    deferred = sum(1 for cluster in clusters if cluster.deferred_until)
-    return {
-        "due_count": len(clusters) - deferred,
-        "deferred_count": deferred,
-        "request_count": _awaiting_verification(actor).count(),
-    }
-
-
 def _context(
     actor: Actor, finding_id: UUID | None = None, *, alone: bool = False, deferred: bool = False
 ) -> dict[str, Any]:
@@ -54,7 +40,10 @@ def _context(
     chosen = queries.cluster_holding(clusters, finding_id)
     deferred = bool(chosen.deferred_until) if chosen else deferred
     listed = [cluster for cluster in clusters if bool(cluster.deferred_until) == deferred]
-    context: dict[str, Any] = {**_tabs(actor, clusters), "tab": "deferred" if deferred else "due"}
+    context: dict[str, Any] = {
+        **tab_counts(actor, clusters),
+        "tab": "deferred" if deferred else "due",
+    }
     context["settled"] = finding_id is not None and chosen is None
     if not listed:
         return context
@@ -168,17 +157,17 @@ def decided(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     paging = parse_form(Paging, request.GET)
     context = {"page": paginate(queries.decisions_of(actor), paging, with_facts), "paging": paging}
-    tabs = _tabs(actor, queries.review_queue(actor))
+    tabs = tab_counts(actor, queries.review_queue(actor))
     return render(request, "review/decided.html", {**context, **tabs, "tab": "decided"})
 
 
 @project_page()
 def requests(request: HttpRequest, actor: Actor) -> HttpResponse:
     paging = parse_form(Paging, request.GET)
-    page = paginate(_awaiting_verification(actor), paging, present_facts)
+    page = paginate(awaiting_verification(actor), paging, present_facts)
     sources = sources_of(page.results)
     context = {"rows": [(fact, sources.get(fact.id)) for fact in page.results], "paging": paging}
-    tabs = _tabs(actor, queries.review_queue(actor))
+    tabs = tab_counts(actor, queries.review_queue(actor))
     return render(request, "review/requests.html", {**context, **tabs, "tab": "requests"})
 
 

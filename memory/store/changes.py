@@ -29,6 +29,7 @@ from memory.facts.queries import whole_thread
 from memory.models import (
     Cue,
     Journal,
+    KeyChange,
     Link,
     Memory,
     Reuse,
@@ -42,12 +43,20 @@ from memory.models.vocabulary import DOCUMENTS
 from memory.search.index import MOST_PROMPT_PASSAGES, index_cues, index_facts, index_thread
 from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
+from memory.store.holds import hold_changed, stand_ins
+from memory.store.key_changes import check_cap, count_removed, note_change
 from memory.text.normalise import fingerprint
 
 _BATCH = 1000
 # Use counts are left out: searches raise them without taking the project's lock.
 _UPDATED_COLUMNS = (*FACT_COLUMNS, "revision", "fingerprint")
-_NOT_IN_SNAPSHOT = {"id", "thread_ptr_id", "project_id", "revision", "active_at"}
+_NOT_IN_SNAPSHOT = {"id", "thread_ptr_id", "project_id", "revision", "active_at", "restricted"}
+# A lead's answers to what agents did. They are no key's work, even if the lead uses one.
+KEEP_HELD, REVERT_HELD, UNDO_WORK = OVERSIGHT = ("keep held", "revert held", "undo agent")
+# These move a fact to the same service under another name.
+_KEEP_THE_MEANING = ("merge services", "unmerge services")
+# Undoing an import is held to the cap when it is asked for, since it cannot stop halfway.
+_CAPPED_EARLIER = "import undone"
 
 
 T = TypeVar("T")
@@ -65,6 +74,9 @@ class _Ledger:
     revised_facts: set[UUID] = field(default_factory=set)
     revised_threads: set[UUID] = field(default_factory=set)
     fixes_to_recount: set[UUID] = field(default_factory=set)
+    # How many facts a key has taken out of use, and the facts that an agent has saved.
+    removed: int = 0
+    agents_facts: dict[UUID, Memory] = field(default_factory=dict)
 
 
 @dataclass
@@ -102,6 +114,7 @@ class Change:
             self._save_batch(facts[start : start + _BATCH])
 
     def _save_batch(self, facts: Sequence[Memory]) -> None:
+        self._watch(facts)
         derive(facts)
         self._ledger.saves += len(facts)
         for fact in facts:
@@ -120,6 +133,20 @@ class Change:
         if threads:
             Thread.objects.filter(pk__in=threads).update(active_at=self.at)
         self._follow_up([fact.pk for fact in facts if fact.origin not in DOCUMENTS], threads)
+
+    @property
+    def _is_keys_work(self) -> bool:
+        return self.actor.key is not None and self.operation not in OVERSIGHT
+
+    def _watch(self, facts: Sequence[Memory]) -> None:
+        by_agent = self.actor.is_agent and self.operation not in _KEEP_THE_MEANING
+        hold_changed(facts, self.id, by_agent=by_agent)
+        if by_agent:
+            self._ledger.agents_facts.update((fact.pk, fact) for fact in facts)
+        if self._is_keys_work and (removed := count_removed(facts)):
+            self._ledger.removed += removed
+            if self.operation != _CAPPED_EARLIER:
+                check_cap(self.actor, self._ledger.removed)
 
     def _revision_of(self, fact: Memory) -> Revision:
         state = {column: getattr(fact, column) for column in FACT_COLUMNS}
@@ -194,6 +221,7 @@ class Change:
 
     def _settle(self) -> None:
         """Last of all, so that no operation holds a copy of a fact that this has saved."""
+        self.save(*stand_ins(self.actor.project.pk, self._ledger.agents_facts))
         facts, threads = self._ledger.revised_facts, self._ledger.revised_threads
         if facts or threads:
             self.recount(*fixes_affected(self.actor, facts, threads))
@@ -202,6 +230,19 @@ class Change:
         if fixes := self._ledger.fixes_to_recount:
             for fix, reason in recount(self.actor, fixes):
                 self.because(reason).save(fix)
+
+    def _note_for_leads(self) -> None:
+        if self._is_keys_work and self._ledger.saves:
+            made = KeyChange(
+                id=self.id,
+                project=self.actor.project,
+                key=self.actor.key,
+                session_id=self.actor.session_id,
+                operation=self.operation,
+                at=self.at,
+                removed=self._ledger.removed,
+            )
+            note_change(self.actor, made)
 
     def _stamp(self, new: Memory | Thread) -> None:
         new.project = self.actor.project
@@ -279,4 +320,5 @@ def begin_change(
         finally:
             _outer.reset(token)
         change._settle()
+        change._note_for_leads()
         log_write(actor, operation, change.facts, change.threads)

@@ -25,7 +25,9 @@ def derive(facts: Sequence[Memory]) -> None:
     )
     for fact in facts:
         fact.lapsed = fact.kind == Kind.HYPOTHESIS and fact.thread_id in ended
-        fact.worked_count = (fact.kind == Kind.FIX) + len(fact.worked_in)
+        if fact.held_in:
+            fact.worked_in = []
+        fact.worked_count = (fact.kind == Kind.FIX and not fact.held_in) + len(fact.worked_in)
         fact.failed_count = len(fact.failed_in)
 
 
@@ -50,6 +52,7 @@ def recount(actor: Actor, fix_ids: Collection[UUID]) -> Iterator[tuple[Memory, s
     for fix in facts_of(actor).filter(pk__in=fix_ids, purged=False):
         # A fix counts once for having been written down, so its own thread adds nothing.
         worked, failed = places[fix.pk, True] - {fix.thread_id}, places[fix.pk, False]
+        worked = set() if fix.held_in else worked
         if (worked, failed) == (set(fix.worked_in), set(fix.failed_in)):
             continue
         if worked > set(fix.worked_in):

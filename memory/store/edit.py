@@ -108,4 +108,6 @@ def spread_to_copies(change: Change, fact: Memory, old_text: str) -> None:
     for copy in copies_of(change, {fact: old_text}):
         # A copy may have copies of its own, which its turn has reached already.
         if change.facts.get(copy.pk, 0) <= copy.revision and copy.text != fact.text:
-            revise(change, copy, {"text": fact.text, "edited_at": change.at})
+            revise(
+                change, copy, {"text": fact.text, "edited_at": change.at, "held_in": fact.held_in}
+            )

@@ -6,6 +6,7 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.queries import find_fact, survivor_of
+from memory.facts.replies import HELD
 from memory.models import Basis, Kind, Memory, Reuse, State
 from memory.store.changes import Change, begin_change
 from memory.store.copies import original_of
@@ -32,6 +33,8 @@ def verification_notice(actor: Actor) -> str:
 
 
 def mark_verified(change: Change, fact: Memory) -> None:
+    if fact.held_in:
+        raise Conflict(f"{HELD} A lead keeps or reverts it under Review, Agents.", code="held")
     fact.verified_at, fact.verified_by = change.at, change.actor.name
     fact.verification_asked_by = ""
     if fact.basis == Basis.INFERRED:

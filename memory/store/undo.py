@@ -13,9 +13,18 @@ from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
 from memory.facts.queries import facts_of, whole_thread
-from memory.models import FactFields, Memory, Revision, RowRevision, State, Thread, ThreadRevision
+from memory.models import (
+    FactFields,
+    KeyChange,
+    Memory,
+    Revision,
+    RowRevision,
+    State,
+    Thread,
+    ThreadRevision,
+)
 from memory.models.facts import FACT_COLUMNS
-from memory.store.changes import Change, Row, begin_change, snapshot
+from memory.store.changes import OVERSIGHT, UNDO_WORK, Change, Row, begin_change, snapshot
 from memory.store.derived import DERIVED_COLUMNS
 from memory.store.edit import spread_wording
 from memory.store.titles import borrow_title
@@ -34,7 +43,7 @@ PATTERN = "pattern"
 UNDONE = "Undone"
 # The operation by which a new release corrects stored records.
 UPGRADE = "upgrade"
-_UNMADE = {"state": State.DELETED, "state_reason": UNDONE}
+_UNMADE = {"state": State.DELETED, "state_reason": UNDONE, "held_in": None}
 _OWN_COLUMNS = [column for column in FACT_COLUMNS if column not in DERIVED_COLUMNS]
 _OF_FACT = "fact_id"
 _LIVE = (State.CURRENT, State.DRAFT)
@@ -59,10 +68,15 @@ def undo_change(actor: Actor, change_id: UUID) -> Done[Undone]:
             raise NotFound("No such change.")
         if first.operation == PATTERN:
             actor.require(Right.LEAD)
+        elif first.operation in OVERSIGHT:
+            actor.require_person(Right.LEAD)
         elif first.operation not in PLAIN_OPERATIONS:
             raise Forbidden(
                 f"A change of the kind '{first.operation}' is undone where it was made."
             )
+        if first.operation == UNDO_WORK:
+            undone = KeyChange.objects.filter(project=actor.project, undo_id=change_id)
+            undone.update(undo_id=None, undone_by="", undone_at=None, stayed=0)
         return change.done(revert(change, change_id))
 
 
@@ -146,11 +160,11 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str],
         reverted[fact] = fact.text
         for column, value in wanted.items():
             setattr(fact, column, value)
-        _follow_merged_service(fact)
+        follow_merged_service(fact)
     return reverted, stale
 
 
-def _follow_merged_service(record: Memory | Thread) -> None:
+def follow_merged_service(record: Memory | Thread) -> None:
     while record.service and record.service.merged_into:
         record.service = record.service.merged_into
 
@@ -181,7 +195,7 @@ def _reverted_threads(
             if before and thread.label and not stood["label"]:
                 del stood["is_open"]  # It stays an incident, whose status decides this.
             apply_snapshot(thread, stood)
-            _follow_merged_service(thread)
+            follow_merged_service(thread)
             reverted.append(thread)
     return reverted, stale
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import Field
@@ -14,7 +14,7 @@ from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
 from incidents.record.replies import present_incident, present_memories, present_memory
 from incidents.record.schemas import Lessons, NewFacts, NewIncident
-from memory.facts.replies import FactOut, present_facts
+from memory.facts.replies import HELD, FactOut, present_facts
 from memory.facts.schemas import Evidence, FactEdit, FactText
 from memory.facts.topics import Topics
 from memory.models import Kind, Verdict
@@ -80,9 +80,10 @@ class FeedbackArguments(Input):
     reason: Line = ""
 
 
-def _receipt(outcome: str, facts: Iterable[FactOut], redacted: list[str], *notes: str) -> Answer:
+def _receipt(outcome: str, facts: Sequence[FactOut], redacted: list[str], *notes: str) -> Answer:
     secrets = [f"Redacted before storage: {', '.join(redacted)}."] if redacted else []
-    sheet = Sheet(outcome, *notes, *secrets)
+    held = [HELD] if any(fact.held for fact in facts) else []
+    sheet = Sheet(outcome, *notes, *secrets, *held)
     sheet.add_facts((fact.model_dump(mode="json") for fact in facts), most=_RECEIPT_QUOTE)
     return Answer(sheet.fitted(_RECEIPT_TOKENS)[0])
 

@@ -1,0 +1,57 @@
+"""Which restricted incidents an actor must not see. Every scoped queryset leaves them out."""
+
+from collections.abc import Collection
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from accounts.actor import Actor
+from accounts.models import Project
+from foundation.rows import fetch
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+Hidden = Collection[UUID]
+
+_NOT_NAMED_IN = """
+    SELECT id FROM memory_thread WHERE project_id = %s AND restricted AND NOT EXISTS (
+        SELECT FROM memory_clearance JOIN accounts_membership AS member ON member.id = member_id
+        WHERE thread_id = memory_thread.id AND user_id = %s
+    )
+"""
+
+
+def may_be_cleared(actor: Actor) -> bool:
+    """Not an agent, whoever's key it holds; and not in Slack, where others read the answer."""
+    return actor.is_person and actor.channel in ("web", "api")
+
+
+def hidden_from(actor: Actor) -> Hidden:
+    """The ids of those threads. An actor lasts for one request or job, and asks once."""
+    if "hidden" not in actor.memo:
+        user = actor.user if may_be_cleared(actor) else None
+        sees_all = user and actor.can_lead
+        actor.memo["hidden"] = () if sees_all else _not_named_in(actor.project, user and user.pk)
+    hidden: Hidden = actor.memo["hidden"]
+    return hidden
+
+
+def restricted_in(project: Project) -> Hidden:
+    return _not_named_in(project, None)
+
+
+def _not_named_in(project: Project, user_id: int | None) -> Hidden:
+    return frozenset(pk for (pk,) in fetch(_NOT_NAMED_IN, project.pk, user_id))
+
+
+def screened(actor: Actor, rows: Rows, *thread_columns: str) -> Rows:
+    """Without the rows that name a hidden thread in any of these columns."""
+    if hidden := hidden_from(actor):
+        for column in thread_columns:
+            rows = rows.exclude(**{f"{column}__in": hidden})
+    return rows
+
+
+def hidden_revisions(hidden: Hidden) -> Q:
+    """A fact may have lain in another thread, before a merge or after one."""
+    return Q(thread__in=hidden) | Q(memory__thread__in=hidden)

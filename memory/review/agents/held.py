@@ -1,0 +1,151 @@
+"""The queue of held changes, and a lead's two answers: keep it, or put it back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Max, QuerySet
+from pydantic import Field
+
+from accounts.actor import Actor, Right
+from foundation.done import Done
+from foundation.errors import Conflict, NotFound
+from foundation.pagination import Page, Paging, paginate
+from foundation.schema import Input, Reply
+from memory.access_log import log_read
+from memory.facts.queries import facts_of, threads_of
+from memory.facts.replies import FactOut, present_facts
+from memory.models import Memory, Revision, State
+from memory.store.changes import KEEP_HELD, REVERT_HELD, Change, begin_change
+from memory.store.edit import spread_wording
+from memory.store.holds import MEANING, before_hold, histories_of
+from memory.store.lifecycle import set_state, set_thread_state
+from memory.store.undo import UNDONE, follow_merged_service
+
+_PUT_BACK = (*MEANING, "references", "basis", "edited_at", "verified_at", "verified_by")
+
+
+class Answer(Input):
+    version: int | None = Field(None, description="As read; it is refused if there is more since.")
+
+
+class Earlier(Reply):
+    memory: str
+    evidence: str
+    kind: str
+    service: str | None
+    environment: str
+    expires_at: datetime | None
+    state: State
+    verified_by: str
+    worked_count: int
+
+
+class HeldFact(Reply):
+    before: Earlier | None = Field(description="Null for a fact that the agent added.")
+    now: FactOut
+
+
+class HeldChange(Reply):
+    id: UUID
+    version: int
+    at: datetime
+    actors: list[str]
+    session_ids: list[str]
+    reasons: list[str]
+    facts: list[HeldFact]
+
+
+def held_facts(actor: Actor) -> QuerySet[Memory]:
+    return facts_of(actor).filter(held_in__isnull=False, purged=False)
+
+
+def list_held(actor: Actor, paging: Paging) -> Page[HeldChange]:
+    """Those that touch the most used facts come first."""
+    holds = held_facts(actor).values("held_in").annotate(uses=Max("use_count"))
+
+    def present(rows: list[dict[str, UUID]]) -> list[HeldChange]:
+        ids = [row["held_in"] for row in rows]
+        facts = list(held_facts(actor).filter(held_in__in=ids).order_by("recorded_at", "position"))
+        if facts:
+            log_read(actor, "held changes", facts)
+        histories, held = histories_of([fact.pk for fact in facts]), defaultdict(list)
+        for fact, shown in zip(facts, present_facts(facts), strict=True):
+            held[fact.held_in].append((shown, histories[fact.pk]))
+        return [_present(pk, held[pk]) for pk in ids if pk in held]
+
+    return paginate(holds.order_by("-uses", "held_in"), paging, present)
+
+
+def _present(held_id: UUID, held: Sequence[tuple[FactOut, list[Revision]]]) -> HeldChange:
+    facts, since = [], []
+    for shown, history in held:
+        before = before_hold(history)
+        since += history[before.number if before else 0 :]
+        facts.append(HeldFact(before=_earlier(before) if before else None, now=shown))
+    return HeldChange(
+        id=held_id,
+        version=sum(shown.revision for shown, _ in held),
+        at=max(revision.at for revision in since),
+        actors=list(dict.fromkeys(revision.actor_name for revision in since)),
+        session_ids=list(dict.fromkeys(each.session_id for each in since if each.session_id)),
+        reasons=list(dict.fromkeys(revision.reason for revision in since if revision.reason)),
+        facts=facts,
+    )
+
+
+def _earlier(before: Revision) -> Earlier:
+    service = before.service.name if before.service else None
+    return Earlier.model_validate(vars(before) | {"memory": before.text, "service": service})
+
+
+def keep_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
+    """The track record returns, and the lead verifies what had been verified."""
+    with begin_change(actor, KEEP_HELD, "An agent's change was accepted") as change:
+        held = _to_answer(actor, held_id, answer)
+        for fact, before in held:
+            fact.held_in = None
+            if before and before.verified_at and fact.state == State.CURRENT:
+                fact.verified_at, fact.verified_by = change.at, actor.name
+        change.save(*(fact for fact, _ in held))
+        return change.done(len(held))
+
+
+def revert_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
+    with begin_change(actor, REVERT_HELD, "An agent's change was reverted") as change:
+        held = _to_answer(actor, held_id, answer)
+        # What the agent added goes last, when the facts that it replaced no longer lead to it.
+        for fact, before in sorted(held, key=lambda pair: pair[1] is None):
+            _put_back(change, fact, before)
+        return change.done(len(held))
+
+
+def _to_answer(actor: Actor, held_id: UUID, answer: Answer) -> list[tuple[Memory, Revision | None]]:
+    actor.require_person(Right.LEAD)
+    if not (facts := list(held_facts(actor).filter(held_in=held_id))):
+        raise NotFound("No such held change. Someone may have answered it already.")
+    if answer.version not in (None, sum(fact.revision for fact in facts)):
+        raise Conflict(
+            "This was changed again after you read it, so nothing was done. Read it again.",
+            code="stale_revision",
+        )
+    histories = histories_of([fact.pk for fact in facts])
+    return [(fact, before_hold(histories[fact.pk])) for fact in facts]
+
+
+def _put_back(change: Change, fact: Memory, before: Revision | None) -> None:
+    state = State(before.state) if before else State.DELETED
+    if fact.thread_id and state == State.CURRENT:
+        thread = threads_of(change.actor).get(pk=fact.thread_id)
+        if thread.state in (State.DELETED, State.ARCHIVED):
+            set_thread_state(change, thread, State.CURRENT)
+    fact = facts_of(change.actor).get(pk=fact.pk)  # Putting another back may have reached it.
+    text, fact.held_in = fact.text, None
+    for name in _PUT_BACK if before else ():
+        setattr(fact, name, getattr(before, name))
+    follow_merged_service(fact)
+    successor = before.superseded_by if before else None
+    if not set_state(change if before else change.because(UNDONE), [fact], state, successor):
+        change.save(fact)
+    spread_wording(change, fact, text)

@@ -1,0 +1,85 @@
+"""An agent may change a verified or proven fact, but it is not trusted again until a lead says so.
+
+Such a fact is held: it loses its verification and track record, and is never recommended. The rule
+compares what is saved with what was stored, so it covers every operation, undo included.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from uuid import UUID
+
+from django.db.models import Q
+
+from memory.models import Kind, Memory, Revision, State
+
+# What a fact says, and where and until when it applies.
+MEANING = ("text", "evidence", "kind", "service_id", "environment", "expires_at")
+
+
+def histories_of(fact_ids: Collection[UUID]) -> dict[UUID, list[Revision]]:
+    histories = defaultdict(list)
+    revisions = Revision.objects.filter(memory__in=fact_ids).select_related("service")
+    for revision in revisions.order_by("number"):
+        histories[revision.memory_id].append(revision)
+    return histories
+
+
+def before_hold(history: Sequence[Revision]) -> Revision | None:
+    """The fact as it stood before it was held; None if the change that held it also made it."""
+    holding = set()
+    for revision in reversed(history):
+        if revision.held_in:
+            holding.add(revision.change_id)
+        elif revision.change_id not in holding:
+            return revision
+    return None
+
+
+def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) -> None:
+    """Set or clear the hold on facts that are about to be saved."""
+    watched = {fact.pk: fact for fact in facts if fact.revision and (by_agent or fact.held_in)}
+    if not watched:
+        return
+    ever_trusted = Revision.objects.filter(
+        Q(verified_at__isnull=False) | Q(worked_count__gt=1), memory__in=watched
+    )
+    for pk, history in histories_of(set(ever_trusted.values_list("memory", flat=True))).items():
+        if before := before_hold(history):
+            # Ever proven, or an agent could delete its reuses, reword it and bring them back.
+            if before.verified_at or any(each.worked_count > 1 for each in history):
+                _compare(watched[pk], before, change_id)
+
+
+def _compare(fact: Memory, before: Revision, change_id: UUID) -> None:
+    is_reworded = any(getattr(fact, name) != getattr(before, name) for name in MEANING)
+    has_moved = (fact.state == State.CURRENT) != (before.state == State.CURRENT)
+    is_unverified = before.verified_at and not fact.verified_at
+    fact.held_in = (
+        (fact.held_in or change_id) if is_reworded or has_moved or is_unverified else None
+    )
+    if is_reworded:
+        fact.verified_at, fact.verified_by = None, ""
+
+
+def stand_ins(project_id: UUID, saved: Mapping[UUID, Memory]) -> Iterator[Memory]:
+    """What would be served in place of the held facts, now held with them, unsaved.
+
+    That is their successors, and the untried fixes beside a held fix. `saved` is what an agent's
+    change has saved; those instances are used, so that its reply is up to date.
+    """
+    holds = {
+        f.superseded_by_id: f.held_in for f in saved.values() if f.held_in and f.superseded_by_id
+    }
+    threads = {f.thread_id for f in saved.values() if f.held_in or f.kind == Kind.FIX} - {None}
+    facts = Memory.objects.filter(project=project_id, purged=False)
+    held_fixes = facts.filter(thread__in=threads, held_in__isnull=False, revisions__kind=Kind.FIX)
+    beside = dict(held_fixes.values_list("thread", "held_in")) if threads else {}
+    if not (holds or beside):
+        return
+    untrusted = facts.filter(
+        state=State.CURRENT, held_in=None, verified_at=None, worked_count__lte=1
+    )
+    for stored in untrusted.filter(Q(pk__in=holds) | Q(thread__in=beside, kind=Kind.FIX)):
+        fact = saved.get(stored.pk, stored)
+        fact.held_in = holds.get(fact.pk) or beside[fact.thread_id]
+        yield fact
