@@ -1,4 +1,6 @@
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
@@ -18,9 +20,18 @@ class Scope(models.TextChoices):
     ADMIN = "admin"
 
 
+class Proof(models.TextChoices):
+    """What an organisation can require of a sign-in."""
+
+    TWO_FACTOR = "two_factor", "two-factor authentication"
+    SINGLE_SIGN_ON = "single_sign_on", "single sign-on"
+
+
 class Organisation(PublicModel):
     name = models.TextField()
     slug = models.TextField(unique=True)
+    # The proofs that a session needs for any of its projects.
+    requires = models.JSONField(default=list, db_default=[], blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -50,10 +61,26 @@ class Membership(PublicModel):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.TextField(choices=Role)
+    # The mapped groups that they were in at their last sign-in. Null while `role` is all a person's
+    # doing; otherwise `given_role` keeps what a person gave, if anything.
+    groups = ArrayField(models.TextField(), null=True)
+    given_role = models.TextField(choices=Role, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+class GroupMapping(PublicModel):
+    """The role that a group at the single sign-on provider has in a project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="group_mappings")
+    group = models.TextField()
+    role = models.TextField(choices=Role)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "group"], name="one_group_role")]
 
 
 class ApiKey(PublicModel):
@@ -75,11 +102,12 @@ class ApiKey(PublicModel):
 
 
 class AccountLink(PublicModel):
-    """An invitation or a password reset. Using it deletes it."""
+    """An invitation, a password reset or the owner's rescue link. Using it deletes it."""
 
     class Purpose(models.TextChoices):
         INVITATION = "invitation"
         RESET = "reset"
+        RESCUE = "rescue"
 
     purpose = models.TextField(choices=Purpose)
     digest = models.TextField(unique=True)
@@ -91,6 +119,27 @@ class AccountLink(PublicModel):
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+"
     )
     expires_at = models.DateTimeField()
+
+
+class AdminLogEntry(PublicModel):
+    """A trigger refuses to change or delete one. With no foreign key, it outlives what it names."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    event = models.TextField()
+    detail = models.TextField()
+    actor_name = models.TextField()
+    actor_email = models.TextField()
+    key_prefix = models.TextField()
+    channel = models.TextField()
+    address = models.GenericIPAddressField(null=True)
+    # The admins of these projects see it, and those of any project in this organisation.
+    project_ids = ArrayField(models.UUIDField())
+    organisation_id = models.UUIDField(null=True, db_index=True)
+    # The slug of the one project or organisation that it is about, for when that is gone.
+    place = models.TextField()
+
+    class Meta:
+        indexes = [GinIndex(fields=["project_ids"], name="admin_log_projects")]
 
 
 class Throttle(models.Model):

@@ -5,8 +5,10 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from accounts.log.entries import OPERATOR, person, record
+from accounts.log.events import Event
 from accounts.members.links import issue_link
-from accounts.models import AccountLink, Membership, Project, Role
+from accounts.models import AccountLink, Project, Role
 from accounts.provision import ensure_project
 from accounts.signin.users import NewAccount, create_user, user_with_email
 from foundation.errors import NotFound
@@ -42,17 +44,19 @@ def check_setup_token(token: str) -> None:
 def create_first_account(token: str, account: FirstAccount) -> User:
     lock_until_commit("setup")
     check_setup_token(token)
-    if not Project.objects.exists():
-        ensure_project(account.organisation, account.project)
     user = create_user(account, is_superuser=True)
-    Membership.objects.bulk_create(
-        Membership(project=project, user=user, role=Role.ADMIN) for project in Project.objects.all()
-    )
+    if not Project.objects.exists():
+        ensure_project(account.organisation, account.project, person(user))
+    for project in Project.objects.all():
+        project.memberships.create(user=user, role=Role.ADMIN)
+        record(person(user), Event.MEMBER_ADDED, f"{user.email}, as the server's owner", to=project)
     return user
 
 
+@transaction.atomic
 def reset_path(email: str) -> str:
     user = user_with_email(email)
     if user is None:
         raise NotFound("No account has this e-mail address.")
+    record(OPERATOR, Event.RESET_LINK_MADE, f"For {user.email}", to=user)
     return issue_link(AccountLink.Purpose.RESET, user.email)[1]

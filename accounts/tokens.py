@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor, Right, display_name, right_in
 from accounts.models import ApiKey, Project, Scope
+from accounts.requirements.proofs import check_account
 from foundation.errors import Unauthenticated
 from foundation.outages import skipped_if_disk_is_full
 from foundation.rows import Reader
@@ -43,6 +44,13 @@ def mint_key(
     return key, token
 
 
+def describe_key(key: ApiKey) -> str:
+    holder = key.owner.email if key.owner else "an agent"
+    words = f"“{key.name}” ({key.prefix}…) for {holder}, with the {key.scope} scope"
+    words += " and shared patterns" if key.reads_shared else ""
+    return words + (f", until {key.expires_at:%Y-%m-%d}" if key.expires_at else "")
+
+
 def actor_for_token(
     token: str, *, channel: str = "api", session_id: str = "", tool_call_id: str = ""
 ) -> Actor:
@@ -50,6 +58,7 @@ def actor_for_token(
     if key.owner is None:
         right, name = _AGENT_RIGHT[key.scope], key.name
     elif owners_right := right_in(key.owner, key.project):
+        check_account(key.project.organisation, key.owner)
         right, name = min(owners_right, _PERSONAL_CEILING[key.scope]), display_name(key.owner)
     else:
         raise Unauthenticated("This key's owner is no longer a member of its project.")

@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from precedent_client.redaction import redact, redact_data
 
 # These say whom something is for, or tell records apart. Masked, they could do neither.
-_NAMES_SOMEONE = {"email", "actor", "owner", "assignee", "created_by"}
+_NAMES_SOMEONE = {"email", "actor", "owner", "assignee", "created_by", "group"}
 
 
 @dataclass(frozen=True)

@@ -134,8 +134,14 @@ OIDC_PROVIDER = {
     "name": env.text("PRECEDENT_OIDC_NAME", "single sign-on"),
     "client_id": env.text("PRECEDENT_OIDC_CLIENT_ID"),
     "secret": env.text("PRECEDENT_OIDC_CLIENT_SECRET"),
-    "settings": {"server_url": env.text("PRECEDENT_OIDC_ISSUER"), "oauth_pkce_enabled": True},
+    "settings": {
+        "server_url": env.text("PRECEDENT_OIDC_ISSUER"),
+        "oauth_pkce_enabled": True,
+        "scope": ["openid", "profile", "email", *env.names("PRECEDENT_OIDC_EXTRA_SCOPES")],
+    },
 }
+OIDC_GROUPS_CLAIM = env.text("PRECEDENT_OIDC_GROUPS_CLAIM", "groups")
+OIDC_MISSING_GROUPS = env.choice("PRECEDENT_OIDC_MISSING_GROUPS", ["keep", "remove"])
 SOCIALACCOUNT_PROVIDERS = {
     "openid_connect": {"APPS": [OIDC_PROVIDER] if env.text("PRECEDENT_OIDC_ISSUER") else []}
 }

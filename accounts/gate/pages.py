@@ -14,6 +14,7 @@ from django.urls import reverse
 from accounts.actor import Actor, Right, actor_for_user
 from accounts.gate.refusals import lead_back
 from accounts.gate.repeats import act_once
+from accounts.gate.requirements import requirement_page
 from accounts.models import Project
 from foundation.admission import admit_writer
 from foundation.done import Done
@@ -75,7 +76,7 @@ def project_page(
 ) -> Callable[[View], View]:
     """Turns `view(request, actor, **path)` into a `site_page` for a URL under /p/<project>/.
 
-    Outsiders get a 404.
+    Outsiders get a 404, and a session that lacks what the organisation requires its next step.
     """
 
     def decorate(view: View) -> View:
@@ -85,6 +86,8 @@ def project_page(
             actor = found and actor_for_user(cast(User, request.user), found)
             if not actor:
                 raise Http404
+            if next_step := requirement_page(request, actor.project.organisation):
+                return next_step
             request.actor = actor  # type: ignore[attr-defined]
             actor.require(right)
             if request.method == "POST" and acts(request):

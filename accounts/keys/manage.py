@@ -3,13 +3,16 @@
 from typing import Literal
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
 from accounts.actor import Actor, Right, display_name
+from accounts.log.entries import record
+from accounts.log.events import Event
 from accounts.models import ApiKey, Scope
-from accounts.tokens import mint_key
+from accounts.tokens import describe_key, mint_key
 from foundation.errors import Invalid
 from foundation.lookup import find
 from foundation.schema import Input, Moment, Name, Reply
@@ -60,6 +63,7 @@ def keys_of(actor: Actor) -> QuerySet[ApiKey]:
     return keys.filter(pk=actor.key.pk) if actor.key else keys.filter(owner=actor.user)
 
 
+@transaction.atomic
 def create_key(actor: Actor, new: NewKey) -> IssuedKey:
     actor.require(SCOPE_NEEDS[new.scope])
     # An agent's key outlives its maker's membership, and a key's key would outlive its expiry.
@@ -77,11 +81,15 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
         reads_shared=new.reads_shared,
         expires_at=new.expires_at,
     )
+    record(actor, Event.KEY_CREATED, describe_key(key))
     return IssuedKey(**dict(present_key(key)), token=token)
 
 
+@transaction.atomic
 def revoke_key(actor: Actor, key_id: UUID) -> KeyReply:
     key = find(keys_of(actor), key_id, "key")
-    key.revoked_at = key.revoked_at or timezone.now()
-    key.save(update_fields=["revoked_at"])
+    if not key.revoked_at:
+        key.revoked_at = timezone.now()
+        key.save(update_fields=["revoked_at"])
+        record(actor, Event.KEY_REVOKED, describe_key(key))
     return present_key(key)

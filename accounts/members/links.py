@@ -14,8 +14,12 @@ from accounts.tokens import digest
 from foundation.errors import NotFound
 
 Purpose = AccountLink.Purpose
-LIFETIMES = {Purpose.INVITATION: timedelta(days=7), Purpose.RESET: timedelta(hours=24)}
-_PAGES = {Purpose.INVITATION: "join", Purpose.RESET: "reset"}
+LIFETIMES = {
+    Purpose.INVITATION: timedelta(days=7),
+    Purpose.RESET: timedelta(hours=24),
+    Purpose.RESCUE: timedelta(minutes=15),
+}
+_PAGES = {Purpose.INVITATION: "join", Purpose.RESET: "reset", Purpose.RESCUE: "rescue"}
 
 
 def live_links(purpose: Purpose) -> QuerySet[AccountLink]:

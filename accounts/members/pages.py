@@ -11,6 +11,7 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from accounts.members import invitations, resets, roles
 from accounts.models import Role
+from accounts.requirements.proofs import session_proofs
 from foundation.edits import check_unopposed
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
@@ -73,7 +74,7 @@ def remove(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
 @require_POST
 @never_cache
 def reset_link(request: HttpRequest, actor: Actor, member_id: UUID) -> HttpResponse:
-    link = resets.make_reset_link(actor, member_id)
+    link = resets.make_reset_link(actor, member_id, session_proofs(request))
     return render(request, TEMPLATE, _context(actor, link=link, purpose="Password reset"))
 
 

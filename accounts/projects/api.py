@@ -5,7 +5,7 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from accounts.projects import manage
 from accounts.projects.manage import NewProject, ProjectChange, ProjectReply
-from foundation.errors import Forbidden
+from accounts.requirements.proofs import account_proofs
 
 
 @endpoint(Right.READ)
@@ -23,9 +23,8 @@ def change_project(actor: Actor, body: ProjectChange) -> ProjectReply:
 @endpoint(Right.ADMIN, status=201)
 def create_project(actor: Actor, body: NewProject) -> ProjectReply:
     """Add a project, with the key's owner as its admin."""
-    if actor.user is None:
-        raise Forbidden("A new project needs a person as its admin: use a personal key.")
-    return ProjectReply.model_validate(manage.create_project(actor.user, body))
+    shown = account_proofs(actor.user) if actor.user else ()
+    return ProjectReply.model_validate(manage.create_project(actor, body, shown))
 
 
 urlpatterns = [

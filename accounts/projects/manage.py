@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -8,8 +9,11 @@ from django.db.models import QuerySet
 from pydantic import AfterValidator, Field
 
 from accounts.actor import Actor, Right
-from accounts.models import Organisation, Project, Role
+from accounts.log.entries import Author, record, record_changes, values_of
+from accounts.log.events import Event
+from accounts.models import Organisation, Project, Proof, Role
 from accounts.provision import called, ensure_project
+from accounts.requirements.proofs import check_session
 from foundation.errors import Conflict, Forbidden
 from foundation.locks import lock_until_commit
 from foundation.schema import Input, Line, Name, Reply
@@ -76,15 +80,21 @@ def organisations_open_to(user: User) -> QuerySet[Organisation]:
 
 
 @transaction.atomic
-def create_project(user: User, new: NewProject) -> Project:
+def create_project(author: Actor | Author, new: NewProject, shown: Collection[Proof]) -> Project:
+    """`shown` is what the author's session, or a key's owner, has to show."""
+    if (user := author.user) is None:
+        raise Forbidden("A new project needs a person as its admin: use a personal key.")
     lock_until_commit("provision")
     organisation = organisations_open_to(user).filter(called(new.organisation)).first()
     if organisation is None and not user.is_superuser:
         raise Forbidden("You can add a project only to an organisation in which you are an admin.")
+    if organisation:
+        check_session(organisation, shown)
     if organisation and organisation.projects.filter(called(new.name)).exists():
         raise Conflict("the organisation has a project of this name", field="name")
-    project = ensure_project(new.organisation, new.name)
+    project = ensure_project(new.organisation, new.name, author)
     project.memberships.create(user=user, role=Role.ADMIN)
+    record(author, Event.MEMBER_ADDED, f"{user.email}, as admin", to=project)
     return project
 
 
@@ -110,9 +120,12 @@ def change_project(actor: Actor, change: ProjectChange) -> Project:
         raise Conflict("the organisation has a project of this name", field="name")
     if change.organisation_name and change.organisation_name != project.organisation.name:
         _rename_organisation(actor, project.organisation, change.organisation_name)
-    for name, value in change.model_dump(exclude={"organisation_name"}, exclude_none=True).items():
+    values = change.model_dump(exclude={"organisation_name"}, exclude_none=True)
+    before = values_of(project, *values)
+    for name, value in values.items():
         setattr(project, name, value)
     project.save()
+    record_changes(actor, Event.PROJECT_CHANGED, before, project)
     return project
 
 
@@ -121,5 +134,6 @@ def _rename_organisation(actor: Actor, organisation: Organisation, name: str) ->
         raise Forbidden("Renaming the organisation needs an admin of all its projects.")
     if Organisation.objects.exclude(pk=organisation.pk).filter(called(name)).exists():
         raise Conflict("this name is taken", field="organisation_name")
-    organisation.name = name
+    before, organisation.name = values_of(organisation, "name"), name
     organisation.save(update_fields=["name"])
+    record_changes(actor, Event.ORGANISATION_CHANGED, before, organisation, to=organisation)

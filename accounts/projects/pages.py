@@ -9,8 +9,10 @@ from django.urls import path
 
 from accounts.actor import Actor, projects_of
 from accounts.gate.pages import page_url, project_page, site_page
+from accounts.log.entries import person
 from accounts.models import Project
 from accounts.projects import manage
+from accounts.requirements.proofs import session_proofs
 from foundation.edits import edited_choices
 from foundation.errors import Conflict, Invalid, Problem
 from foundation.pages import edited_values, form_values, refused, refused_edit, saved
@@ -53,7 +55,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, template, context)
     try:
-        project = manage.create_project(user, parse_form(manage.NewProject, request.POST))
+        new = parse_form(manage.NewProject, request.POST)
+        project = manage.create_project(person(user), new, session_proofs(request))
     except Problem as problem:
         return refused(request, problem, template, context)
     return saved(request, f"{project.name} is ready.", project_home(project))

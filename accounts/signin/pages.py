@@ -3,10 +3,9 @@
 from functools import partial
 from typing import cast
 
+from allauth.account.adapter import get_adapter
 from allauth.mfa.utils import is_mfa_enabled
 from allauth.socialaccount.providers.openid_connect import views as oidc
-from django.conf import settings
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
@@ -22,14 +21,11 @@ from accounts.models import Project
 from accounts.projects.pages import project_home
 from accounts.setup import FirstAccount, check_setup_token, create_first_account
 from accounts.signin.adapters import forget_wrong_passwords
+from accounts.signin.rescue import sign_in_by_rescue_link
 from accounts.signin.users import NewAccount, NewPassword, Profile, rename_user, user_with_email
 from foundation.errors import Conflict, Invalid, Unavailable
 from foundation.pages import edited_values, refused, refused_edit, saved
 from foundation.schema import parse, parse_form
-
-
-def _sign_in_new_user(request: HttpRequest, user: User) -> None:
-    login(request, user, settings.AUTHENTICATION_BACKENDS[0])
 
 
 @site_page
@@ -42,7 +38,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         user = create_first_account(token, parse_form(FirstAccount, request.POST))
     except (Invalid, Conflict) as problem:
         return refused(request, problem, template, context)
-    _sign_in_new_user(request, user)
+    get_adapter().login(request, user)
     return redirect("home")
 
 
@@ -61,7 +57,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     except (Invalid, Conflict) as problem:
         return refused(request, problem, template, context)
     if user is None:
-        _sign_in_new_user(request, member.user)
+        get_adapter().login(request, member.user)
     return saved(request, f"Welcome to {member.project.name}.", project_home(member.project))
 
 
@@ -76,6 +72,14 @@ def reset(request: HttpRequest, token: str) -> HttpResponse:
         return refused(request, problem, template, context)
     forget_wrong_passwords(request, user)
     return saved(request, "Your password is set. Sign in with it.", reverse("account_login"))
+
+
+@site_page
+def rescue(request: HttpRequest, token: str) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "accounts/rescue.html", {"link": open_link(Purpose.RESCUE, token)})
+    sign_in_by_rescue_link(request, token)
+    return saved(request, "You are signed in for one hour.", reverse("home"))
 
 
 @partial(site_page, acts=only_reads)

@@ -6,8 +6,11 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db import transaction
 from pydantic import AfterValidator, StringConstraints
 
+from accounts.log.entries import person, record
+from accounts.log.events import Event
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
 from foundation.schema import Input
@@ -66,6 +69,8 @@ def create_user(account: NewAccount, *, is_superuser: bool = False) -> User:
     )
 
 
+@transaction.atomic
 def rename_user(user: User, profile: Profile) -> None:
+    record(person(user), Event.ACCOUNT_RENAMED, f"To “{profile.name}”")
     user.first_name, user.last_name = profile.name, ""
     user.save(update_fields=["first_name", "last_name"])

@@ -12,6 +12,8 @@ from django.urls import reverse
 from pydantic import Field, StringConstraints
 
 from accounts.actor import Actor, Right
+from accounts.log.entries import record, record_changes, values_of
+from accounts.log.events import Event
 from foundation.encryption import seal, unseal
 from foundation.errors import Invalid
 from foundation.lookup import find
@@ -83,13 +85,19 @@ def present_source(source: AlertSource) -> SourceOut:
     )
 
 
+def describe_source(source: AlertSource) -> str:
+    return f"“{source.name}” ({source.kind})"
+
+
 @transaction.atomic
 def create_source(actor: Actor, new: NewSource) -> IssuedSource:
     actor.require(Right.ADMIN)
     source = AlertSource.objects.create(project=actor.project, **new.model_dump())
+    record(actor, Event.SOURCE_CREATED, describe_source(source))
     return _store(source, made=None if new.kind in _SIGNERS else _make_secret())
 
 
+@transaction.atomic
 def set_secret(actor: Actor, source_id: UUID, new: NewSecret) -> IssuedSource:
     """The old secret stops working at once."""
     source = find(sources_of(actor), source_id, "source")
@@ -97,22 +105,28 @@ def set_secret(actor: Actor, source_id: UUID, new: NewSecret) -> IssuedSource:
         source.sealed_secret = seal(new.secret)
     elif source.kind == Sender.PAGERDUTY:
         raise Invalid("paste the signing secret that PagerDuty showed", field="secret")
+    record(actor, Event.SOURCE_CHANGED, f"{describe_source(source)}: its secret was replaced")
     return _store(source, made=None if new.secret else _make_secret())
 
 
+@transaction.atomic
 def edit_source(actor: Actor, source_id: UUID, edit: SourceEdit) -> AlertSource:
     source = find(sources_of(actor), source_id, "source")
+    before = values_of(source, "name", "opens_investigation")
     source.name = edit.name or source.name
     source.opens_investigation = edit.opens_investigation or source.opens_investigation
     source.save(update_fields=["name", "opens_investigation"])
+    record_changes(actor, Event.SOURCE_CHANGED, before, source, of=describe_source(source))
     return source
 
 
+@transaction.atomic
 def delete_source(actor: Actor, source_id: UUID) -> SourceOut:
     """Its alerts stay."""
     source = find(sources_of(actor), source_id, "source")
     gone = present_source(source)
     source.delete()
+    record(actor, Event.SOURCE_DELETED, describe_source(source))
     return gone
 
 

@@ -66,6 +66,7 @@ LEFT_OUT = {
     "accounts.Organisation": "People and their access belong to the server.",
     "accounts.Project": "Only its repository address travels, in the first line.",
     "accounts.Membership": "People and their access belong to the server.",
+    "accounts.GroupMapping": "People and their access belong to the server.",
     "accounts.ApiKey": "A credential.",
     "accounts.AccountLink": "A credential.",
     "accounts.StoredReply": "It lasts only as long as a retry might come.",

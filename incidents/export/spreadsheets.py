@@ -1,14 +1,12 @@
 """Lists of facts and incidents as CSV in which no cell can act as a formula."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator
 from typing import IO
 from uuid import UUID
 
 from accounts.actor import Actor
+from foundation.spreadsheets import Row, write_csv
 from incidents.export.formats import INFERRED_MARK
 from incidents.export.markdown import in_batches
 from incidents.export.project_file import one_moment
@@ -20,8 +18,6 @@ from memory.facts.filters import FactFilter
 from memory.facts.queries import matching
 from memory.models import Basis, Kind, Memory, Revision
 
-Row = Sequence[object]
-
 _KIND_COLUMNS = {
     Kind.SYMPTOM: "Symptoms",
     Kind.ROOT_CAUSE: "Root cause",
@@ -31,14 +27,12 @@ _KIND_COLUMNS = {
     Kind.GOTCHA: "Gotchas",
     Kind.NEXT_STEP: "Next steps",
 }
-# Excel spills a longer cell into new rows, where its text would start a cell unguarded.
-_MOST_IN_A_CELL = 32_000
 
 
 def write_facts_csv(actor: Actor, filters: FactFilter, file: IO[bytes]) -> None:
     log_read(actor, "export facts", [], filters=filters.chosen())
     with one_moment():
-        _write(file, _fact_rows(actor, filters))
+        write_csv(file, _fact_rows(actor, filters))
 
 
 def write_incidents_csv(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> None:
@@ -46,7 +40,7 @@ def write_incidents_csv(actor: Actor, query: IncidentQuery, file: IO[bytes]) -> 
         actor, "export incidents", [], filters=query.model_dump(mode="json", exclude_unset=True)
     )
     with one_moment():
-        _write(file, _incident_rows(actor, query))
+        write_csv(file, _incident_rows(actor, query))
 
 
 def _fact_rows(actor: Actor, filters: FactFilter) -> Iterator[Row]:
@@ -99,22 +93,3 @@ def _in_words(fact: Memory) -> str:
     if fact.basis != Basis.INFERRED:
         return told
     return INFERRED_MARK + re.sub(r"\n\s*\n", "\n", told)
-
-
-def _write(file: IO[bytes], rows: Iterable[Row]) -> None:
-    # Without the byte-order mark Excel misreads accents. Quoting every cell keeps a locale that
-    # splits at semicolons from finding a formula after one.
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        [_cell(value) for value in row] for row in rows
-    )
-    text.detach()
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="seconds")
-    text = "" if value is None else str(value)
-    text = text if len(text) <= _MOST_IN_A_CELL else text[:_MOST_IN_A_CELL] + "…"
-    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
-    return f"'{text}" if is_formula else text

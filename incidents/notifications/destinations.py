@@ -16,6 +16,8 @@ from django.utils import timezone
 from pydantic import Field
 
 from accounts.actor import Actor, Right
+from accounts.log.entries import in_words, record, record_changes, values_of
+from accounts.log.events import Event
 from foundation.encryption import seal
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
@@ -71,12 +73,13 @@ def deliveries_of(actor: Actor) -> QuerySet[Delivery]:
     return deliveries.select_related("destination").order_by("-created_at")
 
 
+@transaction.atomic
 def create_destination(actor: Actor, new: NewDestination) -> Destination:
     actor.require(Right.ADMIN)
     if new.channel == Channel.SLACK_APP:
         raise Invalid("to send through the Slack app, map a channel to it", field="channel")
     check = _checked_host if new.channel == Channel.SLACK else _checked_mailbox
-    return Destination.objects.create(
+    destination = Destination.objects.create(
         project=actor.project,
         name=new.name,
         channel=new.channel,
@@ -84,21 +87,29 @@ def create_destination(actor: Actor, new: NewDestination) -> Destination:
         sealed_address=seal(new.address),
         notices=sorted(set(new.notices)),
     )
+    detail = f"{_describe(destination)}, for {in_words(destination.notices)}"
+    record(actor, Event.DESTINATION_CREATED, detail)
+    return destination
 
 
+@transaction.atomic
 def edit_destination(actor: Actor, destination_id: UUID, edit: DestinationEdit) -> Destination:
     destination = find(destinations_of(actor), destination_id, "destination")
+    before = values_of(destination, "name", "notices")
     destination.name = edit.name or destination.name
     if edit.notices is not None:
         destination.notices = sorted(set(edit.notices))
     destination.save(update_fields=["name", "notices"])
+    record_changes(actor, Event.DESTINATION_CHANGED, before, destination, of=_describe(destination))
     return destination
 
 
+@transaction.atomic
 def delete_destination(actor: Actor, destination_id: UUID) -> DestinationOut:
     destination = find(destinations_of(actor), destination_id, "destination")
     gone = DestinationOut.model_validate(destination)
     destination.delete()
+    record(actor, Event.DESTINATION_DELETED, _describe(destination))
     return gone
 
 
@@ -121,6 +132,10 @@ def retry_delivery(actor: Actor, delivery_id: UUID) -> Delivery:
     delivery.save()
     owe([delivery])
     return delivery
+
+
+def _describe(destination: Destination) -> str:
+    return f"“{destination.name}” ({destination.shown_as})"
 
 
 def _checked_host(address: str) -> str:

@@ -9,8 +9,9 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from accounts.actor import Actor, projects_of
+from accounts.actor import Actor
 from accounts.gate.pages import only_reads, project_page
+from accounts.gate.requirements import projects_open_to
 from accounts.projects.pages import remember_project
 from foundation.errors import Invalid, NotFound
 from foundation.lookup import find
@@ -67,7 +68,7 @@ def _results(request: HttpRequest, actor: Actor, form: QueryDict) -> dict[str, A
     asked = parse_form(RecallRequest, form, **fixed, **date_filters(request, "after", "before"))
     others = []
     if form.get("scope") == "all" and actor.user:
-        others = list(projects_of(actor.user).exclude(pk=actor.project.pk))
+        others = [each for each in projects_open_to(request) if each != actor.project]
     reply = recall(actor, asked, also=others)
     cards = cards_for(reply)
     matches = [card for card in cards if not card.hit.weak]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from accounts.actor import Actor, actor_for_user
+from accounts.requirements.proofs import check_account
 from foundation.errors import Forbidden, NotFound, Unauthenticated
 from incidents.models import Destination, SlackApp, SlackChannel
 from incidents.slack.accounts import linked_account
@@ -52,6 +53,7 @@ def actor_in(channel: SlackChannel, slack_user: str) -> Actor:
     if not (account and account.user):
         raise NotLinked("Precedent does not know yet who you are.")
     if actor := actor_for_user(account.user, channel.project):
+        check_account(channel.project.organisation, account.user)
         return replace(actor, channel="slack")
     raise Forbidden(
         "The Precedent account that you linked is not a member of this channel's project. Ask its "

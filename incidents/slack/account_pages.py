@@ -12,6 +12,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.gate.pages import site_page
+from accounts.gate.requirements import requirement_page
+from accounts.log.entries import person
 from foundation.errors import Forbidden, NotFound
 from foundation.pages import refused, saved
 from incidents.slack.accounts import accounts_of, link_account, offered_account, unlink_account
@@ -25,8 +27,11 @@ _LINK = "slack/link.html"
 def link(request: HttpRequest, token: str) -> HttpResponse:
     user = cast(User, request.user)
     try:
+        account = offered_account(user, token)
+        if next_step := requirement_page(request, account.app.organisation):
+            return next_step
         if request.method != "POST":
-            return render(request, _LINK, {"account": offered_account(user, token)})
+            return render(request, _LINK, {"account": account})
         account = link_account(user, token)
     except (NotFound, Forbidden) as problem:
         return refused(request, problem, _LINK, {})
@@ -45,7 +50,7 @@ def account_list(request: HttpRequest) -> HttpResponse:
 @site_page
 @require_POST
 def unlink(request: HttpRequest, account_id: UUID) -> HttpResponse:
-    account = unlink_account(accounts_of(cast(User, request.user)), account_id)
+    account = unlink_account(person(cast(User, request.user)), account_id)
     return saved(request, f"{account.name} no longer acts as you.", reverse("slack-accounts"))
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from typing import cast
 from uuid import UUID
 
 from django.conf import settings
@@ -12,6 +13,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.actor import Actor, projects_of
+from accounts.log.entries import Author, person, record
+from accounts.log.events import Event
 from accounts.tokens import digest
 from foundation.errors import Forbidden, NotFound
 from foundation.lookup import find
@@ -53,6 +56,7 @@ def link_account(user: User, token: str) -> SlackAccount:
     account = offered_account(user, token)
     account.user, account.offer_digest = user, ""
     account.save(update_fields=["user", "offer_digest"])
+    _record(person(user), Event.SLACK_ACCOUNT_LINKED, account)
     return account
 
 
@@ -66,11 +70,22 @@ def own_accounts(actor: Actor) -> QuerySet[SlackAccount]:
     return accounts.filter(app__organisation=actor.project.organisation_id)
 
 
-def unlink_account(accounts: QuerySet[SlackAccount], account_id: UUID) -> SlackAccount:
+@transaction.atomic
+def unlink_account(by: Actor | Author, account_id: UUID) -> SlackAccount:
+    accounts = own_accounts(by) if isinstance(by, Actor) else accounts_of(cast(User, by.user))
     account = find(accounts, account_id, "linked Slack account")
     SlackAccount.objects.filter(pk=account.pk).delete()
+    _record(by, Event.SLACK_ACCOUNT_UNLINKED, account)
     return account
 
 
+@transaction.atomic
 def unlink_slack_user(app: SlackApp, slack_user: str) -> None:
+    if (account := linked_account(app, slack_user)) and account.user:
+        _record(person(account.user, "slack"), Event.SLACK_ACCOUNT_UNLINKED, account)
     app.accounts.filter(slack_id=slack_user).delete()
+
+
+def _record(by: Actor | Author, event: Event, account: SlackAccount) -> None:
+    served = projects_of(cast(User, by.user)).filter(organisation=account.app.organisation_id)
+    record(by, event, account.name, to=served)

@@ -9,6 +9,8 @@ from uuid import UUID
 from django.db import transaction
 
 from accounts.actor import Actor
+from accounts.log.entries import in_words, record, record_changes, values_of
+from accounts.log.events import Event
 from foundation.encryption import seal
 from foundation.errors import Conflict, Forbidden, Invalid, NotFound, Unavailable
 from foundation.locks import lock_until_commit
@@ -66,6 +68,9 @@ def set_tokens(actor: Actor, tokens: SlackTokens) -> SlackApp:
                 setattr(app, f"sealed_{name}", seal(value))
         app.save()
         app.projects.add(actor.project)
+        which = ", ".join(name.replace("_", " ") for name, value in tokens if value)
+        detail = f"For “{app.team_name}” ({which or 'none replaced'})"
+        record(actor, Event.SLACK_TOKENS_SET, detail, to=app.projects.all())
         return app
 
 
@@ -125,6 +130,7 @@ def disconnect(actor: Actor) -> SlackApp | None:
         raise NotFound("This project does not use Slack.")
     Destination.objects.filter(pk__in=channels_of(actor).values("destination")).delete()
     app.projects.remove(actor.project)
+    record(actor, Event.SLACK_DISCONNECTED, f"From “{app.team_name}”")
     SlackApp.objects.filter(projects=None).delete()
     return app_of(actor)
 
@@ -145,6 +151,8 @@ def map_channel(actor: Actor, new: NewSlackChannel) -> SlackChannel:
             shown_as=app.team_name,
             notices=sorted(set(new.notices)),
         )
+        detail = f"{destination.name}, with outsiders {in_words(new.allows_outsiders)}"
+        record(actor, Event.SLACK_CHANNEL_MAPPED, detail)
         return SlackChannel.objects.create(
             project=actor.project,
             app=app,
@@ -182,13 +190,18 @@ def edit_channel(actor: Actor, channel_id: UUID, edit: SlackChannelEdit) -> Slac
     notices = DestinationEdit(notices=edit.notices)
     channel.destination = edit_destination(actor, channel.destination_id, notices)
     if edit.allows_outsiders is not None:
+        before = values_of(channel, "allows_outsiders")
         channel.allows_outsiders = edit.allows_outsiders
         channel.save(update_fields=["allows_outsiders"])
+        name = channel.destination.name
+        record_changes(actor, Event.SLACK_CHANNEL_CHANGED, before, channel, of=name)
     return channel
 
 
+@transaction.atomic
 def unmap_channel(actor: Actor, channel_id: UUID) -> SlackChannelOut:
     channel = find(channels_of(actor), channel_id, "channel")
     gone = present_channel(channel)
+    record(actor, Event.SLACK_CHANNEL_UNMAPPED, channel.destination.name)
     channel.destination.delete()
     return gone

@@ -79,7 +79,7 @@ def list_slack_accounts(actor: Actor, query: Paging) -> Page[SlackAccountOut]:
 @endpoint(Right.READ)
 def unlink_slack_account(actor: Actor, account_id: UUID) -> SlackAccountOut:
     """Stop a Slack account from acting as this key's owner."""
-    return present_account(unlink_account(own_accounts(actor), account_id))
+    return present_account(unlink_account(actor, account_id))
 
 
 urlpatterns = [

@@ -3,6 +3,8 @@
 from uuid import UUID
 
 from accounts.actor import Actor, Right
+from accounts.log.entries import record
+from accounts.log.events import Event
 from foundation.done import Done
 from memory.learning.queries import find_cue
 from memory.learning.searches import Search
@@ -55,4 +57,5 @@ def erase_cue(actor: Actor, cue_id: UUID) -> Cue:
     with begin_change(actor, "erase cue") as change:
         cue = find_cue(actor, cue_id)
         erase_cue_text(cue, change.at)
+        record(actor, Event.CUE_ERASED, str(cue.pk))
         return cue

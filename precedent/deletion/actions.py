@@ -12,6 +12,8 @@ from psycopg.errors import DeadlockDetected
 from pydantic import Field
 
 from accounts.actor import Actor, Right
+from accounts.log.entries import record
+from accounts.log.events import Event
 from accounts.models import Organisation, Project
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.locks import lock_until_commit
@@ -53,7 +55,7 @@ def contents_of(project: Project) -> ProjectContents:
 
 
 def delete_project(actor: Actor, deletion: ProjectDeletion) -> ProjectContents:
-    """People keep their accounts. An organisation goes with its last project."""
+    """Accounts and the administration log stay. An organisation goes with its last project."""
     actor.require(Right.ADMIN)
     project = actor.project
     if deletion.confirm != project.name:
@@ -123,6 +125,7 @@ def _try_to_delete(actor: Actor) -> bool:
 def _delete(actor: Actor) -> None:
     project = actor.project
     _wait_for_writers(actor)
+    record(actor, Event.PROJECT_DELETED, f"“{project.name}”")
     Job.objects.filter(pk__in=_job_ids(project)).delete()
     with connection.cursor() as cursor:
         for rows in owned_rows():

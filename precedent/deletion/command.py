@@ -4,7 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from accounts.actor import Actor, system_actor
+from accounts.actor import Actor, Right
+from accounts.log.entries import OPERATOR, record
+from accounts.log.events import Event
 from accounts.models import Project
 from foundation.errors import Invalid, NotFound
 from foundation.schema import parse
@@ -18,7 +20,7 @@ def delete_by_slug(slug: str, confirm: str | None, export: Path | None) -> None:
     if project is None:
         known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
         raise NotFound(f"No project has the address /p/{slug}/. There are: {known or 'none'}.")
-    actor = system_actor(project, "The operator")
+    actor = Actor(project, Right.ADMIN, OPERATOR.name, channel=OPERATOR.channel)
     if confirm is None:
         held = contents_of(project)
         say(f"“{held.name}” holds {held.incidents:,} incidents and {held.facts:,} facts.")
@@ -46,4 +48,5 @@ def _export(actor: Actor, path: Path) -> None:
             os.fsync(file.fileno())
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}. Nothing was deleted.") from None
+    record(actor, Event.EXPORTED, "The whole project")
     say(f"Exported it to {path}.")

@@ -8,8 +8,9 @@ from contextlib import contextmanager, redirect_stdout
 
 import django
 from django.core.management import call_command, execute_from_command_line
-from django.db import connection
+from django.db import DatabaseError, connection
 
+from accounts.log.events import Event
 from precedent import environment
 from precedent.stack import backends, roles
 from precedent.stack.address import Address
@@ -34,6 +35,24 @@ def reset_password(folder: DataFolder, args: Namespace) -> None:
     print(_link(folder, path))
 
 
+def rescue_link(folder: DataFolder, args: Namespace) -> None:
+    _require_installation(folder)
+    with application(folder):
+        from accounts.signin.rescue import rescue_path
+
+        path = rescue_path()
+    print(_link(folder, path))
+
+
+def log(folder: DataFolder, args: Namespace) -> None:
+    _require_installation(folder)
+    result = sys.stdout.buffer
+    with application(folder):
+        from accounts.log.operator import write_log
+
+        write_log(args.project, result)
+
+
 def delete_project(folder: DataFolder, args: Namespace) -> None:
     _require_installation(folder)
     with application(folder):
@@ -46,7 +65,8 @@ def setup_link(folder: DataFolder, args: Namespace) -> None:
     with application(folder):
         from accounts.setup import setup_path
 
-        path = setup_path()
+        if path := setup_path():
+            _note(Event.COMMAND_RUN, "setup-link")
     if not path:
         raise StackError("Set-up is done. Use `precedent admin reset-password` to get back in.")
     print(_link(folder, path))
@@ -54,12 +74,15 @@ def setup_link(folder: DataFolder, args: Namespace) -> None:
 
 def migrate(folder: DataFolder, args: Namespace) -> None:
     with application(folder, may_upgrade=True):
+        _note(Event.COMMAND_RUN, "migrate")
         if args.models:
             call_command("prepare_models")
 
 
 def manage(folder: DataFolder, args: Namespace) -> None:
     with _django(folder):
+        # Its name alone: the other arguments may be code, or hold a secret.
+        _note(Event.COMMAND_RUN, " ".join(["manage", *args.arguments[:1]]))
         execute_from_command_line(["precedent admin manage", *args.arguments])
 
 
@@ -69,6 +92,7 @@ def backup(folder: DataFolder, args: Namespace) -> None:
         from precedent.maintenance.backup import write_backup
 
         path = write_backup(folder, args.file)
+        _note(Event.BACKUP_MADE)
     print(path)
 
 
@@ -77,7 +101,9 @@ def restore(folder: DataFolder, args: Namespace) -> None:
 
     with open_backup(args.file, folder.run) as saved, _django(folder):
         saved.restore(folder)
-    say(f"Restored the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+        made_at = f"{saved.manifest.made_at:%Y-%m-%d %H:%M} UTC"
+        _note(Event.BACKUP_RESTORED, f"Made at {made_at}")
+    say(f"Restored the backup of {made_at}.")
 
 
 def run(folder: DataFolder, args: Namespace) -> None:
@@ -115,6 +141,16 @@ def application(folder: DataFolder, may_upgrade: bool = False) -> Iterator[None]
         # Others may be using a database that this command did not start.
         upgrade_database(only_if_empty=not (alone or may_upgrade))
         yield
+
+
+def _note(event: Event, detail: str = "") -> None:
+    """These commands are how a database is rescued, so they go on if it cannot be written to."""
+    from accounts.log.operator import record_command
+
+    try:
+        record_command(event, detail)
+    except DatabaseError as error:
+        say(f"This could not be written to the administration log: {error}")
 
 
 def _require_installation(folder: DataFolder) -> None:

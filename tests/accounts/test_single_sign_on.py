@@ -1,31 +1,11 @@
-from threading import Thread
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from tests.accounts.oidc_provider import Provider
+from tests.accounts.signing_in import through_provider
 from tests.live import PASSWORD
-
-
-@pytest.fixture
-def provider(db, settings, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with Provider() as server:
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        app = settings.OIDC_PROVIDER | {"client_id": server.client_id, "secret": server.secret}
-        app["settings"] = app["settings"] | {"server_url": server.issuer}
-        settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [app]}}
-        server.claims = {"sub": "42", "email": "Noor@example.com", "name": "Noor Khan"}
-        yield server
-        server.shutdown()
-
-
-def through_provider(client, **query):
-    leaving = client.post("/accounts/oidc/sso/login/", query_params=query)
-    return client.get(httpx.get(leaving.url, trust_env=False).headers["Location"])
 
 
 def signed_in_as(client):

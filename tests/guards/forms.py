@@ -128,6 +128,10 @@ def forms_of(world):
         "member-role": Form("members", {"role": "engineer"}),
         "member-remove": Form("members"),
         "member-reset": Form("members"),
+        "sign-in-require": Form("sign-in-settings"),
+        "group-map": Form("sign-in-settings", {"group": "on-call"}),
+        "group-role": Form("sign-in-settings", {"role": "lead"}),
+        "group-unmap": Form("sign-in-settings"),
         "keys": Form(ITSELF, {"name": "robot"}),
         "key-revoke": Form("keys"),
         # Outside any project. Those without a right are sent by someone who is signed out.

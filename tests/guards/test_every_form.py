@@ -31,11 +31,12 @@ RIVALS = {
     "alert-mapping": ("title", "theirs", "mine"),
     "settings": ("name", "Store", "Mine"),
     "member-role": ("role", "lead", "engineer"),
+    "group-role": ("role", "lead", "viewer"),
     "account": ("name", "Theirs", "Mine"),
 }
 # Their fields come filled in, but with a suggestion and not with a value that they would replace.
 SUGGESTED = {
-    *("attempt-new", "destinations", "member-invite", "finding-decide", "drafts"),
+    *("attempt-new", "destinations", "member-invite", "finding-decide", "drafts", "group-map"),
     "incident-source",  # The reader's picks. It is refused whole if the incident has changed.
 }
 # Groups of boxes, which are merged one by one and so never clash.
@@ -52,6 +53,7 @@ def forms(world, names=None):
         if form and form.saves and (names is None or route.name in names):
             right = form.right or route.right
             with rolled_back():
+                world.prepare(route)
                 yield route, form, world.people[right].browser if right else Client()
 
 

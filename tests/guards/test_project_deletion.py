@@ -16,6 +16,7 @@ DELETE = "/api/v1/project/delete/"
 SERVER_WIDE = (
     *("account_", "auth_", "django_", "mfa_", "socialaccount_"),
     *("accounts_formoutcome", "accounts_organisation", "accounts_throttle"),
+    "accounts_adminlogentry",
     # They go with their organisation. A test of Slack sees them go.
     *("incidents_slackapp", "incidents_slackaccount", "incidents_slacktask"),
     *("memory_embeddingmodel", "memory_tokeniserversion"),
@@ -61,7 +62,11 @@ def test_all_of_it_goes_and_nothing_else(world):
     deleted = world.admin.post(DELETE, {"confirm": "ours"}, headers={"Idempotency-Key": "2"})
 
     assert deleted["name"] == "ours" and deleted["incidents"] and deleted["facts"]
-    assert not everything_stored(CANARY) and not everything_stored(str(world.project.pk))
+    # The administration log stays, and with it the project's id and a Slack channel's name.
+    kept = everything_stored(tables=["accounts_adminlogentry"])
+    for trace in (CANARY, str(world.project.pk)):
+        assert set(everything_stored(trace).splitlines()) <= set(kept.splitlines())
+    assert CANARY not in kept.replace(f"#{CANARY}", "")
     assert theirs <= project_rows() and Job.objects.count() == len(their_jobs)
     world.admin.get("/list", status=401)
     drain("embed", "link")

@@ -21,11 +21,13 @@ READERS_TRACES = {
     "memory_feedback",
     "accounts_apikey",
     "accounts_formoutcome",
+    "accounts_adminlogentry",
     "incidents_slackaccount",  # unlinking their own
     "django_session",
 }
 # A key notes its last use.
 LOGS = {"memory_access", "django_session", "accounts_apikey", "accounts_formoutcome"}
+LOGS |= {"accounts_adminlogentry"}
 OPEN_TO_ALL = {
     *("healthz", "api-docs", "api-schema", "account_login", "account_inactive"),
     "socialaccount_login_cancelled",
@@ -52,6 +54,7 @@ def assert_accepted(browser, path, data, saves):
 
 @pytest.mark.parametrize("route", API, ids=str)
 def test_api_route(world, route):
+    world.prepare(route)
     assert world.send(None, route).status_code == 401
     with rolled_back():
         as_viewer(lambda: world.send(world.people[Right.READ], route))
@@ -76,6 +79,7 @@ def test_api_route(world, route):
 
 @pytest.mark.parametrize("route", PAGES, ids=str)
 def test_page(world, route):
+    world.prepare(route)
     path, form = world.path(route), forms_of(world).get(route.name)
     needs = {"get": route.right, "post": (form and form.right) or route.right}
     sender = world.browsers[world.people[needs["post"]]]

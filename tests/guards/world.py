@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.actor import Right
-from accounts.models import Membership
+from accounts.models import Membership, Organisation, Project
 from accounts.provision import ensure_project
 from accounts.setup import reset_path, setup_path
 from foundation.models import Job
@@ -186,6 +186,9 @@ class World:
         links = {"join": invitation["url"], "reset": reset_path(colleague.user.email)}
         for page, address in (links | {"setup": setup_path()}).items():
             self._use(page, token=address.split("/")[-2])
+        ids["mapping_id"] = admin.post(
+            "/api/v1/group-mappings/", {"group": "keepers", "role": "admin"}
+        )["id"]
         self.source = senders.Source(admin)
         ids["source_id"] = self.source.path.rpartition("/")[2]
         self._generic_source()
@@ -235,6 +238,12 @@ class World:
 
         ids["account_id"] = link_account(self.people[Right.READ].user, offer("Ana")).pk
         self._use("slack-link", token=offer("Bo"))
+
+    def prepare(self, route):
+        """What a route needs and the others must not have. Call it where it is rolled back."""
+        if "sign-in" in route.pattern and "require" in route.pattern:
+            apart = Organisation.objects.create(name="Apart", slug="apart")
+            Project.objects.filter(pk=self.outsider.project.pk).update(organisation=apart)
 
     def path(self, route, **replaced):
         return route.path(self.ids_for(route) | replaced)
@@ -288,6 +297,8 @@ class World:
             "LlmConsent": {"host": ""},
             "RoleChange": {"role": "engineer"},
             "NewInvitation": {"email": "new@example.com"},
+            "NewGroupMapping": {"group": "on-call"},
+            "RequirementsChange": {"requires": []},
             "NewKey": {"name": "robot"},
             "NewSource": {"name": "graphs", "kind": "grafana"},
             "FieldMapping": {"title": "other"},

@@ -6,6 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.log.entries import record
+from accounts.log.events import Event
 from foundation.encryption import unseal
 from foundation.errors import Invalid, Problem
 from foundation.lookup import find
@@ -16,7 +18,7 @@ from incidents.alerts.generic.intake import mapping_of, release_held
 from incidents.alerts.generic.mapping import preview
 from incidents.alerts.generic.schemas import FieldMapping, MappingOut, MappingPreview, SavedMapping
 from incidents.alerts.generic.sns import without_envelope_keys
-from incidents.alerts.sources import sources_of
+from incidents.alerts.sources import describe_source, sources_of
 from incidents.models import AlertSource, Sender
 
 
@@ -51,10 +53,12 @@ def save_mapping(actor: Actor, source_id: UUID, mapping: FieldMapping) -> SavedM
         raise Invalid(error, field=part)
     source.mapping = mapping.model_dump()
     source.save(update_fields=["mapping"])
+    _record_change(actor, source, "its mapping was saved")
     released = release_held(source, now)
     return SavedMapping(**vars(present_mapping(source)), released=released)
 
 
+@transaction.atomic
 def set_sample(actor: Actor, source_id: UUID, body: bytes) -> MappingOut:
     """A sample makes no alert."""
     source = find_generic(actor, source_id)
@@ -63,6 +67,7 @@ def set_sample(actor: Actor, source_id: UUID, body: bytes) -> MappingOut:
     except Problem as problem:
         raise type(problem)(problem.detail, field="sample") from None
     source.save(update_fields=["sample"])
+    _record_change(actor, source, "its sample was replaced")
     return present_mapping(source)
 
 
@@ -74,4 +79,9 @@ def discard_deliveries(actor: Actor, source_id: UUID) -> MappingOut:
     source.held_deliveries.all().delete()
     source.sample, source.dropped = None, 0
     source.save(update_fields=["sample", "dropped"])
+    _record_change(actor, source, "its sample and held deliveries were discarded")
     return present_mapping(source)
+
+
+def _record_change(actor: Actor, source: AlertSource, what: str) -> None:
+    record(actor, Event.SOURCE_CHANGED, f"{describe_source(source)}: {what}")

@@ -7,6 +7,8 @@ from django.db import transaction
 from pydantic import Field
 
 from accounts.actor import Actor, Right
+from accounts.log.entries import in_words, record
+from accounts.log.events import Event
 from accounts.models import Project
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
@@ -63,6 +65,8 @@ def set_consent(actor: Actor, consent: LlmConsent) -> LlmUse:
     lock_until_commit("provision")  # Which guards every change to a project's row.
     project = Project.objects.get(pk=actor.project.pk)
     if project.llm_host != consent.host:
+        detail = f"From {in_words(project.llm_host)} to {in_words(consent.host)}"
+        record(actor, Event.LLM_CONSENT_CHANGED, detail)
         project.llm_host = consent.host
         project.save(update_fields=["llm_host"])
         ids = [str(pk) for (pk,) in Incident.objects.filter(project=project).values_list("pk")]
