@@ -51,6 +51,8 @@ def act_once(request: HttpRequest, act: Callable[[], HttpResponseBase]) -> HttpR
     # Not in a transaction: that would keep the project's lock until the page had been rendered.
     with holding_lock(f"form:{form}"):
         first = FormOutcome.objects.filter(form_digest=form, content_digest=content).first()
+        if first and not first.sealed_reply:  # An erasure has taken it.
+            raise Conflict(SENT_BEFORE, code="sent_before")
         if first and (reply := unseal(first.sealed_reply, secret)):
             return _replay(request, first, _Reply.model_validate_json(reply))
         response = act()

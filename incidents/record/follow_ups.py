@@ -56,7 +56,9 @@ class FollowUpOut(Reply):
     def ticket_name(self) -> str:
         if "://" not in self.ticket:
             return self.ticket
-        last = urlsplit(self.ticket).path.rstrip("/").rpartition("/")[2][:30]
+        # `urlsplit` refuses a host in brackets, as an erased one is.
+        path = urlsplit(self.ticket.replace("[", "").replace("]", "")).path
+        last = path.rstrip("/").rpartition("/")[2][:30]
         return f"#{last}" if last.isdigit() else last or "Ticket"
 
     @property

@@ -43,7 +43,7 @@ def index_facts(facts: Sequence[Memory], at: datetime, *, bulk: bool) -> None:
         standing[passage.memory_id].append(passage)
     added = _bring_up_to_date([(standing[fact.pk], fact_passages(fact)) for fact in facts], at)
     for project_id, passages in groupby(added, lambda passage: passage.project_id):
-        _embed_later(project_id, (passage.pk for passage in passages), bulk)
+        embed_later(project_id, (passage.pk for passage in passages), bulk)
 
 
 def index_thread(thread: Thread, at: datetime, *, bulk: bool) -> None:
@@ -53,7 +53,7 @@ def index_thread(thread: Thread, at: datetime, *, bulk: bool) -> None:
     if added or (standing and not wanted):
         # Facts are embedded under their thread's title, so a new title changes every vector.
         ids = in_thread.values_list("pk", flat=True)
-        _embed_later(thread.project_id, ids, bulk or len(ids) > MOST_PROMPT_PASSAGES)
+        embed_later(thread.project_id, ids, bulk or len(ids) > MOST_PROMPT_PASSAGES)
 
 
 def index_cues(
@@ -76,14 +76,14 @@ def index_cues(
         for cue in cues.order_by("-at")[:MOST_CUES]
     ]
     added = _bring_up_to_date([(list(standing), wanted)], at)
-    _embed_later(project_id, (passage.pk for passage in added), bulk=False)
+    embed_later(project_id, (passage.pk for passage in added), bulk=False)
 
 
 def erase_cue_text(cue: Cue, at: datetime) -> None:
     """Leaves no trace of its words, under whichever records they have stood."""
     old = Passage.objects.filter(project=cue.project_id, kind__in=Passage.CUES, text=cue.text)
     twins = list(Cue.objects.filter(project=cue.project_id, text=cue.text))
-    _erase(old)
+    blank_passages(old)
     cue.text = ""
     cue.save(update_fields=["text"])
     for each in twins:
@@ -92,18 +92,13 @@ def erase_cue_text(cue: Cue, at: datetime) -> None:
 
 def erase_passages(fact: Memory) -> None:
     """Remove every wording that a fact has had. Empty rows stay, to tell the mirrors."""
-    _erase(Passage.objects.filter(memory_id=fact.pk))
-
-
-def erase_titles(thread: Thread) -> None:
-    """Remove every title that a thread has had; `index_thread` then adds the present one."""
-    _erase(Passage.objects.filter(thread_id=thread.pk, kind=Passage.TITLE))
+    blank_passages(Passage.objects.filter(memory_id=fact.pk))
 
 
 def erase_project_passages(project: Project) -> None:
     """Before its facts and threads are deleted. Empty rows outlive them, to tell the mirrors."""
     passages = Passage.objects.filter(project=project)
-    _erase(passages)
+    blank_passages(passages)
     passages.update(memory=None, thread=None)
 
 
@@ -192,10 +187,10 @@ def _bring_up_to_date(
     return added
 
 
-def _embed_later(project_id: UUID, passage_ids: Iterable[int], bulk: bool) -> None:
+def embed_later(project_id: UUID, passage_ids: Iterable[int], bulk: bool) -> None:
     enqueue(EMBED, passage_ids, Priority.EMBED_BULK if bulk else Priority.EMBED, project_id)
 
 
-def _erase(passages: QuerySet[Passage]) -> None:
+def blank_passages(passages: QuerySet[Passage]) -> None:
     passages.update(text="", terms="", valid_to=F("valid_from"), changed_in=CurrentTransaction())
     Embedding.objects.filter(passage__in=passages).delete()

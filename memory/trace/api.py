@@ -7,11 +7,9 @@ from accounts.gate.api import resource
 from accounts.gate.endpoint import endpoint
 from foundation.pagination import Page, Paging, paginate
 from memory.facts.replies import FactOut, present_facts
-from memory.facts.schemas import Reason
 from memory.trace import queries
 from memory.trace.feedback import FeedbackOut, NewFeedback, give_feedback
 from memory.trace.history import RevisionOut, history_of, restore_revision
-from memory.trace.purge import Purged, purge_fact
 from memory.trace.queries import AccessDetail, AccessOut, AccessQuery, SessionOut
 
 
@@ -25,12 +23,6 @@ def history(actor: Actor, query: Paging, memory_id: UUID) -> Page[RevisionOut]:
 def restore(actor: Actor, memory_id: UUID, number: int) -> FactOut:
     """Put a fact back as it was in one revision."""
     return present_facts([restore_revision(actor, memory_id, number).value])[0]
-
-
-@endpoint(Right.ADMIN)
-def purge(actor: Actor, body: Reason, memory_id: UUID) -> Purged:
-    """Erase a fact's text from history, indexes, logs and the filed original. There is no undo."""
-    return purge_fact(actor, memory_id, body.reason).value
 
 
 @endpoint(Right.READ, status=201)
@@ -69,7 +61,6 @@ def get_session(actor: Actor, query: Paging, session_id: str) -> Page[AccessDeta
 urlpatterns = [
     path("memories/<uuid:memory_id>/history/", resource(get=history)),
     path("memories/<uuid:memory_id>/history/<int:number>/restore/", resource(post=restore)),
-    path("memories/<uuid:memory_id>/purge/", resource(post=purge)),
     path("feedback/", resource(post=feedback)),
     path("accesses/", resource(get=list_accesses)),
     path("accesses/<uuid:access_id>/", resource(get=get_access)),

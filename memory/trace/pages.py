@@ -9,15 +9,13 @@ from accounts.actor import Actor, Right
 from accounts.gate.pages import done_page, page_url, project_page
 from foundation.edits import check_unmoved
 from foundation.errors import Invalid
-from foundation.pages import date_filters, saved
+from foundation.pages import date_filters
 from foundation.pagination import Paging
 from foundation.schema import parse_form
 from memory.facts.queries import find_fact
-from memory.facts.schemas import Reason
 from memory.models import Access
 from memory.trace import queries
 from memory.trace.history import history_of, restore_revision
-from memory.trace.purge import purge_fact
 
 
 @project_page()
@@ -74,18 +72,6 @@ def restore(request: HttpRequest, actor: Actor, memory_id: UUID, number: int) ->
     return done_page(request, actor, done, f"Back to revision {number}.", to)
 
 
-@project_page(Right.ADMIN)
-@require_POST
-def purge(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse:
-    others = len(
-        purge_fact(actor, memory_id, parse_form(Reason, request.POST).reason).value.also_in
-    )
-    text = "Purged." + (
-        f" The same words are in {others} more; search to find them." * bool(others)
-    )
-    return saved(request, text, page_url(actor, "fact-history", memory_id))
-
-
 urlpatterns = [
     path("trace/", access_log, name="trace"),
     path("trace/<uuid:access_id>/", access_page, name="access"),
@@ -93,5 +79,4 @@ urlpatterns = [
     path("trace/sessions/<path:session_id>/", session_page, name="session"),
     path("facts/<uuid:memory_id>/history/", history, name="fact-history"),
     path("facts/<uuid:memory_id>/history/<int:number>/", restore, name="fact-revision-restore"),
-    path("facts/<uuid:memory_id>/purge/", purge, name="fact-purge"),
 ]

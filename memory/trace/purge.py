@@ -1,185 +1,134 @@
-"""Erases a fact's text for good. This is the only operation that rewrites history."""
+"""Purges a fact and its own copies for good. What others wrote stays, even in the same words."""
 
-from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.apps import apps
-from django.db import transaction
-from django.db.models import Field, JSONField, Model, Q, QuerySet, TextField
-from django.db.models.functions import Cast
-from django.utils import timezone
+from django.db.models import Q
 
-from accounts.actor import Actor, Right
+from accounts.actor import Actor
 from accounts.models import StoredReply
-from foundation.done import Done
-from foundation.schema import Reply
-from memory.facts.queries import facts_of, find_fact, threads_of
 from memory.models import (
     Access,
     Basis,
+    Compared,
     Cue,
     Feedback,
     Finding,
     Memory,
-    Passage,
+    Origin,
     Revision,
-    Service,
-    ServiceAlias,
     State,
     Thread,
-    ThreadRevision,
 )
-from memory.search.index import erase_cue_text, erase_passages, erase_titles, index_thread
-from memory.store.changes import Change, begin_change
-from memory.text.eraser import MARKER, Eraser
-from memory.text.labels import GAP
-from memory.text.titles import title_from
+from memory.search.anew import index_titles_anew
+from memory.search.index import erase_cue_text, erase_passages
+from memory.store.changes import Change
+from memory.text.eraser import PURGED
+from memory.trace.own_copies import is_taken_from, without, wordings_of
 
 _BLANK: dict[str, Any] = {
-    "text": MARKER,
+    "text": PURGED,
     "evidence": "",
     "topics": [],
     "references": [],
     "metadata": {},
     "state_reason": "",
 }
-# Other facts and threads are not this one's to change, even where they say the same.
-# The log and the cues are swept apart.
-_NOT_SWEPT = (Memory, Revision, Passage, Thread, ThreadRevision, Service, ServiceAlias, Access, Cue)
-# An entry of the log is dated when it is made, and seen only when its transaction ends.
-_LONGEST_WRITE = timedelta(minutes=1)
-# Shorter wordings, such as "DNS", turn up everywhere by chance.
-_FEWEST_LETTERS_TO_SWEEP = 10
+_REPLY = '{"detail": "This was stored, and a fact in it has since been purged."}'
 
 
-class Purged(Reply):
-    id: UUID
-    # Other facts that hold the same words, and may need purging too.
-    also_in: list[UUID]
+@dataclass(frozen=True)
+class Source:
+    """A thread that purged facts have been in, and how to take them out of its text."""
+
+    thread_id: UUID
+    wordings: set[str]
+    others: set[str]
+
+    def cut(self, text: str) -> str:
+        return without(self.wordings, self.others, text)
 
 
-@transaction.atomic
-def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Purged]:
-    actor.require(Right.ADMIN)
-    # The log is long, so it is swept before the project's lock is taken. Writers only add to it.
-    log, began = Access.objects.filter(project=actor.project), timezone.now()
-    swept = _wordings(find_fact(actor, memory_id, include_deleted=True).revisions.all())
-    _sweep(log, swept)
-    with begin_change(actor, "purge", reason) as change:
-        fact = find_fact(actor, memory_id, include_deleted=True)
-        history = list(fact.revisions.all())
-        wordings = _wordings(history)
-        _sweep(log.filter(at__gte=began - _LONGEST_WRITE) if wordings == swept else log, wordings)
-        fact.revisions.update(**_BLANK, reason="")
+def purge_deliveries(actor: Actor, facts: Sequence[Memory], since: datetime | None = None) -> None:
+    """A reply may quote any part of a fact, so all that was sent with it goes."""
+    served = Access.objects.filter(project=actor.project, memory_ids__overlap=[f.pk for f in facts])
+    served = served.filter(at__gte=since) if since else served
+    served.exclude(delivered_text__in=["", PURGED]).update(delivered_text=PURGED)
+
+
+def purge_facts(change: Change, facts: Sequence[Memory]) -> list[Source]:
+    history = list(Revision.objects.filter(memory__in=facts))
+    threads = Thread.objects.filter(pk__in={old.thread_id for old in history} - {None})
+    sources = [_source(thread, history) for thread in threads]
+    for source, thread in zip(sources, threads, strict=True):
+        _purge_from_thread(change, thread, source, history)
+    Revision.objects.filter(memory__in=facts).update(**_BLANK, reason="")
+    for fact in facts:
         for column, value in _BLANK.items():
             setattr(fact, column, value)
-        fact.state, fact.state_reason = State.DELETED, f"Purged by {actor.name}"
-        change.save(fact)
-        Memory.objects.filter(pk=fact.pk).update(purged=True)
+        fact.state, fact.state_reason = State.DELETED, f"Purged by {change.actor.name}"
+    change.save(*facts)
+    Memory.objects.filter(pk__in=[fact.pk for fact in facts]).update(purged=True)
+    for fact in facts:
         erase_passages(fact)
-        _erase_from_threads(change, {old.thread_id for old in history}, wordings)
-        _erase_from_records(actor, fact, wordings)
-        _erase_from_cues(change, fact, wordings)
-        repeats = Q(pk__in=_quotes_of(actor, fact, wordings))
-        for wording in wordings:
-            repeats |= Q(text__icontains=wording)
-        others = facts_of(actor).filter(repeats).exclude(pk=fact.pk)
-        also_in = list(others.values_list("pk", flat=True)[:100])
-        return change.done(Purged(id=fact.pk, also_in=also_in))
+    _purge_records(change, facts)
+    return sources
 
 
-def _wordings(history: Iterable[Revision]) -> set[str]:
-    wordings = set()
-    for old in history:
-        wordings |= {old.text, old.evidence}
-        if old.basis != Basis.STATED and GAP in old.text:
-            # A quote's pieces stand apart in its source.
-            wordings |= {piece for piece in old.text.split(GAP) if piece.strip()}
-    return wordings - {"", MARKER}
+def _source(thread: Thread, history: list[Revision]) -> Source:
+    own = {old.memory_id for old in history}
+    here = {old.memory_id for old in history if old.thread_id == thread.pk}
+    said = [old for old in history if old.memory_id in here]
+    beside = Revision.objects.filter(thread=thread).exclude(memory__in=own)
+    if any(old.basis != Basis.STATED for old in said):
+        beside = beside.exclude(origin=Origin.PROSE)  # A pick shares its place with its source.
+    wordings = wordings_of(said)
+    titles = {thread.title, *thread.revisions.values_list("snapshot__title", flat=True)}
+    given = {title for title in titles if not is_taken_from(title, wordings)}
+    return Source(thread.pk, wordings, wordings_of(beside) | given)
 
 
-def _quotes_of(actor: Actor, fact: Memory, wordings: set[str]) -> list[UUID]:
-    """The facts picked out of this one, or that it was picked from. A quote has no line breaks."""
-    said = [" ".join(wording.split()) for wording in wordings]
-    beside = facts_of(actor).filter(thread=fact.thread_id, thread__isnull=False)
-    found = []
-    for pk, text, basis in beside.values_list("pk", "text", "basis"):
-        pieces, line = [] if basis == Basis.STATED else text.split(GAP), " ".join(text.split())
-        if any(words in line or any(piece in words for piece in pieces) for words in said):
-            found.append(pk)
-    return found
+def _purge_from_thread(
+    change: Change, thread: Thread, source: Source, history: Collection[Revision]
+) -> None:
+    revisions = list(thread.revisions.all())
+    written = min(old.recorded_at for old in history if old.thread_id == thread.pk)
+    # A title that was there before the fact was not taken from it.
+    older = {each.snapshot["title"] for each in revisions if each.at < written}
+    titles = {thread.title, *(each.snapshot["title"] for each in revisions)}
+    taken = {title for title in titles - older if is_taken_from(title, source.wordings)}
+    filed = {thread.filed_text, *(each.snapshot["filed_text"] for each in revisions)}
+    cut = {text: source.cut(text) for text in filed}
 
+    def purged(title: str, filed_text: str) -> dict[str, str]:
+        return {"title": PURGED if title in taken else title, "filed_text": cut[filed_text]}
 
-def without(wordings: set[str], *texts: str) -> list[str]:
-    """A thread's title and filed text, less the wordings of a purged fact."""
-    # A title may be the first sentence of the fact, cut short.
-    openings = Eraser(map(title_from, wordings), fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
-    return openings.erase(Eraser(wordings).erase(list(texts)))
-
-
-def _erase_from_threads(change: Change, thread_ids: set[UUID | None], wordings: set[str]) -> None:
-    threads = threads_of(change.actor).filter(pk__in=thread_ids - {None})
-    for thread in threads:
-        thread.title, thread.filed_text = without(wordings, thread.title, thread.filed_text)
-        thread.save(update_fields=["title", "filed_text"])
-        for revision in thread.revisions.all():
-            old = revision.snapshot
-            old["title"], old["filed_text"] = without(wordings, old["title"], old["filed_text"])
+    Thread.objects.filter(pk=thread.pk).update(**purged(thread.title, thread.filed_text))
+    for revision in revisions:
+        old = revision.snapshot
+        revision.snapshot = old | purged(old["title"], old["filed_text"])
+        if revision.snapshot != old:
             revision.save(update_fields=["snapshot"])
-        erase_titles(thread)
-        index_thread(thread, change.at, bulk=False)
+    if taken:
+        index_titles_anew(thread.project_id, [thread.pk], change.at)
+        _purge_replies(change, thread.pk)
 
 
-def _erase_from_records(actor: Actor, fact: Memory, wordings: set[str]) -> None:
-    # These may quote a part of the fact, which no search for the whole would find.
-    served = Access.objects.filter(project=actor.project, memory_ids__contains=[fact.pk])
-    served.exclude(delivered_text="").update(delivered_text=MARKER)
-    Feedback.objects.filter(memory=fact).update(reason="")
-    Finding.objects.filter(Q(first=fact) | Q(second=fact)).update(reason=MARKER)
-    StoredReply.objects.filter(key__project=actor.project, body__contains=str(fact.pk)).update(
-        body='{"detail": "This was stored, and a fact in it has since been purged."}'
-    )
-    for rows in _tables(actor):
-        _sweep(rows, wordings)
+def _purge_records(change: Change, facts: Sequence[Memory]) -> None:
+    """These may quote a part of a fact, which no search for the whole would find."""
+    Feedback.objects.filter(memory__in=facts).update(reason="")
+    findings = Finding.objects.filter(Q(first__in=facts) | Q(second__in=facts))
+    findings.update(reason=PURGED, dismissed_texts="")
+    Compared.objects.filter(memory__in=facts).delete()
+    for cue in Cue.objects.filter(memory__in=facts).exclude(text=""):
+        erase_cue_text(cue, change.at)
+    for fact in facts:
+        _purge_replies(change, fact.pk)
 
 
-def _erase_from_cues(change: Change, fact: Memory, wordings: set[str]) -> None:
-    eraser = Eraser(wordings, fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
-    for cue in Cue.objects.filter(project=fact.project_id).exclude(text=""):
-        if cue.memory_id == fact.pk or eraser.erase(cue.text) != cue.text:
-            erase_cue_text(cue, change.at)
-
-
-def _tables(actor: Actor) -> Iterator[QuerySet[Any]]:
-    """Every table that the project owns, so that a table added later cannot be forgotten."""
-    for model in apps.get_models():
-        is_ours = model._meta.app_label in ("memory", "incidents") or model is StoredReply
-        if is_ours and not issubclass(model, _NOT_SWEPT) and (path := _path_to_project(model)):
-            yield model._default_manager.filter(**{path: actor.project})
-
-
-def _path_to_project(model: type[Model]) -> str | None:
-    def has_project(candidate: Any) -> bool:
-        return any(column.name == "project" for column in candidate._meta.concrete_fields)
-
-    parents: list[Field[Any, Any]] = [f for f in model._meta.concrete_fields if f.is_relation]
-    if has_project(model):
-        return "project"
-    return next((f"{f.name}__project" for f in parents if has_project(f.related_model)), None)
-
-
-def _sweep(rows: QuerySet[Any], wordings: set[str]) -> None:
-    eraser = Eraser(wordings, fewest_letters=_FEWEST_LETTERS_TO_SWEEP)
-    for column in rows.model._meta.concrete_fields if eraser.clues else ():
-        if isinstance(column, TextField | JSONField) and not column.choices:
-            _sweep_column(rows, column.name, eraser)
-
-
-def _sweep_column(rows: QuerySet[Any], column: str, eraser: Eraser) -> None:
-    clued = Q(*(Q(as_text__icontains=clue) for clue in eraser.clues), _connector=Q.OR)
-    suspects = rows.alias(as_text=Cast(column, TextField())).filter(clued)
-    for pk, value in suspects.values_list("pk", column).iterator():
-        if (erased := eraser.erase(value)) != value:
-            rows.model._default_manager.filter(pk=pk).update(**{column: erased})
+def _purge_replies(change: Change, about: UUID) -> None:
+    replies = StoredReply.objects.filter(key__project=change.actor.project)
+    replies.filter(body__contains=str(about)).update(body=_REPLY)

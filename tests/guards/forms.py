@@ -122,6 +122,7 @@ def forms_of(world):
         "status-retry": Form("status"),
         "settings": Form(ITSELF, {"name": "Renamed"}, Right.ADMIN),
         "llm": Form(ITSELF, {"host": ""}),
+        "erase": Form(ITSELF, {"text": "waits"}, saves=False),
         "project-delete": Form(ITSELF, {"confirm": world.project.name}),
         "member-invite": Form("members", {"email": "new@example.com"}),
         "member-uninvite": Form("members"),

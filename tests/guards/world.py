@@ -294,6 +294,7 @@ class World:
             "DraftChoice": {"ids": [self.draft]},
             "NewProject": {"name": "third", "organisation": "Guarded"},
             "ProjectDeletion": {"confirm": self.project.name},
+            "NewErasure": {"text": "waits", "confirm": True},
             "LlmConsent": {"host": ""},
             "RoleChange": {"role": "engineer"},
             "NewInvitation": {"email": "new@example.com"},

@@ -19,8 +19,9 @@ from memory.store.changes import Change
 from memory.store.edit import revise
 from memory.store.lifecycle import set_state
 from memory.store.undo import UNDONE
+from memory.text.eraser import PURGED
 from memory.text.normalise import exact_form, fingerprint
-from memory.trace.purge import without
+from memory.trace.own_copies import is_taken_from, without, wordings_of
 
 DROPPED = "No longer in the filed text"
 FILED_AGAIN = "Filed again"
@@ -43,8 +44,12 @@ def leave_out_purged(incident: Incident, new: NewIncident, facts: list[Memory]) 
     again = [fact for fact in facts if _fingerprint(fact) in marks]
     if not again:
         return new
-    wordings = {text for fact in again for text in (fact.text, fact.evidence)}
-    title, text = without(wordings, new.title or "", new.text)
+    wordings = wordings_of(again)
+    title = PURGED if is_taken_from(new.title or "", wordings) else new.title or ""
+    # A pick shares its place with the prose that it is from.
+    sources = [Origin.PROSE] * any(fact.basis != Basis.STATED for fact in again)
+    others = wordings_of(f for f in facts if f not in again and f.origin not in sources)
+    text = without(wordings, others | {title}, new.text)
     return new.model_copy(update={"title": title, "text": text})
 
 

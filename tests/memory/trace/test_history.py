@@ -106,7 +106,7 @@ def test_old_log_entries_are_forgotten(api, settings):
     assert Access.objects.count() == 1
 
 
-def test_a_purge_leaves_the_words_nowhere(api, admin):
+def test_a_purge_leaves_the_words_only_where_it_says(api, admin):
     text = "Bug: exports leak.\nRoot cause: the **Zanzibar** account\nwas shared.\nFix: split it."
     incident = api.post("/api/v1/incidents/", {"text": text}, headers={"Idempotency-Key": "k"})
     cause = next(entry for entry in incident["entries"] if entry["kind"] == "root_cause")
@@ -122,10 +122,13 @@ def test_a_purge_leaves_the_words_nowhere(api, admin):
     assert "zanzibar" in everything_stored().lower()
 
     api.post(f"{path}purge/", status=403)
-    assert admin.post(f"{path}purge/", {"reason": "Customer name"})["also_in"] == []
+    purged = admin.post(f"{path}purge/", {"reason": "Customer name"})
 
-    stored = everything_stored().lower()
-    assert "zanzibar" not in stored and "quixot" not in stored and "split it" in stored
+    # Someone's own question is theirs, so it is named and not erased.
+    assert purged["also_in"] == [] and [place["place"] for place in purged["places"]] == ["log"]
+    [asked] = everything_stored("zanzibar").splitlines()
+    assert "Was it because" in asked and "Cause:" not in asked
+    assert not everything_stored("quixot") and everything_stored("split it")
     assert "Zanzibar" not in str(api.search("account shared", as_of=then))
     last = api.get(f"{path}history/")["results"][-1]
     assert (last["operation"], last["memory"], last["reason"]) == (
