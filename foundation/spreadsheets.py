@@ -1,10 +1,13 @@
-"""CSV in which no cell can act as a formula."""
+"""CSV in which no cell can act as a formula, or on a terminal."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import IO
+
+from foundation.controls import spelled_out
+from precedent_client.terminal import uncoloured
 
 Row = Sequence[object]
 
@@ -25,7 +28,7 @@ def write_csv(file: IO[bytes], rows: Iterable[Row]) -> None:
 def _cell(value: object) -> str:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
-    text = "" if value is None else str(value)
+    text = "" if value is None else spelled_out(uncoloured(str(value)))
     text = text if len(text) <= _MOST_IN_A_CELL else text[:_MOST_IN_A_CELL] + "…"
-    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(("\t", "\r"))
+    is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith("\t")
     return f"'{text}" if is_formula else text

@@ -1,4 +1,9 @@
 import os
 
-# ONNX Runtime reads this as it is imported; its own switch comes too late to stop it reporting.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# These libraries report to their makers unless told otherwise before they are imported. Only this
+# package imports them, so every process passes here first.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_XET_TELEMETRY_ENABLED="0",
+)

@@ -12,7 +12,8 @@ SIZES = {"wide": {"width": 1280, "height": 800}, "phone": {"width": 390, "height
 _AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 # A refused form is a 4xx that the browser logs; replies are judged by their status instead.
 _FAILED_REQUEST = ("Failed to load", "Response Status Error", "htmx:afterRequest", "htmx:sendError")
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The shell draws no browser around the page, which is most of the whole one's work.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @contextmanager

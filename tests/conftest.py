@@ -18,6 +18,12 @@ pytest_plugins = [
     "tests.chat_fixtures",
 ]
 
+# These go first, so that neither process is left working alone at the end.
+SLOW_GROUPS = {
+    *("live", "test_any_order", "test_compatibility", "test_deployment", "test_encoders"),
+    *("test_every_form", "test_nothing_leaves", "test_planted_secret", "test_route_matrix"),
+}
+
 # As in the web process: with torch loaded, each full collection walks a very large heap.
 gc.set_threshold(20_000)
 # Two test processes share the cores, so a waiting thread of torch must not spin on one.
@@ -43,12 +49,15 @@ def uploads_read_in_this_process():
         yield
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config, items):
     """One test process takes all that needs the live server, so that only one is started."""
-    for item in items:
-        group = "live" if "live" in item.fixturenames else item.path.stem
+    groups = {item: "live" if "live" in item.fixturenames else item.path.stem for item in items}
+    for item, group in groups.items():
         item.add_marker(pytest.mark.xdist_group(group))
+    yield
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: groups[item] not in SLOW_GROUPS)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import time
 import uuid
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from signal import SIGTERM
 
@@ -36,6 +37,20 @@ def clean_environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not own.match(name)}
     kept.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process would compile the project again.
     return {**kept, "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "client")]), **extra}
+
+
+def run_command(*arguments, code=0, **environment):
+    """Runs `precedent` in a process of its own, and checks its exit code."""
+    done = subprocess.run(
+        [*PRECEDENT, *map(str, arguments)],
+        env=clean_environment(**environment),
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == code, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
 
 
 def wait_for(condition, what, timeout=180):
@@ -191,10 +206,17 @@ def _mint_key(slug, scope, owner):
     return mint_key(project, owner or f"agent-{project.keys.count() + 1}", scope, owner=user)[1]
 
 
+@cache
+def _hashed_password():
+    from django.contrib.auth.hashers import make_password
+
+    return make_password(PASSWORD)  # Slow by design.
+
+
 def _add_member(slug, email, role):
     from django.contrib.auth import get_user_model
 
     from accounts.models import Project
 
-    user = get_user_model().objects.create_user(email, email, PASSWORD)
+    user = get_user_model().objects.create(username=email, email=email, password=_hashed_password())
     Project.objects.get(slug=slug).memberships.create(user=user, role=role)

@@ -1,4 +1,9 @@
+import os
+
 from precedent.settings import *  # noqa: F403
+
+# Before numpy is imported, and for the servers that tests start: its idle threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SECRET_KEY = "only for tests"
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]

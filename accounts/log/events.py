@@ -67,3 +67,6 @@ class Event(StrEnum):
     @property
     def label(self) -> str:
         return self.capitalize().replace("Llm", "LLM")
+
+
+OF_RESTRICTIONS = (Event.INCIDENT_RESTRICTED, Event.RESTRICTION_CHANGED, Event.RESTRICTION_LIFTED)

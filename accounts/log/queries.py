@@ -10,7 +10,7 @@ from pydantic import Field
 
 from accounts.actor import Actor, Right
 from accounts.log.entries import record
-from accounts.log.events import Event
+from accounts.log.events import OF_RESTRICTIONS, Event
 from accounts.models import AdminLogEntry
 from foundation.downloads import CSV, Download, download
 from foundation.errors import NotFound
@@ -93,6 +93,8 @@ def _entries_of(actor: Actor, filters: AdminLogFilter) -> QuerySet[AdminLogEntry
     entries = AdminLogEntry.objects.filter(
         Q(project_ids__contains=[project.pk]) | Q(organisation_id=project.organisation_id)
     )
+    if not actor.is_person:
+        entries = entries.exclude(event__in=OF_RESTRICTIONS)
     if filters.event:
         entries = entries.filter(event__in=filters.event)
     if who := filters.person:

@@ -60,6 +60,8 @@ def standing(fact: Json) -> list[str]:
         marks.append(fact["basis"])
     if fact["verified_at"]:
         marks.append("verified")
+    if fact.get("held"):
+        marks.append("changed by an agent, not yet reviewed")
     if fact["worked_count"]:
         marks.append(f"worked {counted(fact['worked_count'], 'time')}")
     if fact["failed_count"]:

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Min, OuterRef, Q, QuerySet
 
+from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -87,7 +88,7 @@ class AlertDetail(AlertOut):
 
 
 def alerts_of(actor: Actor) -> QuerySet[Alert]:
-    return Alert.objects.filter(project=actor.project)
+    return screened(actor, Alert.objects.filter(project=actor.project), "incident")
 
 
 def filter_alerts(actor: Actor, query: AlertQuery) -> QuerySet[Alert]:
@@ -200,7 +201,8 @@ def _present(alert: Alert, presenter: Presenter, contents: _Contents, advice: _A
     own = _standing(presenter, alert.incident_id)
     precedents: dict[UUID, AlertPrecedent] = {}
     for found in alert.precedents:
-        if (incident := _standing(presenter, UUID(found["id"]))) and incident != own:
+        incident = _standing(presenter, UUID(found["id"]))
+        if incident and incident != own and not incident.restricted:
             precedent = _precedent(presenter, incident, found, alert.known_fix_id)
             precedents.setdefault(incident.pk, precedent)
     holder = next((each for each in precedents.values() if _holds(each, alert, presenter)), None)

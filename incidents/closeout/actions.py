@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from incidents.record.actions.restrict import restrict
 from accounts.actor import Actor
 from accounts.gate.pages import page_address
 from foundation.done import Done
@@ -83,7 +84,8 @@ def close_out(actor: Actor, closeout: Closeout, *, rejected: Collection[str] = (
             _apply(change, touch, incident)
         for earlier in closeout.recurrence_of:
             relate(actor, incident.pk, earlier, Link.Type.RECURRENCE_OF)
-        _learn(change, searches, closeout, incident)
+        if not incident.restricted:  # A cue shows the words that were searched with.
+            _learn(change, searches, closeout, incident)
         confirmed = any(touch.action == Action.CONFIRM for touch in closeout.touched)
         notices = [verification_notice(actor)] if confirmed and not actor.is_person else []
         incident.refresh_from_db()  # A correction may have reached its title.
@@ -144,13 +146,15 @@ def _extend(change: Change, incident: Incident, closeout: Closeout, facts: list[
         set_thread_state(change, incident, State.CURRENT)
     extend(change, incident, facts, closeout, has_ended=closeout.status not in OPEN_STATUSES)
     store_fields(change, incident, closeout)
+    if closeout.restricted:
+        restrict(change, incident)
 
 
 def _apply(change: Change, touch: Touch, incident: Incident) -> None:
     actor = change.actor
     fact = find_fact(actor, touch.memory_id)
     check_revision(fact.revision, touch.revision, "fact")
-    reason = touch.reason or f"Closeout of {incident.label}"
+    reason = touch.reason or ("A closeout" if incident.restricted else f"Closeout of {incident.label}")
     if touch.action == Action.CONFIRM:
         verify_fact(actor, fact.pk)
     elif touch.action == Action.CORRECT:

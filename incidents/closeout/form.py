@@ -163,6 +163,7 @@ class CloseoutForm:
             ],
             "touched": [self._touch(fact_id) for fact_id in self.touched_ids()],
             "recurrence_of": self.data.getlist("recurrence_of"),
+            "restricted": bool(self.get("restricted")),
             "status": self.get("status") or None,
         }
 
@@ -180,4 +181,4 @@ class CloseoutForm:
 def _step_of(name: str) -> int | None:
     if name.startswith(WAS):
         return None
-    return 1 if name in ABOUT else 2 if name in _LESSONS else 3
+    return 1 if name in (*ABOUT, "restricted") else 2 if name in _LESSONS else 3

@@ -103,7 +103,8 @@ def _file(
 
 def _known(actor: Actor, form: CloseoutForm, incident: Incident | None) -> dict[str, Any]:
     about = {"title": form.get("title"), "service": form.get("service")}
-    known = preview(actor, parse(Closeout, about | {"incident": incident and incident.label}))
+    which = {"incident": incident and incident.label, "restricted": bool(form.get("restricted"))}
+    known = preview(actor, parse(Closeout, about | which))
     if not about["service"]:
         return {"known": known}
     on_service = filter_incidents(actor, IncidentQuery(service=about["service"]))

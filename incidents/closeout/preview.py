@@ -54,7 +54,9 @@ def preview(actor: Actor, closeout: Closeout) -> Preview:
     title, entries = _split(closeout, incident)
     own = incident.pk if incident else None
     precedents, fact_ids = [], []
-    if query := _query(title, closeout, entries, incident):
+    # Until a restricted incident exists, nothing would hide this search in the trace.
+    is_secret = closeout.restricted and not (incident and incident.restricted)
+    if not is_secret and (query := _query(title, closeout, entries, incident)):
         reply = recall(actor, RecallRequest(query=query).noted({AUTOMATIC: True}))
         precedents = [hit for hit in reply.incidents if not hit.weak and hit.id != own]
         del precedents[MOST_PRECEDENTS:]

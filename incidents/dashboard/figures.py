@@ -9,6 +9,8 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 from pydantic import Field
 
+from memory.trace.queries import accesses_of
+from memory.facts.queries import facts_of
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
 from incidents.models import FollowUp, Status
@@ -101,7 +103,7 @@ def dashboard(actor: Actor, period: Period) -> Dashboard:
     now = timezone.now()
     days = [now.date() - timedelta(days=back) for back in reversed(range(period.days))]
     start = now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(period.days - 1)
-    log = _without_keystrokes(Access.objects.filter(project=actor.project, at__gte=start))
+    log = _without_keystrokes(accesses_of(actor).filter(at__gte=start))
     findings = open_findings().filter(project=actor.project)
     daily, unfinished = _daily(days, log, findings), _without_closeout(actor)
     missed = log.filter(_MISS).values("query").annotate(times=Count("pk"), last_at=Max("at"))
@@ -154,7 +156,7 @@ def _freshness(actor: Actor, now: datetime) -> Freshness:
         "never": Q(verified_at=None) & unexpired,
         "expired": Q(expires_at__lte=now),
     }
-    facts = Memory.objects.filter(project=actor.project, state=State.CURRENT)
+    facts = facts_of(actor).filter(state=State.CURRENT)
     counts = {name: Count("pk", filter=band) for name, band in bands.items()}
     return Freshness(**facts.exclude(origin__in=DOCUMENTS).aggregate(**counts))
 

@@ -19,6 +19,9 @@ HEADINGS = {
 }
 ATTEMPT = "Attempt"
 EVIDENCE, LINK, BASIS = "Evidence", "Link", "Basis"
+# Where a fact's own words would pass for one of those, or turn its bullet into a rule that ends the
+# list. A backslash goes there.
+LOOKALIKE = rf"(?<=^- )(?=\\*\*(?:{EVIDENCE}|{LINK}|{BASIS}):\* )|\A(?=\\*-[ \t]*-[- \t]*$)"
 INFERRED = "inferred"
 # Opens a paragraph of a CSV cell, so that it survives any mapping of the columns.
 INFERRED_MARK = f"[{INFERRED}] "

@@ -1,6 +1,6 @@
 """Incidents as Markdown, in a form that `own_formats` reads back exactly."""
 
-import json
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,17 @@ from django.utils.text import slugify
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor
-from incidents.export.formats import ATTEMPT, BASIS, EVIDENCE, HEADINGS, INCIDENT, INFERRED, LINK
+from incidents.export.escaping import markdown_file
+from incidents.export.formats import (
+    ATTEMPT,
+    BASIS,
+    EVIDENCE,
+    HEADINGS,
+    INCIDENT,
+    INFERRED,
+    LINK,
+    LOOKALIKE,
+)
 from incidents.export.project_file import one_moment
 from incidents.models import Attempt, Incident
 from incidents.record.entries import entries_of
@@ -70,11 +80,7 @@ def _document(
 ) -> str:
     properties = {name: getattr(incident, name) for name in _PROPERTIES}
     properties["service"] = incident.service and incident.service.name
-    lines = ["---", f"format: {INCIDENT}", f"label: {incident.label}"]
-    for name, value in to_jsonable_python(properties).items():
-        if value:
-            lines.append(f"{name}: {json.dumps(value, ensure_ascii=False)}")
-    lines += ["---", "", f"# {' '.join(incident.title.split())}"]
+    lines = ["", f"# {' '.join(incident.title.split())}"]
     for kind, heading in HEADINGS.items():
         if facts := [f for f in entries if f.kind == kind and f.origin != Origin.ATTEMPT]:
             lines += [
@@ -86,7 +92,8 @@ def _document(
     for attempt in attempts:
         if attempt.symptom.state == incident.state:
             lines += ["", f"## {ATTEMPT} {attempt.iteration}", "", *_attempt(attempt)]
-    return "\n".join(lines) + "\n"
+    opening = [f"format: {INCIDENT}", f"label: {incident.label}"]
+    return markdown_file(opening, to_jsonable_python(properties), "\n".join(lines))
 
 
 def _entry(fact: Memory, text: str) -> str:
@@ -95,7 +102,12 @@ def _entry(fact: Memory, text: str) -> str:
     ]
     notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
     notes += [(BASIS, INFERRED)] if fact.basis == Basis.INFERRED else []
-    return _item("\n".join([text, *(f"- *{name}:* {told}" for name, told in notes if told)]))
+    written = (f"- *{name}:* {_as_words(told)}" for name, told in notes if told)
+    return _item("\n".join([_as_words(text), *written]))
+
+
+def _as_words(text: str) -> str:
+    return re.sub(f"(?m){LOOKALIKE}", r"\\", text.replace("\r\n", "\n"))
 
 
 def _attempt(attempt: Attempt) -> list[str]:
@@ -117,4 +129,4 @@ def _attempt(attempt: Attempt) -> list[str]:
 
 def _item(text: str) -> str:
     """Indented, a fact's own headings and bullets cannot pass for those of the document."""
-    return "- " + "\n  ".join(text.splitlines()).replace("\n  \n", "\n\n")
+    return "- " + re.sub(r"\n(?!\r?\n)", "\n  ", text)

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from pydantic_core import to_jsonable_python
 
+from incidents.export.screening import Screen
 from accounts.actor import Actor
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.formats import EXPORT, EXPORT_VERSION
@@ -34,9 +35,10 @@ def write_project(actor: Actor, file: IO[bytes]) -> None:
     counts = {}
     with one_moment():
         ids: set[str] = set()
+        screen = Screen(actor)
         for table in EXPORTED:
             counts[table.name] = 0
-            for fields in _lines(actor, table):
+            for fields in filter(None, (screen.passed(table, row) for row in _lines(actor, table))):
                 # A link to another project's incident would lead nowhere.
                 if all(fields[name] in ids for name in table.loose_keys):
                     write({"type": table.name, "fields": fields})

@@ -1,6 +1,5 @@
 """Runbooks as Markdown files that import back."""
 
-import json
 import zipfile
 from typing import IO
 
@@ -8,6 +7,7 @@ from django.utils.text import slugify
 from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor
+from incidents.export.escaping import markdown_file
 from incidents.runbooks.queries import filter_runbooks
 from incidents.runbooks.replies import RunbookOut, present_runbook
 from incidents.runbooks.schemas import RunbookQuery
@@ -27,11 +27,5 @@ def write_runbooks_zip(actor: Actor, query: RunbookQuery, file: IO[bytes]) -> No
 
 def _document(runbook: RunbookOut) -> str:
     properties = runbook.model_dump(include={"services", "alerts", "topics", "reviewed_at"})
-    lines = [
-        f"{name}: {json.dumps(value, ensure_ascii=False)}"
-        for name, value in to_jsonable_python(properties).items()
-        if value
-    ]
-    return "\n".join(
-        ["---", "type: runbook", *lines, "---", titled(runbook.title, runbook.text), ""]
-    )
+    body = titled(runbook.title, runbook.text)
+    return markdown_file(["type: runbook"], to_jsonable_python(properties), body)

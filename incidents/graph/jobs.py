@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from memory.facts.screen import hidden_facts, restricted_in
 from foundation.locks import lock_until_commit
 from incidents.graph.similarity import MOST_SIMILAR, Comparison
 from incidents.models import Attempt, Incident
@@ -34,7 +35,7 @@ def link_incident(incident: Incident) -> None:
     old = Link.objects.filter(Q(source_id__in=ends) | Q(target_id__in=ends), automatic=True)
     old = old.exclude(reason=SAYS_THE_SAME)
     links = []
-    if incident.state == State.CURRENT:
+    if incident.state == State.CURRENT and not incident.restricted:
         similar = old.filter(level=Link.Level.THREAD, type=Link.Type.SIMILAR_TO)
         linked = {end for pair in similar.values_list("source_id", "target_id") for end in pair}
         links = [
@@ -44,6 +45,9 @@ def link_incident(incident: Incident) -> None:
             *_service_links(incident),
             *_inherited_links(incident),
         ]
+    restricted = restricted_in(incident.project)
+    apart = {*restricted, *hidden_facts(restricted)}
+    links = [link for link in links if apart.isdisjoint((link.source_id, link.target_id))]
     for link in links:
         link.project_id, link.automatic = incident.project_id, True
     with transaction.atomic():
@@ -74,7 +78,7 @@ def _link(level: str, ends: list[UUID], link_type: str, score: float, reason: st
 
 
 def _others(incident: Incident) -> QuerySet[Thread]:
-    current = Thread.objects.filter(project=incident.project_id, state=State.CURRENT)
+    current = Thread.objects.filter(project=incident.project_id, state=State.CURRENT, restricted=False)
     return current.filter(incident__isnull=False).exclude(pk=incident.pk).defer("filed_text")
 
 
@@ -119,7 +123,7 @@ def _attempt_links(incident: Incident) -> Iterator[Link]:
 def similar_symptoms(attempt: Attempt) -> list[tuple[Memory, float]]:
     """Those of other incidents' attempts that this one is linked to by meaning."""
     symptoms = Memory.objects.filter(kind=Kind.SYMPTOM, origin=Origin.ATTEMPT, state=State.CURRENT)
-    elsewhere = symptoms.exclude(thread=attempt.symptom.thread_id)
+    elsewhere = symptoms.filter(thread__restricted=False).exclude(thread=attempt.symptom.thread_id)
     floor = cosine_at(_SIMILAR_ATTEMPT)
     return nearest_facts(attempt.symptom, elsewhere, floor, _MOST_SIMILAR_ATTEMPTS)
 

@@ -26,7 +26,7 @@ _WALK = """
                     CASE link.source_id WHEN walk.node THEN link.target_id ELSE link.source_id END
                 WHERE (link.source_id = walk.node OR link.target_id = walk.node)
                   AND link.project_id = %(project)s AND other.project_id = %(project)s
-                  AND other.state = 'current' AND other.id <> ALL(visited)
+                  AND other.state = 'current' AND other.id <> ALL(visited) {shared}
                   AND link.type = ANY(%(types)s)
                   AND (link.type <> ALL(%(first_hop_only)s) OR cardinality(visited) = 1)
                 ORDER BY other.id, array_position(%(types)s::text[], link.type)
@@ -75,9 +75,11 @@ def describe_step(link_type: str, reason: str) -> str:
 def walk(project_id: UUID, level: str, starts: Collection[UUID], hops: int) -> list[Route]:
     """The shortest route to each current thread or fact within reach, nearest first."""
     nodes = "memory_thread" if level == Link.Level.THREAD else "memory_memory"
+    # People's links to a restricted incident stay. A restricted fact has no links.
+    shared = "AND NOT other.restricted" if level == Link.Level.THREAD else ""
     with connection.cursor() as cursor:
         cursor.execute(
-            _WALK.format(nodes=nodes),
+            _WALK.format(nodes=nodes, shared=shared),
             {
                 "project": project_id,
                 "starts": list(starts),

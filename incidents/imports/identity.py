@@ -15,7 +15,7 @@ from incidents.imports.item_history import ItemHistory
 from incidents.imports.marks import mark, word_overlap
 from incidents.imports.readers.records import Record
 from incidents.models import ImportItem, Incident
-from incidents.record.queries import incidents_of
+from incidents.record.queries import all_incidents_in
 from memory.models import Memory, State
 
 _MOST_CANDIDATES = 25
@@ -29,9 +29,11 @@ Match = tuple[str, Incident | None]
 def match(actor: Actor, history: ItemHistory, read: Record, typed: Record) -> Match:
     """The external id to file an item under, and the incident that it would update.
 
-    `read` is what the file says, and `typed` the same with this preview's corrections.
+    `read` is what the file says, and `typed` the same with this preview's corrections. The
+    incident may be one that the actor must not see, which must then not be filed a second time.
     """
-    item, incidents = history.item, incidents_of(actor).defer("filed_text").order_by("number")
+    item, incidents = history.item, all_incidents_in(actor.project)
+    incidents = incidents.defer("filed_text").order_by("number")
     known = next((c.external_id for c in history.copies if c.incident_id and c.external_id), "")
     if item.incident_id and item.external_id:
         known = item.external_id

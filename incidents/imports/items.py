@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from memory.facts.screen import hidden_from
 from accounts.actor import Actor
 from incidents.extract.inference import PARTS
 from incidents.imports.corrections import FIELDS, corrected, note_filed, settle_date, take_over
@@ -47,6 +48,10 @@ def file_item(change: Change, item: ImportItem, read: Record, *, commit: bool) -
     answered = item.incident_id is not None and commit
     history = ItemHistory(item)
     item.external_id, earlier = match(change.actor, history, read, corrected(read, item, None))
+    if earlier and earlier.pk in hidden_from(change.actor):
+        item.outcome, item.message = Outcome.SKIPPED, "An import cannot change it; ask a lead."
+        item.incident, item.external_id = None, ""
+        return
     edited = edited_by_people(earlier) - item.corrections.keys() if earlier else set()
     predecessor = history.predecessor(earlier)
     take_over(item, predecessor.choices if predecessor else {}, edited)
@@ -157,6 +162,7 @@ def _verify(change: Change, incident: Incident) -> None:
         state=State.CURRENT,
         verified_at=None,
         edited_at=None,
+        held_in=None,
     )
     facts = list(lessons)
     for fact in facts:

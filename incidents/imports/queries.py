@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memory.facts.screen import hidden_from
 from accounts.actor import Actor, Right
 from foundation.errors import NotFound
 from foundation.lookup import find
@@ -12,7 +13,11 @@ from incidents.models import Import, ImportItem
 
 
 def imports_of(actor: Actor) -> QuerySet[Import]:
-    return Import.objects.filter(project=actor.project).order_by("-created_at")
+    """A report names files and titles, so one that brought a hidden incident is hidden whole."""
+    imports = Import.objects.filter(project=actor.project).order_by("-created_at")
+    if hidden := hidden_from(actor):
+        return imports.exclude(pk__in=ImportItem.objects.filter(incident__in=hidden).values("batch"))
+    return imports
 
 
 def find_import(actor: Actor, import_id: UUID | str) -> Import:

@@ -38,7 +38,6 @@ from memory.search.results import FactHit
 @dataclass(frozen=True)
 class _Found:
     operation: str
-    # Redacted.
     request: RecallRequest
     matches: Matches
     fits: Fits
@@ -48,7 +47,7 @@ class _Found:
 
 
 def search(actor: Actor, request: RecallRequest) -> SearchReply:
-    found = _find("search", [actor.project], request, in_full=False)
+    found = _find(actor, "search", request, in_full=False)
     matches, fits = found.matches, found.fits
     known_fix = full_view.known_fix(found.conclusion.fix, matches, fits)
     with _logged(actor, found, (hit.fact for hit in found.hits)) as outcome:
@@ -58,7 +57,7 @@ def search(actor: Actor, request: RecallRequest) -> SearchReply:
 
 def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -> RecallReply:
     """`also` names further projects to search; the caller must know that the actor may."""
-    found = _find("recall", [actor.project, *also], request, in_full=True)
+    found = _find(actor, "recall", request, also, in_full=True)
     matches, fits = found.matches, found.fits
     known_fix = full_view.known_fix(found.conclusion.fix, matches, fits)
     briefing = full_view.briefing(found.conclusion.fix, matches, fits)
@@ -74,7 +73,7 @@ def recall(actor: Actor, request: RecallRequest, also: Sequence[Project] = ()) -
 
 
 def search_briefly(actor: Actor, request: RecallRequest) -> SearchGist:
-    found = _find("search", [actor.project], request, in_full=False)
+    found = _find(actor, "search", request, in_full=False)
     known_fix = brief_view.known_fix(found.conclusion.fix, found.matches)
     with _logged(actor, found, (hit.fact for hit in found.hits)) as outcome:
         results = brief_view.search_hits(found.hits, found.matches, found.fits)
@@ -84,7 +83,7 @@ def search_briefly(actor: Actor, request: RecallRequest) -> SearchGist:
 
 
 def recall_briefly(actor: Actor, request: RecallRequest) -> RecallGist:
-    found = _find("recall", [actor.project], request, in_full=False)
+    found = _find(actor, "recall", request, in_full=False)
     matches = found.matches
     known_fix = brief_view.known_fix(found.conclusion.fix, matches)
     incidents = brief_view.incident_hits(matches, found.fits)
@@ -101,11 +100,11 @@ def recall_briefly(actor: Actor, request: RecallRequest) -> RecallGist:
 
 
 def _find(
-    operation: str, projects: Sequence[Project], request: RecallRequest, *, in_full: bool
+    actor: Actor, operation: str, request: RecallRequest, also: Sequence[Project] = (), *, in_full: bool
 ) -> _Found:
     cut = cut_to_facts if operation == "search" else cut_to_incidents
-    candidates = cut(rescore(retrieve(projects, request), request), request.limit)
-    matches = load(projects[0], candidates, request, in_full=in_full)
+    candidates = cut(rescore(retrieve(actor, also, request), request), request.limit)
+    matches = load(actor, candidates, request, in_full=in_full)
     fits, hits = fits_of(matches), matches.facts[: request.limit]
     if request.kind and Kind.NOTE not in request.kind:
         dismissed = matches.presenter.is_dismissed

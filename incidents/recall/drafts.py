@@ -26,7 +26,7 @@ def matching_drafts(actor: Actor, request: RecallRequest) -> list[DraftMention]:
     if request.state or request.as_of or not fetch(_ANY_DRAFT, actor.project.pk):
         return []
     filters = request.as_filter().model_copy(update={"state": [State.DRAFT]})
-    hits = rank([actor.project], request.query, filters, _MOST).threads
+    hits = rank(actor, request.query, filters, _MOST).threads
     ids = [hit.thread_id for hit in hits if not is_weak(hit.score)]
     found = load_incidents([actor.project.pk], ids)
     return [DraftMention.model_validate(found[pk]) for pk in ids if pk in found]

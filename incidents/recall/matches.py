@@ -7,6 +7,8 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
+from memory.facts.screen import hidden_from
+from accounts.actor import Actor
 from accounts.models import Project
 from incidents.graph.expansion import Lead, leads_by_error, leads_from
 from incidents.models import Attempt, Incident
@@ -69,11 +71,12 @@ def is_weak(score: float) -> bool:
     return score < settings.WEAK_MATCH
 
 
-def retrieve(projects: Sequence[Project], request: RecallRequest) -> Candidates:
+def retrieve(actor: Actor, also: Sequence[Project], request: RecallRequest) -> Candidates:
+    projects = [actor.project, *also]
     ranked = max(request.limit + _SPARE, _LEAST_RANKED)
     filters, wider = request.as_filter(), without_guesses(request)
     shelf = Shelf.of(projects[0].pk, request.service) if request.is_open_question else Shelf({})
-    ranking = rank(projects, request.query, filters, ranked, wider=wider, runbooks=shelf.filter)
+    ranking = rank(actor, request.query, filters, ranked, also=also, wider=wider, runbooks=shelf.filter)
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
@@ -112,12 +115,12 @@ def cut_to_facts(found: Candidates, limit: int) -> Candidates:
     return replace(found, facts=found.facts[:limit], incidents=incidents)
 
 
-def load(project: Project, found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches:
+def load(actor: Actor, found: Candidates, request: RecallRequest, *, in_full: bool) -> Matches:
     """With `in_full` the matching incidents get all their entries; any other only its lessons."""
     matched = {match.incident.pk for match in found.incidents}
     of_facts = {hit.fact.thread_id for hit in found.facts[: request.limit]} - matched
     notes = service_notes(
-        project.pk,
+        actor,
         request,
         close=[hit.fact for hit in found.facts if not is_weak(hit.score)],
         weak=[hit.fact for hit in found.facts if is_weak(hit.score)],
@@ -156,7 +159,7 @@ def _leads(
     matched = {hit.thread_id for hit in hits}
     new = [thread for thread, lead in leads.items() if thread not in matched and lead.score]
     if new and (wanted := request.as_filter().thread_condition()) is not None:
-        matched |= set(Incident.objects.filter(wanted, pk__in=new).values_list("pk", flat=True))
+        matched |= set(Incident.objects.filter(wanted, pk__in=new, restricted=False).values_list("pk", flat=True))
     return {thread: lead for thread, lead in leads.items() if thread in matched}
 
 

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from memory.trace.queries import accesses_of
 from accounts.actor import Actor
 from accounts.gate.pages import only_reads, project_page
 from accounts.gate.requirements import projects_open_to
@@ -45,7 +46,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     try:
         if "recall" in form:
-            searches = Access.objects.filter(project=actor.project)
+            searches = accesses_of(actor)
             form["q"] = find(searches, form.get("recall", ""), "search; it may have expired").query
         context |= _results(request, actor, form) if form.get("q", "").strip() else _latest(actor)
     except (Invalid, NotFound) as problem:

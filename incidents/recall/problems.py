@@ -24,7 +24,7 @@ _AMONG = """
     ),
     chosen AS (
         SELECT DISTINCT ON (id, pattern) id, pattern, says, merges
-        FROM choices JOIN memory_thread USING (id) WHERE state = 'current'
+        FROM choices JOIN memory_thread USING (id) WHERE state = 'current' AND NOT restricted
         ORDER BY id, pattern, merges
     )
     SELECT 'placed', incident_id, "group",

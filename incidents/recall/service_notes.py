@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from memory.facts.screen import hidden_from
+from accounts.actor import Actor
 from foundation.rows import id_array
 from incidents.recall.schemas import RecallRequest
 from memory.facts.filters import naming_pattern
@@ -36,7 +38,7 @@ _STANDING = f"""
 
 
 def service_notes(
-    project_id: UUID,
+    actor: Actor,
     request: RecallRequest,
     close: Sequence[Memory],
     weak: Sequence[Memory],
@@ -49,6 +51,7 @@ def service_notes(
     """
     if not request.is_open_question:
         return []
+    project_id = actor.project.pk
     said = list(words(searched_words(request.query).lower()))
     names = [*said, *map(" ".join, pairwise(said)), *filter(None, [request.service])]
     # Where the project has "checkout", that is what "checkout-service" names.
@@ -74,6 +77,7 @@ def service_notes(
         fact
         for fact in dict.fromkeys([*filter(is_about_it, loose), *standing])
         if not (fact.kind == Kind.GOTCHA if fact.thread_id in told else fact in close)
+        and fact.thread_id not in hidden_from(actor)
         and not (request.exclude_thread and fact.thread_id == request.exclude_thread)
     )
     return list(notes)[:MOST_NOTES]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
+from memory.facts.screen import is_restricted
 from foundation.schema import Reply
 from incidents.models import Attempt
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
@@ -63,6 +64,8 @@ def present_attempt(attempt: Attempt) -> AttemptOut:
     diagnosis, fix = standing(attempt.diagnosis), standing(attempt.fix)
     # The track record is kept on the fix that was reused, not on its copies.
     reused = attempt.reused_fix and survivor_of(attempt.reused_fix)
+    if reused and is_restricted(reused) and reused.thread_id != symptom.thread_id:
+        reused = None
     counted = reused if fix and reused and attempt.worked and is_copy(fix, reused) else fix
     return AttemptOut(
         id=attempt.id,
@@ -71,7 +74,7 @@ def present_attempt(attempt: Attempt) -> AttemptOut:
         symptom_id=attempt.symptom_id,
         diagnosis_id=attempt.diagnosis_id,
         fix_id=attempt.fix_id,
-        reused_fix_id=attempt.reused_fix_id,
+        reused_fix_id=attempt.reused_fix_id if reused else None,
         error_category=attempt.error_category,
         response_code=attempt.response_code,
         severity=attempt.severity,

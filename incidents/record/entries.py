@@ -9,11 +9,12 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from memory.facts.screen import is_restricted
 from foundation.rows import Reader, attach, id_array
 from incidents.models import Incident
 from memory.facts.past import read_facts
 from memory.facts.queries import FACTS, as_facts, fact_rows, load_facts
-from memory.models import Kind, Memory, Revision, State
+from memory.models import Kind, Memory, Reuse, Revision, State
 
 _ENTRIES = Reader(
     Memory,
@@ -63,6 +64,8 @@ def entries_of(
     else:
         ids = map(id_array, (by_id, lessons_only, quoted))
         facts = read_facts(_ENTRIES, as_of, _CURRENT_ENTRIES, *ids)
+    if as_of:
+        facts = _less_restricted_since(facts, by_id)
     known = _with_successors(facts, as_of)
     for fact in facts:
         assert fact.thread_id is not None
@@ -71,8 +74,15 @@ def entries_of(
         if not fact.superseded_by_id:
             entries[incident.pk].append(fact)
         elif (last := _last_successor(fact, known)) and last.thread_id != incident.pk:
-            entries[incident.pk] += [] if last in entries[incident.pk] else [last]
+            entries[incident.pk] += [] if last in entries[incident.pk] or is_restricted(last) else [last]
     return entries
+
+
+def _less_restricted_since(facts: list[Memory], incidents: dict[UUID, Incident]) -> list[Memory]:
+    """A fact may have left its incident, by an unmerge, for one that is restricted now."""
+    restricted = Memory.objects.filter(pk__in=[fact.pk for fact in facts], thread__restricted=True)
+    homes = dict(restricted.values_list("pk", "thread"))
+    return [f for f in facts if f.pk not in homes or (f.thread_id and incidents[f.thread_id].restricted)]
 
 
 def _with_successors(facts: list[Memory], as_of: datetime | None) -> dict[UUID | None, Memory]:
@@ -113,11 +123,14 @@ def fixes_tried_in(incidents: Collection[Incident], as_of: datetime | None, now:
     """One that worked shows as what has replaced it; one that failed, in the words that failed."""
     ids, tried = {incident.pk for incident in incidents}, Tried()
     fixes = _with_track_record(incidents, as_of) if incidents else []
+    if restricted := [incident.pk for incident in incidents if incident.restricted]:
+        fixes = _with_uncounted_reuses(fixes, restricted, as_of)
+    fixes = [fix for fix in fixes if not is_restricted(fix)]
     known = _with_successors(fixes, as_of)
     wordings = _wordings_that_failed([fix for fix in fixes if fix.failed_in])
     for fix in fixes:
         last = _last_successor(fix, known)
-        for standing in in_force([last] if last and last.kind == Kind.FIX else [], now):
+        for standing in in_force([last] if last and last.kind == Kind.FIX and not is_restricted(last) else [], now):
             for incident in ids.intersection(fix.worked_in) - {standing.thread_id}:
                 tried.worked[incident] += [] if standing in tried.worked[incident] else [standing]
         for incident in ids.intersection(fix.failed_in):
@@ -125,6 +138,19 @@ def fixes_tried_in(incidents: Collection[Incident], as_of: datetime | None, now:
             as_tried.text = wordings.get((fix.pk, incident), fix.text)
             tried.failed[incident].append(as_tried)
     return tried
+
+
+def _with_uncounted_reuses(
+    fixes: list[Memory], restricted: list[UUID], as_of: datetime | None
+) -> list[Memory]:
+    """No track record counts a restricted incident, but that incident shows what it tried."""
+    standing = Q(entry=None) | Q(entry__state=State.CURRENT)
+    reuses = list(Reuse.objects.filter(standing, thread__in=restricted, worked__isnull=False))
+    by_id = {fix.pk: fix for fix in (*load_facts({each.fix_id for each in reuses}, as_of), *fixes)}
+    for reuse in reuses:
+        if fix := by_id.get(reuse.fix_id):
+            (fix.worked_in if reuse.worked else fix.failed_in).append(reuse.thread_id)
+    return list(by_id.values())
 
 
 def _wordings_that_failed(fixes: list[Memory]) -> dict[tuple[UUID, UUID], str]:

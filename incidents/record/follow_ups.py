@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
+from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -76,7 +77,7 @@ def _in_force() -> QuerySet[FollowUp]:
 
 
 def follow_ups_of(actor: Actor) -> QuerySet[FollowUp]:
-    return _in_force().filter(project=actor.project)
+    return screened(actor, _in_force().filter(project=actor.project), "fact__thread")
 
 
 def follow_ups_in(incident_ids: Collection[UUID]) -> QuerySet[FollowUp]:
@@ -90,7 +91,7 @@ def open_follow_ups_in(incident_ids: Collection[UUID]) -> list[FollowUpOut]:
 
 def still_open(follow_up_ids: Collection[UUID]) -> list[FollowUpOut]:
     rows = _in_force().filter(pk__in=follow_up_ids, status=FollowUp.Status.OPEN)
-    return present_follow_ups(list(rows))
+    return present_follow_ups(list(rows.filter(fact__thread__restricted=False)))
 
 
 def as_lines(incident_ids: Collection[UUID]) -> dict[UUID, str]:

@@ -111,7 +111,9 @@ def _step(record: Record) -> IncidentChange:
 
 
 def _labels(incident: Incident, ids: list[Any]) -> dict[str, str]:
+    """An ordinary incident's history names no restricted one."""
     threads = Thread.objects.filter(project=incident.project_id, pk__in=filter(None, ids))
+    threads = threads if incident.restricted else threads.filter(restricted=False)
     return {str(pk): label for pk, label in threads.values_list("pk", "label")}
 
 
@@ -141,6 +143,7 @@ def _field_changes(incident: Incident) -> Found:
 def _entry_changes(incident: Incident) -> Found:
     ever_here = Revision.objects.filter(thread=incident.pk).values("memory_id")
     revisions = Revision.objects.filter(memory_id__in=ever_here)
+    revisions = revisions.exclude(Q(memory__thread__restricted=True) & ~Q(memory__thread=incident))
     rows = list(revisions.order_by("memory__recorded_at", "memory__position", "memory", "number"))
     labels = _labels(incident, list({row.thread_id for row in rows}))
     for _, history in groupby(rows, key=lambda row: row.memory_id):
@@ -197,13 +200,15 @@ def _link_changes(incident: Incident) -> Found:
     for row in rows:
         link_type, is_source = Link.Type(row.key["type"]), row.key["source_id"] == here
         recurred = link_type == Link.Type.RECURRENCE_OF and not is_source
+        if not (other := labels.get(row.key["target_id" if is_source else "source_id"])):
+            continue
         yield (
             row,
             LinkChange(
                 event="removed" if row.after is None else "added",
                 type=link_type,
                 how="recurred as" if recurred else link_type.label,
-                other=labels.get(row.key["target_id" if is_source else "source_id"], ""),
+                other=other,
             ),
         )
 
@@ -211,7 +216,7 @@ def _link_changes(incident: Incident) -> Found:
 def _verdicts(incident: Incident) -> Found:
     """What this incident showed of fixes from elsewhere."""
     rows = _journal(incident, Reuse, Q(key__thread_id=str(incident.pk)))
-    fixes = Memory.objects.in_bulk([row.key["fix_id"] for row in rows])
+    fixes = Memory.objects.exclude(thread__restricted=True).in_bulk([row.key["fix_id"] for row in rows])
     for row in rows:
         before, after = ((each or {}).get("worked") for each in (row.before, row.after))
         if before != after and (fix := fixes.get(UUID(row.key["fix_id"]))):

@@ -9,6 +9,8 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from memory.facts.screen import hidden_from
+from memory.facts.screen import screened
 from accounts.actor import Actor
 from accounts.models import Project
 from foundation.days import at_or_after, earlier_than
@@ -48,7 +50,12 @@ class IncidentQuery(Paging):
 
 
 def incidents_of(actor: Actor) -> QuerySet[Incident]:
-    return Incident.objects.filter(project=actor.project).select_related("service", "project")
+    return screened(actor, all_incidents_in(actor.project), "pk")
+
+
+def all_incidents_in(project: Project) -> QuerySet[Incident]:
+    """Restricted ones too: to keep numbers and outside ids from being given twice."""
+    return Incident.objects.filter(project=project).select_related("service", "project")
 
 
 def find_incident(actor: Actor, name: IncidentName, *, include_deleted: bool = False) -> Incident:
@@ -173,14 +180,14 @@ def get_incident(
 
 def attempts_of(actor: Actor) -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(project=actor.project).exclude(symptom__state=State.DELETED)
-    return attempts.select_related("symptom", "diagnosis", "fix", "reused_fix")
+    return screened(actor, attempts, "symptom__thread").select_related("symptom", "diagnosis", "fix", "reused_fix")
 
 
 def live_attempts(projects: Sequence[Project]) -> QuerySet[Attempt]:
     """Those that recall and the graph may show."""
     unexpired = Q(symptom__expires_at=None) | Q(symptom__expires_at__gt=timezone.now())
     return Attempt.objects.filter(
-        unexpired, project__in=projects, symptom__state=State.CURRENT
+        unexpired, project__in=projects, symptom__state=State.CURRENT, symptom__thread__restricted=False
     ).select_related(
         "project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix", "reused_fix"
     )
@@ -220,7 +227,7 @@ def drawn_links(actor: Actor, incident: Incident) -> list[DrawnLink]:
         is_outward = link.source_id in own
         other = link.target_id if is_outward else link.source_id
         recurred = not is_outward and link.type == Link.Type.RECURRENCE_OF
-        if other not in own:
+        if other not in own and other not in hidden_from(actor):
             how = "recurred as" if recurred else link.get_type_display()
             found.append(DrawnLink(link, merged.get(other, other), how))
     return found

@@ -54,6 +54,7 @@ class IncidentBrief(Reply):
     project: str
     service: str | None
     status: Status
+    restricted: bool
     occurred_at: datetime
     root_cause: str | None
     fix: str | None
@@ -278,6 +279,7 @@ class Presenter:
             project=incident.project.slug,
             service=incident.service.name if incident.service else None,
             status=Status(incident.status),
+            restricted=incident.restricted,
             occurred_at=incident.occurred_at,
             root_cause=joined(Kind.ROOT_CAUSE),
             fix=joined(Kind.FIX),

@@ -154,6 +154,13 @@ class NewIncident(IncidentFields, Lessons):
     attempts: list[NewAttempt] = Field([], max_length=MOST_ENTRIES)
     related: list[Name] = Field([], max_length=100, description="Ids or labels such as INC-7.")
     draft: bool = False
+    restricted: bool = Field(False, description="Only for the leads and you. It takes a person.")
+
+
+class Restriction(Input):
+    UNREDACTED = ("members",)
+
+    members: list[Name] = Field([], max_length=200, description="Their e-mail addresses.")
 
 
 class AsRead(Input):

@@ -33,8 +33,8 @@ def place_incidents(incident_ids: Sequence[str]) -> None:
 
 
 def _place(incidents: list[Incident]) -> dict[UUID, Words]:
-    """Returns the words of those that are current."""
-    words = words_of([each for each in incidents if each.state == State.CURRENT])
+    """Returns the words of those that are current and not restricted."""
+    words = words_of([i for i in incidents if i.state == State.CURRENT and not i.restricted])
     placed = Placement.objects.filter(pk__in=[each.pk for each in incidents])
     known = {pk: rest for pk, *rest in placed.values_list("pk", "model", "digest")}
     for incident in incidents:

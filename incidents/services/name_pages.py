@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from incidents.services.queries import all_services_of
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.edits import check_unopposed
@@ -23,7 +24,7 @@ def name(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
     if "alias" in request.POST:
         service_names.add_alias(actor, service_id, wanted)
         return saved(request, "It answers to that name too.", to)
-    service = find(actor.project.services.all(), service_id, "service")
+    service = find(all_services_of(actor), service_id, "service")
     check_unopposed(request.POST, name=service.name)
     service_names.rename_service(actor, service_id, wanted)
     return saved(request, "Renamed. The old name still leads here.", to)

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from incidents.services.queries import all_services_of
 from accounts.actor import Actor
 from accounts.gate.pages import page_url, project_page
 from foundation.lookup import find
@@ -37,7 +38,7 @@ def service_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @project_page()
 def service_page(request: HttpRequest, actor: Actor, service_id: UUID) -> HttpResponse:
-    service = find(actor.project.services.all(), service_id, "service")
+    service = find(all_services_of(actor), service_id, "service")
     if service.merged_into_id:
         return redirect(page_url(actor, "service", service.merged_into_id))
     incidents = filter_incidents(actor, IncidentQuery(service=service.name))

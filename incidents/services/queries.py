@@ -6,12 +6,13 @@ from uuid import UUID
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
+from memory.facts.screen import hidden_from, screened
 from accounts.actor import Actor
 from foundation.schema import Reply
 from incidents.record.dismissed import dismissed_among
 from incidents.record.queries import incidents_of
 from memory.facts.filters import FactFilter
-from memory.facts.queries import matching
+from memory.facts.queries import facts_of, matching, threads_of
 from memory.models import Kind, Memory, Service, State, Thread
 
 # What holds for a service whichever incident taught it.
@@ -28,15 +29,33 @@ class ServiceSummary(Reply):
     last_incident_at: datetime | None
 
 
+def hidden_services(actor: Actor) -> QuerySet[Service]:
+    """Those that only hidden incidents name."""
+    hidden = hidden_from(actor)
+    uses = ((Thread, "pk__in"), (Memory, "thread__in"))
+    inside, outside = Q(), Q()
+    for model, within in uses:
+        rows = model.objects.filter(service=OuterRef("pk"))
+        inside |= Exists(rows.filter(**{within: hidden}))
+        outside |= Exists(rows.exclude(**{within: hidden}))
+    return Service.objects.filter(inside, ~outside, project=actor.project)
+
+
+def all_services_of(actor: Actor) -> QuerySet[Service]:
+    """Merged ones too."""
+    services = Service.objects.filter(project=actor.project)
+    return services.exclude(pk__in=hidden_services(actor)) if hidden_from(actor) else services
+
+
 def services_of(actor: Actor) -> QuerySet[Service]:
-    return Service.objects.filter(project=actor.project, merged_into=None).order_by("name")
+    return all_services_of(actor).filter(merged_into=None).order_by("name")
 
 
 def services_in_use(actor: Actor) -> QuerySet[Service]:
     """A service whose records were all deleted or undone is listed again if they come back."""
     threads, facts = (
-        model.objects.filter(service=OuterRef("pk")).exclude(state=State.DELETED)
-        for model in (Thread, Memory)
+        rows.filter(service=OuterRef("pk")).exclude(state=State.DELETED)
+        for rows in (threads_of(actor), facts_of(actor))
     )
     return services_of(actor).filter(Exists(threads) | Exists(facts))
 

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from incidents.record.queries import all_incidents_in
+from memory.facts.screen import hidden_from
 from accounts.actor import Actor, Right, right_in
 from foundation import broker
 from foundation.errors import Conflict
@@ -84,7 +86,9 @@ def subject_of(actor: Actor, place: Place) -> Subject:
     known = thread.incident_id or (thread.alert and thread.alert.incident_id)
     # The name finds it also in a restored project, and after an import of Slack's export.
     named = Q(conversation_id=place.conversation_id) | Q(external_id=place.conversation_id)
-    incident = incidents_of(actor).filter(Q(pk=known) if known else named).first()
+    incident = all_incidents_in(actor.project).filter(Q(pk=known) if known else named).first()
+    if incident and incident.pk in hidden_from(actor):
+        raise Conflict("This thread cannot be used from Slack. Open Precedent in the browser.")
     return Subject(
         thread.alert, incident and merge_chain(actor, incident)[-1], thread.saved_through
     )

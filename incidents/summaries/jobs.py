@@ -38,7 +38,7 @@ def _read(incident: Incident) -> None:
     facts = facts_to_read(incident)
     entries = as_entries(incident, facts)
     has_template = is_document(incident) and any(e.weight != Weight.TYPED for e in entries)
-    with_llm = uses_llm(incident.project)
+    with_llm = uses_llm(incident.project) and not incident.restricted
     if not (has_template or needs_model(entries) or (with_llm and open_kinds(entries))):
         Reading.objects.filter(incident=incident).delete()
         return

@@ -170,7 +170,7 @@ def _scope(
     if not request.query:
         return service, Q(service=service), Q(service=service), []
     within_service = filters.model_copy(update={"service": service and service.name})
-    ranking = rank([actor.project], request.query, within_service, _HITS_READ)
+    ranking = rank(actor, request.query, within_service, _HITS_READ)
     facts = [hit for hit in ranking.facts if service or not is_weak(hit.score)]
     threads = {hit.thread_id: hit.score for hit in ranking.threads if not is_weak(hit.score)}
     relevant = [hit.fact.pk for hit in facts]

@@ -121,7 +121,7 @@ def recap(actor: Actor, request: RecapRequest) -> Recap:
 
 def _about(actor: Actor, subject: str, filters: FactFilter) -> tuple[Q, Q]:
     """Conditions for the facts and the incidents that match, or whose service is named."""
-    ranking = rank([actor.project], subject, filters, _HITS_READ)
+    ranking = rank(actor, subject, filters, _HITS_READ)
     facts = [hit.fact for hit in ranking.facts if not is_weak(hit.score)]
     threads = {hit.thread_id for hit in ranking.threads if not is_weak(hit.score)}
     threads |= {fact.thread_id for fact in facts if fact.thread_id}

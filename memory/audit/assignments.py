@@ -30,7 +30,7 @@ def assigned_items(actor: Actor) -> QuerySet[AuditItem]:
         outcome=AuditItem.Outcome.PENDING,
         memory__state=State.CURRENT,
         assignee__in=assignable(actor),
-    )
+    ).exclude(memory__thread__restricted=True)
 
 
 def announce_assignment(item: AuditItem) -> None:

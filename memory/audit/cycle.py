@@ -45,6 +45,7 @@ def open_audit(actor: Actor) -> Audit:
 def _choose_items(audit: Audit, previous: Audit | None, now: datetime) -> list[AuditItem]:
     snoozed = AuditItem.objects.filter(audit__project=audit.project, snoozed_until__gt=now)
     facts = Memory.objects.filter(project=audit.project).exclude(pk__in=snoozed.values("memory"))
+    facts = facts.exclude(thread__restricted=True)
     reasons = {
         fact: [{"code": risk.code, "text": risk.text} for risk in risks]
         for fact, risks in assess(facts, now).items()

@@ -7,13 +7,15 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from accounts.models import Project
+from memory.facts.screen import hidden_from, screened
 from accounts.actor import Actor
-from foundation.errors import NotFound
+from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.rows import Reader, id_array
 from memory.access_log import log_read
-from memory.facts.filters import FactFilter
+from memory.facts.filters import FactFilter, thread_called
 from memory.facts.past import read_facts, revisions_at
 from memory.models import Memory, Revision, State, Thread
 
@@ -44,11 +46,23 @@ def load_facts(ids: Iterable[UUID], as_of: datetime | None = None) -> list[Memor
 
 
 def facts_of(actor: Actor) -> QuerySet[Memory]:
-    return with_context(Memory.objects.filter(project=actor.project))
+    return screened(actor, all_facts_in(actor.project), "thread")
+
+
+def all_facts_in(project: Project) -> QuerySet[Memory]:
+    """Restricted ones too: for upkeep whose result the actor is not shown."""
+    return with_context(Memory.objects.filter(project=project))
 
 
 def threads_of(actor: Actor) -> QuerySet[Thread]:
-    return Thread.objects.filter(project=actor.project).select_related("service")
+    threads = Thread.objects.filter(project=actor.project).select_related("service")
+    return screened(actor, threads, "pk")
+
+
+def check_name_is_free(actor: Actor, name: str) -> None:
+    """Before a thread gets a name that the actor has found no thread to have."""
+    if Thread.objects.filter(thread_called(name), pk__in=hidden_from(actor)).exists():
+        raise Conflict("cannot be used; choose another", field="conversation_id")
 
 
 def fact_rows(as_of: datetime | None) -> QuerySet[Any]:
@@ -57,7 +71,8 @@ def fact_rows(as_of: datetime | None) -> QuerySet[Any]:
 
 
 def matching(actor: Actor, filters: FactFilter) -> QuerySet[Any]:
-    return fact_rows(filters.as_of).filter(filters.condition(), project=actor.project)
+    rows = fact_rows(filters.as_of).filter(filters.condition(), project=actor.project)
+    return screened(actor, rows, "thread", *(["memory__thread"] if filters.as_of else []))
 
 
 def as_facts(rows: Iterable[Memory | Revision]) -> list[Memory]:
@@ -80,7 +95,8 @@ def get_fact(
     fact = find_fact(actor, memory_id, include_deleted=include_deleted or as_of is not None)
     if as_of:
         then = with_context(fact.revisions.filter(at__lte=as_of)).order_by("number").last()
-        if then is None or (then.state == State.DELETED and not include_deleted):
+        is_gone = then and then.state == State.DELETED and not include_deleted
+        if then is None or is_gone or then.thread_id in hidden_from(actor):
             raise NotFound("No such fact at that time.")
         fact = then.as_fact()
     log_read(actor, "get", [fact])

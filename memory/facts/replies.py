@@ -86,7 +86,9 @@ _OPEN_CONTRADICTIONS = """
     JOIN memory_memory AS other ON other.id = second_id AND other.state = 'current'
     WHERE (first_id = ANY(ids) OR second_id = ANY(ids)) AND status = 'open'
     AND type = 'contradiction' AND NOT doubtful
-    AND coalesce(least(one.expires_at, other.expires_at) > now, true)
+    AND NOT EXISTS (
+        SELECT FROM memory_thread WHERE id IN (one.thread_id, other.thread_id) AND restricted
+    ) AND coalesce(least(one.expires_at, other.expires_at) > now, true)
 """
 
 

@@ -6,9 +6,11 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from foundation.errors import Conflict
 from accounts.actor import Actor
 from accounts.models import Project
 from foundation.rows import fetch
+from memory.models import Memory
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 Hidden = Collection[UUID]
@@ -50,6 +52,20 @@ def screened(actor: Actor, rows: Rows, *thread_columns: str) -> Rows:
         for column in thread_columns:
             rows = rows.exclude(**{f"{column}__in": hidden})
     return rows
+
+
+def hidden_facts(hidden: Hidden) -> QuerySet[Any, UUID]:
+    return Memory.objects.filter(thread__in=hidden).values_list("pk", flat=True)
+
+
+def is_restricted(fact: Memory) -> bool:
+    return fact.thread is not None and fact.thread.restricted
+
+
+def check_stays_within(fact: Memory, thread_id: UUID | None) -> None:
+    """Before another thread is made to rest on a fact, and so to show it."""
+    if fact.thread and fact.thread.restricted and fact.thread_id != thread_id:
+        raise Conflict(f"{fact.thread.label} is restricted, so nothing outside it can use its facts.")
 
 
 def hidden_revisions(hidden: Hidden) -> Q:

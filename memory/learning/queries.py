@@ -4,6 +4,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from pydantic import Field
 
+from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -30,7 +31,8 @@ class CueOut(Reply):
 
 
 def _cues_of(actor: Actor) -> QuerySet[Cue]:
-    return Cue.objects.filter(project=actor.project).exclude(text="")
+    cues = Cue.objects.filter(project=actor.project).exclude(text="")
+    return screened(actor, cues, "thread", "memory__thread")
 
 
 def find_cue(actor: Actor, cue_id: UUID) -> Cue:

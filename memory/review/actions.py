@@ -8,6 +8,7 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
+from memory.review.queries import FindingQuery, list_findings
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
@@ -80,7 +81,7 @@ def decide(actor: Actor, wanted: NewDecision) -> Done[Decision]:
 
 
 def _undecided(actor: Actor, finding_ids: Sequence[UUID]) -> Cluster:
-    mine = Finding.objects.filter(project=actor.project, pk__in=finding_ids)
+    mine = list_findings(actor, FindingQuery(status="all")).filter(pk__in=finding_ids)
     findings = list(mine.select_related("decision").order_by("opened_at", "pk"))
     if len(findings) < len(set(finding_ids)):
         raise NotFound("No such finding. An edit to either fact may have withdrawn it.")

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from pydantic import Field
 
+from memory.facts.screen import is_restricted
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
 from foundation.locks import lock_until_commit
@@ -39,6 +40,8 @@ def pair_facts(actor: Actor, wanted: NewFinding) -> Finding:
     first, second = in_order(*(find_fact(actor, pk) for pk in wanted.memory_ids))
     if any(fact.state != State.CURRENT or fact.is_expired for fact in (first, second)):
         raise Conflict("One of these facts is no longer current.", code="retired")
+    if is_restricted(first) or is_restricted(second):
+        raise Conflict("A restricted incident's facts are not reviewed.", code="restricted")
     pair = {"project": actor.project, "first": first, "second": second}
     finding = Finding.objects.filter(**pair).first() or Finding(**pair)
     finding.reopen()
@@ -51,5 +54,5 @@ def pair_facts(actor: Actor, wanted: NewFinding) -> Finding:
 
 def partners_for(actor: Actor, fact: Memory, query: PartnerQuery) -> list[Memory]:
     """The facts nearest to the query or, without one, to the fact."""
-    hits = rank([actor.project], query.q or fact.text, FactFilter(), _MOST_OFFERED + 1).facts
+    hits = rank(actor, query.q or fact.text, FactFilter(), _MOST_OFFERED + 1).facts
     return [hit.fact for hit in hits if hit.fact.pk != fact.pk][:_MOST_OFFERED]

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from memory.facts.screen import hidden_facts, hidden_from, screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -65,11 +66,15 @@ def list_findings(actor: Actor, query: FindingQuery) -> QuerySet[Finding]:
         findings = findings.filter(Q(first=query.memory_id) | Q(second=query.memory_id))
     uses = F("first__use_count") + F("second__use_count")
     order = ("doubtful", uses.desc(), "type", "opened_at", "pk")
-    return findings.filter(project=actor.project).order_by(*order)
+    return _of(actor, findings).order_by(*order)
+
+
+def _of(actor: Actor, findings: QuerySet[Finding]) -> QuerySet[Finding]:
+    return screened(actor, findings.filter(project=actor.project), "first__thread", "second__thread")
 
 
 def find_finding(actor: Actor, finding_id: UUID | str) -> Finding:
-    return find(Finding.objects.filter(project=actor.project), finding_id, "finding")
+    return find(_of(actor, Finding.objects.all()), finding_id, "finding")
 
 
 def review_queue(actor: Actor) -> list[Cluster]:
@@ -104,4 +109,7 @@ def cluster_holding(clusters: Iterable[Cluster], finding_id: UUID | None) -> Clu
 
 
 def decisions_of(actor: Actor) -> QuerySet[Decision]:
-    return Decision.objects.filter(project=actor.project).order_by("-at")
+    decisions = Decision.objects.filter(project=actor.project).order_by("-at")
+    if hidden := hidden_from(actor):
+        decisions = decisions.exclude(memory_ids__overlap=list(hidden_facts(hidden)))
+    return screened(actor, decisions, "survivor__thread")

@@ -9,6 +9,8 @@ from uuid import UUID
 
 from django.conf import settings
 
+from accounts.actor import Actor
+from memory.facts.screen import Hidden, hidden_from, restricted_in
 from accounts.models import Project
 from memory.facts.filters import FactFilter, RunbookFilter
 from memory.facts.queries import load_facts
@@ -43,17 +45,19 @@ class _Hits(NamedTuple):
 
 
 def rank(
-    projects: Sequence[Project],
+    actor: Actor,
     query: str,
     filters: FactFilter,
     limit: int,
     *,
+    also: Sequence[Project] = (),
     reworded: UUID | None = None,
     wider: FactFilter | None = None,
     runbooks: RunbookFilter | None = None,
 ) -> Ranking:
     """Up to `limit` facts and as many threads, weak matches included. Logs nothing.
 
+    It searches the actor's project and those in `also`.
     Under `as_of`, the fact `reworded` is matched by the words that it has now. Where all matches
     are weak, the ranking also tells of a close one that the filters `wider` would have shown.
     The `runbooks` are ranked apart, so that neither they nor the threads crowd out the other.
@@ -70,9 +74,10 @@ def rank(
         return Probe(serving[0], serving[1].encode_query(text)) if serving else None
 
     scale = scale_of(serving[1]) if serving else None
+    screens = {actor.project.pk: hidden_from(actor)} | {p.pk: restricted_in(p) for p in also}
     found = [
-        _search(project.pk, query, embed, scale, filters, limit, reworded, wider, runbooks)
-        for project in projects
+        _search(project, screen, query, embed, scale, filters, limit, reworded, wider, runbooks)
+        for project, screen in screens.items()
     ]
     facts, threads, hidden, books = (
         sorted((hit for hits in part for hit in hits), key=lambda hit: -hit.score)[:limit]
@@ -95,6 +100,7 @@ def rank(
 
 def _search(
     project_id: UUID,
+    screen: Hidden,
     text: str,
     embed: Callable[[str], Probe | None],
     scale: Scale | None,
@@ -136,15 +142,15 @@ def _search(
 
     books = []
     if runbooks:
-        shelf = shortlist_in(whole, VisiblePassages(project_id, runbooks))
+        shelf = shortlist_in(whole, VisiblePassages(project_id, runbooks, ()))
         books = _close(best_of(shelf, shelf.rows(_MOST_RUNBOOKS), _MOST_RUNBOOKS, topic_of_row)[0])
     if not corpus.passage_count:
         return _Hits([], [], [], books)
-    shortlist = shortlist_in(corpus, VisiblePassages(project_id, filters, reworded))
+    shortlist = shortlist_in(corpus, VisiblePassages(project_id, filters, screen, reworded))
     facts, threads = best_of(shortlist, shortlist.rows(limit), limit)
     if wider is None or _close([*facts, *threads]):
         return _Hits(facts, threads, [], books)
-    behind = replace(shortlist, visible=VisiblePassages(project_id, wider))
+    behind = replace(shortlist, visible=VisiblePassages(project_id, wider, screen))
     # One that the filters show, and that only its thread makes close, was not hidden.
     shown = {hit.id for hit in facts}
     hidden = [hit for hit in _close(best_of(behind, behind.glance(), 3)[0]) if hit.id not in shown]

@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from memory.facts.screen import Hidden
 from foundation.rows import fetch, id_array
 from memory.facts.filters import SCOPE_IDS, FactFilter
 from memory.facts.past import revisions_at
@@ -27,6 +28,11 @@ _WITH_COSINES = """
     FROM visible WHERE id = ANY(%s)
 """
 
+_NOT_HIDDEN = """
+    AND coalesce(thread_id <> ALL(%s::uuid[]), true) AND NOT EXISTS (
+        SELECT FROM memory_memory AS fact WHERE id = memory_id AND fact.thread_id = ANY(%s::uuid[])
+    )
+"""
 _IDS_AMONG = "SELECT ARRAY(SELECT id FROM visible WHERE id = ANY(%s))"
 # Under a plain LIMIT, the planner would be tempted to walk the whole project.
 _FIRST_IDS = ", ids AS MATERIALIZED (SELECT id FROM visible) SELECT ARRAY(TABLE ids LIMIT %s)"
@@ -49,7 +55,10 @@ class Row(NamedTuple):
 
 
 class VisiblePassages:
-    def __init__(self, project_id: UUID, filters: FactFilter, reworded: UUID | None = None) -> None:
+    def __init__(
+        self, project_id: UUID, filters: FactFilter, hidden: Hidden, reworded: UUID | None = None
+    ) -> None:
+        self._hidden = hidden
         self._project_id, self._as_of, self._reworded = project_id, filters.as_of, reworded
         chosen = filters.chosen().keys()
         self.is_default = not (filters.narrows or filters.of_runbooks) and chosen <= {"as_of"}
@@ -84,6 +93,9 @@ class VisiblePassages:
         if self._reworded:
             valid = f"CASE WHEN memory_id = %s THEN valid_to IS NULL ELSE {valid} END"
             moments.insert(0, self._reworded)
+        if self._hidden:
+            valid += _NOT_HIDDEN
+            moments += [id_array(self._hidden)] * 2
         visible = f"SELECT * FROM ({owned}) AS owned WHERE project_id = %s AND {valid}"
         sql = f"WITH visible AS ({visible}) {select}"
         parameters = [*parameters, self._project_id, *moments, *more]

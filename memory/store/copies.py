@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from memory.facts.screen import is_restricted
 from memory.facts.queries import facts_of, survivor_of
 from memory.models import Kind, Memory, Reuse, State
 from memory.store.changes import Change
@@ -14,6 +15,7 @@ def copies_of(change: Change, wordings: dict[Memory, str]) -> list[Memory]:
     A failed attempt has no copy: its dead end is the wording that failed.
     """
     fixes = {fix.pk: fix for fix in wordings if fix.revision and fix.kind == Kind.FIX}
+    fixes = {pk: fix for pk, fix in fixes.items() if not is_restricted(fix)}
     reuses = list(Reuse.objects.filter(fix__in=fixes)) if fixes else []
     if not reuses:
         return []

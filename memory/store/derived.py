@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from accounts.actor import Actor
-from memory.facts.queries import facts_of, merged_threads, survivor_of
+from memory.facts.queries import all_facts_in, facts_of, merged_threads, survivor_of
 from memory.models import Kind, Memory, Reuse, State, Thread
 
 DERIVED_COLUMNS = ("lapsed", "worked_count", "failed_count", "worked_in", "failed_in")
@@ -49,7 +49,7 @@ def fixes_affected(actor: Actor, facts: Collection[UUID], threads: Collection[UU
 def recount(actor: Actor, fix_ids: Collection[UUID]) -> Iterator[tuple[Memory, str]]:
     """Each fix whose track record has changed, unsaved, with the reason."""
     places = _live_reuses(actor, fix_ids)
-    for fix in facts_of(actor).filter(pk__in=fix_ids, purged=False):
+    for fix in all_facts_in(actor.project).filter(pk__in=fix_ids, purged=False):
         # A fix counts once for having been written down, so its own thread adds nothing.
         worked, failed = places[fix.pk, True] - {fix.thread_id}, places[fix.pk, False]
         worked = set() if fix.held_in else worked
@@ -76,7 +76,9 @@ def _stands(reuse: Reuse) -> bool:
 def _live_reuses(
     actor: Actor, fix_ids: Collection[UUID]
 ) -> dict[tuple[UUID, bool | None], set[UUID]]:
-    """For each fix and result, the current threads that say so."""
+    """For each fix and result, the current threads that say so. Everyone sees the count, so a
+    restricted thread is not in it.
+    """
     merged = merged_threads(actor.project.pk)
     reuses = [
         (reuse, merged.get(reuse.thread_id, reuse.thread_id))
@@ -84,7 +86,7 @@ def _live_reuses(
         if _stands(reuse)
     ]
     threads = Thread.objects.filter(pk__in={thread for _, thread in reuses}, state=State.CURRENT)
-    current = set(threads.values_list("pk", flat=True))
+    current = set(threads.filter(restricted=False).values_list("pk", flat=True))
     places = defaultdict(set)
     for reuse, thread in reuses:
         if thread in current:

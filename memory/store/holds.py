@@ -44,10 +44,10 @@ def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) ->
         Q(verified_at__isnull=False) | Q(worked_count__gt=1), memory__in=watched
     )
     for pk, history in histories_of(set(ever_trusted.values_list("memory", flat=True))).items():
-        if before := before_hold(history):
-            # Ever proven, or an agent could delete its reuses, reword it and bring them back.
-            if before.verified_at or any(each.worked_count > 1 for each in history):
-                _compare(watched[pk], before, change_id)
+        # Ever proven, or an agent could delete its reuses, reword it and bring them back.
+        is_proven = any(each.worked_count > 1 for each in history)
+        if (before := before_hold(history)) and (before.verified_at or is_proven):
+            _compare(watched[pk], before, change_id)
 
 
 def _compare(fact: Memory, before: Revision, change_id: UUID) -> None:

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, Subquery
 
+from memory.facts.screen import check_stays_within
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -152,4 +153,5 @@ def supersede_fact(change: Change, memory_id: UUID, successor: Memory) -> None:
     fact = find_fact(change.actor, memory_id)
     if survivor_of(fact) != successor:
         refuse_if_replaced(fact)
+        check_stays_within(successor, fact.thread_id)
         set_state(change.because("Replaced by a newer fact"), [fact], State.SUPERSEDED, successor)

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memory.facts.queries import all_facts_in
+from memory.models import Thread
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -85,8 +87,8 @@ def unmerge_service(actor: Actor, source_id: UUID) -> Done[Service]:
 
 
 def _reassign(change: Change, old: Service, new: Service, only_from: UUID | None = None) -> None:
-    facts = facts_of(change.actor).filter(service=old)
-    threads = threads_of(change.actor).filter(service=old)
+    facts = all_facts_in(change.actor.project).filter(service=old)
+    threads = Thread.objects.filter(service=old)
     if only_from:
         facts = facts.filter(pk__in=_touched(Revision.objects.all(), "memory", only_from))
         threads = threads.filter(pk__in=_touched(ThreadRevision.objects.all(), "thread", only_from))

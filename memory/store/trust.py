@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from memory.facts.screen import check_stays_within
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -67,6 +68,7 @@ def record_reuse(
     """A thread's verdict on a fix. A later one takes the place of an earlier one."""
     with begin_change(actor, "reuse") as change:
         fix = reusable_fix(actor, fix_id)
+        check_stays_within(fix, thread_id)
         key = {"fix_id": fix.pk, "thread_id": thread_id, "entry_id": None}
         change.save_row(Reuse, key, {"worked": worked})
         return change.done(fix)

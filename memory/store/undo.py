@@ -9,6 +9,8 @@ from uuid import UUID
 
 from django.apps import apps
 
+from memory.facts.screen import screened
+from memory.facts.screen import hidden_facts, hidden_from, hidden_revisions
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
@@ -64,7 +66,7 @@ def undo_change(actor: Actor, change_id: UUID) -> Done[Undone]:
             or ThreadRevision.objects.filter(thread__project=actor.project, **mine).first()
             or RowRevision.objects.filter(project=actor.project, **mine).first()
         )
-        if first is None:
+        if first is None or _touches_hidden(actor, change_id):
             raise NotFound("No such change.")
         if first.operation == PATTERN:
             actor.require(Right.LEAD)
@@ -78,6 +80,18 @@ def undo_change(actor: Actor, change_id: UUID) -> Done[Undone]:
             undone = KeyChange.objects.filter(project=actor.project, undo_id=change_id)
             undone.update(undo_id=None, undone_by="", undone_at=None, stayed=0)
         return change.done(revert(change, change_id))
+
+
+def _touches_hidden(actor: Actor, change_id: UUID) -> bool:
+    if not (hidden := hidden_from(actor)):
+        return False
+    ids = set(map(str, (*hidden, *hidden_facts(hidden))))
+    keys = RowRevision.objects.filter(change_id=change_id).values_list("key", flat=True)
+    return (
+        Revision.objects.filter(hidden_revisions(hidden), change_id=change_id).exists()
+        or ThreadRevision.objects.filter(thread__in=hidden, change_id=change_id).exists()
+        or any(ids.intersection(key.values()) for key in keys)
+    )
 
 
 def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Undone:
@@ -146,7 +160,8 @@ def _reverted_facts(change: Change, change_id: UUID) -> tuple[dict[Memory, str],
     touched = Revision.objects.filter(project=change.actor.project, change_id=change_id)
     ids = touched.values("memory_id")
     now = {fact.pk: fact for fact in facts_of(change.actor).filter(pk__in=ids)}
-    history = Revision.objects.filter(memory__in=ids).order_by("memory_id", "number")
+    seen = screened(change.actor, Revision.objects.filter(memory__in=ids), "memory__thread")
+    history = seen.order_by("memory_id", "number")
     reverted, stale = {}, []
     for before, after in _spans(history.iterator(), "memory_id", change_id):
         fact, wanted = now[after.memory_id], _columns(before[-1]) if before else _UNMADE
@@ -172,9 +187,8 @@ def follow_merged_service(record: Memory | Thread) -> None:
 def _reverted_threads(
     change: Change, change_id: UUID, reverted_facts: list[Memory]
 ) -> tuple[list[Thread], int]:
-    touched = ThreadRevision.objects.filter(
-        thread__project=change.actor.project, change_id=change_id
-    ).values("thread_id")
+    made = ThreadRevision.objects.filter(thread__project=change.actor.project, change_id=change_id)
+    touched = screened(change.actor, made, "thread").values("thread_id")
     history = ThreadRevision.objects.filter(thread__in=touched).order_by("thread_id", "number")
     reverted_ids = {fact.pk for fact in reverted_facts}
     live = Memory.objects.filter(thread__in=touched, state__in=_LIVE)

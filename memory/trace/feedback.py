@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from pydantic import Field
 
+from memory.trace.queries import accesses_of
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.lookup import find
@@ -53,7 +54,7 @@ def give_feedback(actor: Actor, new: NewFeedback) -> Given:
     fact = find_fact(actor, new.memory_id)
     taught = None
     if new.recall_id:
-        search = find(Access.objects.filter(project=actor.project), new.recall_id, "recall")
+        search = find(accesses_of(actor), new.recall_id, "recall")
         if new.verdict != Verdict.USED and (actor.can_write or actor.key is None):
             taught = _teach(actor, search, fact, Cue.Source(new.verdict))
     log_write(actor, f"feedback: {new.verdict}", {fact.pk: fact.revision})

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic_core import to_jsonable_python
 
+from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, NotFound
@@ -54,7 +55,8 @@ def revisions_of(actor: Actor, memory_id: UUID | str) -> list[Revision]:
     """Oldest first. A deleted fact's history can be read too."""
     fact = find_fact(actor, memory_id, include_deleted=True)
     log_read(actor, "history", [fact])
-    return list(fact.revisions.select_related("service", "thread").order_by("number"))
+    revisions = screened(actor, fact.revisions.select_related("service", "thread"), "thread")
+    return list(revisions.order_by("number"))
 
 
 def history_of(actor: Actor, memory_id: UUID | str) -> list[RevisionOut]:
@@ -94,7 +96,8 @@ def restore_revision(actor: Actor, memory_id: UUID | str, number: int) -> Done[M
     """Make the fact current, saying what it said in that revision. This adds to its history."""
     with begin_change(actor, "restore", f"Back to revision {number}") as change:
         fact = find_fact(actor, memory_id, include_deleted=True)
-        if not 1 <= number <= fact.revision:
+        revisions = screened(actor, fact.revisions.all(), "thread")
+        if not (1 <= number <= fact.revision and revisions.filter(number=number).exists()):
             raise NotFound("No such revision.")
         if fact.purged:
             raise Conflict("This fact was purged; its text is gone.", code="purged")

@@ -2,6 +2,11 @@
 
 from dataclasses import replace
 
+from accounts.log.entries import record
+from accounts.log.events import Event
+from foundation.errors import Forbidden
+from memory.facts.screen import hidden_from
+from precedent_client.phrases import counted
 from accounts.actor import Actor, Right
 from incidents.models import SlackTask
 from memory.access_log import log_write
@@ -24,6 +29,8 @@ _MOST_PASSES = 3
 def erase_text(actor: Actor, wanted: NewErasure) -> Erasure:
     """Call it outside any transaction, or writers would wait until it ends."""
     actor.require(Right.ADMIN)
+    if hidden_from(actor):
+        raise Forbidden("In this project it takes a person: sign in, or use a personal key.")
     rewriter = Rewriter(Eraser([wanted.text]))
     found = _find(actor, rewriter)
     # Before the rows change, or some of them go.
@@ -53,6 +60,7 @@ def _erase(actor: Actor, rewriter: Rewriter, text: str, hits: list[Hit]) -> list
         tool_call_id=erase(actor.tool_call_id),
     )
     log_write(actor, OPERATION, {})
+    record(actor, Event.TEXT_ERASED, f"From {counted(len(hits), 'row')}")
     services = set()
     for _ in range(_MOST_PASSES):
         if not hits:

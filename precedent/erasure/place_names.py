@@ -66,7 +66,7 @@ PLACES = [
         "log",
         "Searches and replies in the access log",
         "An entry of the log",
-        {memory.Access: "access"},
+        {memory.Access: "access", memory.KeyChange: ""},
         counted_by=("pk",),
     ),
     PlaceName(

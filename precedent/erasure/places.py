@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Model
 
+from memory.facts.screen import hidden_facts, hidden_from
 from accounts.actor import Actor
 from accounts.gate.pages import page_address
 from foundation.lookup import as_uuid
@@ -24,16 +25,15 @@ MOST_LINKS = 20
 def present_places(actor: Actor, hits: Sequence[Hit], *, excerpts: bool = False) -> list[Place]:
     records: dict[PlaceName, dict[object, Hit]] = defaultdict(dict)
     present = {hit.pk for hit in hits if hit.model in (Memory, Thread, Incident)}
-    for hit in hits:
+    for hit in _visible(actor, hits):
         name = place_of(hit.model)
         record = _record_of(name, hit)
         if not (name.is_history and record in present):
             records[name].setdefault(record, hit)
-    sight = _Sight(actor)
     places = []
     for name in (name for name in PLACES if name in records):
         own = list(records[name].values())
-        shown = _varied([hit for hit in own if sight.allows(hit)])
+        shown = _varied(own)
         examples = [
             _example(actor, name, hit, excerpts)
             for hit in shown[: MOST_EXCERPTS if excerpts else MOST_LINKS]
@@ -46,20 +46,13 @@ def present_places(actor: Actor, hits: Sequence[Hit], *, excerpts: bool = False)
     return places
 
 
-class _Sight:
-    def __init__(self, actor: Actor) -> None:
-        threads = Thread.objects.filter(project=actor.project)
-        self._sees_all = not threads.exclude(pk__in=threads_of(actor).values("pk")).exists()
-        self._seen: set[UUID] = set()
-        for records in () if self._sees_all else (facts_of(actor), threads_of(actor)):
-            self._seen.update(records.values_list("pk", flat=True))
-
-    def allows(self, hit: Hit) -> bool:
-        """While any incident is hidden, a row that is about none may yet quote that one."""
-        if self._sees_all:
-            return True
-        about = {*_ids_of(hit, Memory), *_ids_of(hit, Thread)}
-        return bool(about) and about <= self._seen
+def _visible(actor: Actor, hits: Sequence[Hit]) -> Sequence[Hit]:
+    """While any incident is hidden, a row that is about none may yet quote that one."""
+    if not (hidden := hidden_from(actor)):
+        return hits
+    unseen = {*hidden, *hidden_facts(hidden)}
+    about = (({*_ids_of(hit, Memory), *_ids_of(hit, Thread)}, hit) for hit in hits)
+    return [hit for ids, hit in about if ids and ids.isdisjoint(unseen)]
 
 
 def _ids_of(hit: Hit, kind: type[Model]) -> list[UUID]:

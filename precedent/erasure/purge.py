@@ -9,6 +9,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts.log.entries import record
+from accounts.log.events import Event
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from memory.facts.queries import facts_of, find_fact
@@ -50,6 +52,7 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
             since = began - _LONGEST_WRITE if set(own) <= set(expected) else None
             purge_deliveries(actor, own, since)
             purge_staged(staged, purge_facts(change, own), wordings)
+            record(actor, Event.FACT_PURGED, str(fact.pk))
     purged = Purged(
         id=fact.pk,
         also_in=also_in,

@@ -34,6 +34,11 @@ _ALWAYS = {
         "Members' own names and addresses, the project's name and the addresses of destinations "
         "are left as they are. New work is recorded under them.",
     ),
+    "admin_log": (
+        "The administration log",
+        "It cannot be changed. It holds the names of members, keys, sources and destinations, and "
+        "no text of a fact or an incident.",
+    ),
     "projects": ("Other projects", "They were not looked at."),
 }
 

@@ -35,6 +35,7 @@ OURS = {
     "memory.Access": {"operation", "channel", "ranking", "recommendation"},
     "memory.Compared": {"signature"},
     "memory.Finding": {"dismissed_texts"},
+    "memory.KeyChange": {"operation"},
     "memory.Memory": {"fingerprint", "first_fingerprint"},
     "memory.Passage": {"kind"},
     "memory.Revision": {"operation"},

@@ -93,12 +93,6 @@ def read_from_backup(backup, read, tmp_path, run_precedent):
             server.stop()
 
 
-@each_release
-def test_the_stored_database_restores_and_upgrades(tmp_path, run_precedent, release):
-    known = read_from_backup(f"{release}/backup.zip", what_is_known, tmp_path, run_precedent)
-    assert known == json.loads(stored(f"{release}/known.json"))
-
-
 def is_all_to_be_compared(caller):
     from foundation.models import Job
     from memory.models import Compared
@@ -109,10 +103,20 @@ def is_all_to_be_compared(caller):
     return bool(facts) and facts <= owed and not Compared.objects.exists()
 
 
-def test_the_first_releases_facts_go_before_the_present_judge(api, tmp_path, run_precedent):
+def owed_and_known(caller):
+    return is_all_to_be_compared(caller), what_is_known(caller)
+
+
+@each_release
+def test_the_stored_database_restores_and_upgrades(tmp_path, run_precedent, release):
+    owed, known = read_from_backup(f"{release}/backup.zip", owed_and_known, tmp_path, run_precedent)
+    assert known == json.loads(stored(f"{release}/known.json"))
+    assert owed or release != ".", "The first release's facts go before the present judge."
+
+
+def test_the_first_releases_facts_go_before_the_present_judge(api):
     upload(api, {"shop.jsonl": stored("export.jsonl")})
     assert is_all_to_be_compared(api)
-    assert read_from_backup("backup.zip", is_all_to_be_compared, tmp_path, run_precedent)
 
 
 def track_records(caller):

@@ -7,7 +7,7 @@ would post to `world.path(route)`: the form's own hidden and preset fields, and 
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer
 from django.core.files.base import ContentFile
 
 from accounts.actor import Right
@@ -159,7 +159,8 @@ def shown_form(world, browser, route):
     if form.shown_on != ITSELF:
         host = next(each for each in (*PAGES, *OTHERS) if each.name == form.shown_on)
         page = host.path(world.ids_for(route))
-    shown = BeautifulSoup(browser.get(page).content, "lxml").select("form[method=post]")
+    only_forms = BeautifulSoup(browser.get(page).content, "lxml", parse_only=SoupStrainer("form"))
+    shown = only_forms.select("form[method=post]")
     candidates = [each for each in shown if address in _targets(each, page)]
     assert candidates, f"{page} shows no form that posts to {address}"
     return max(candidates, key=lambda each: len(form.typed.keys() & _names(each)))

@@ -44,6 +44,8 @@ BOXES = {"destination-edit", "slack-channel-notices"}
 # Other buttons of the form that "import-file" sends.
 BESIDE_THE_COLUMNS = {"import-confirm", "import-discard"}
 
+_opened = {}
+
 
 def forms(world, names=None):
     """Each form that stores something, with its sender's browser, and all that it does undone."""
@@ -58,9 +60,10 @@ def forms(world, names=None):
 
 
 def opened(world, browser, route):
-    return {"csrfmiddlewaretoken": get_token(RequestFactory().get("/"))} | filled_in(
-        world, browser, route
-    )
+    """A new token each time. The page is fetched once, so call this before sending anything."""
+    if route not in _opened:
+        _opened[route] = filled_in(world, browser, route)
+    return _opened[route] | {"csrfmiddlewaretoken": get_token(RequestFactory().get("/"))}
 
 
 def send(browser, path, data):

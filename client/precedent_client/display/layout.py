@@ -42,7 +42,8 @@ def style_of(kind: str, basis: str) -> str:
 
 def fact_lines(fact: Json, preview: int | None = None) -> None:
     text = fact["memory"] if preview is None else one_line(fact["memory"], preview)
-    labelled(phrases.kind_name(fact["kind"]), text, style_of(fact["kind"], fact["basis"]))
+    style = "dim" if fact.get("held") else style_of(fact["kind"], fact["basis"])
+    labelled(phrases.kind_name(fact["kind"]), text, style)
     if reason := fact.get("caution") or fact["evidence"]:
         labelled("", reason)
     for dispute in fact["disputes"]:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from incidents.export import formats
+from incidents.export.escaping import unescaped
 from incidents.imports.readers import own_formats
 from incidents.imports.readers.documents import debug_logs
 from incidents.imports.readers.documents.blocks import Document
@@ -92,7 +93,7 @@ def _text(data: bytes, name: str, limits: Limits, redact: Callable[[str], str]) 
         rows = delimited.read_delimited(file, separator)
         return Reading("tsv" if separator == "\t" else "csv", rows=rows)
     check_size(len(data), limits.document_bytes, "The document")
-    text = redact(tidy(head + stream.read()))
+    text = redact(unescaped(tidy(head + stream.read())))
     if record := own_formats.read_exported_incident(text):
         return Reading("markdown", records=iter([record]))
     markup = _markup(text[:_HEAD], suffixes)

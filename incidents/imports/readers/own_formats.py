@@ -16,6 +16,7 @@ from incidents.export.formats import (
     INCIDENT,
     INFERRED,
     LINK,
+    LOOKALIKE,
     READABLE_VERSIONS,
 )
 from incidents.imports.readers.limits import Limits, Unreadable
@@ -100,14 +101,18 @@ def _items(body: str) -> list[str]:
 
 def _entry(kind: str, item: str) -> RecordEntry:
     text, *parts = re.split(rf"\n- \*({EVIDENCE}|{LINK}|{BASIS}):\* ", item)
-    notes = [(name, told.strip()) for name, told in zip(parts[::2], parts[1::2], strict=True)]
+    notes = [(name, _as_stored(told)) for name, told in zip(parts[::2], parts[1::2], strict=True)]
     return RecordEntry(
         kind=kind,
-        text=text.strip(),
+        text=_as_stored(text),
         evidence=" ".join(told for name, told in notes if name == EVIDENCE),
         links=[told for name, told in notes if name == LINK],
         basis="inferred" if (BASIS, INFERRED) in notes else "stated",
     )
+
+
+def _as_stored(words: str) -> str:
+    return re.sub(rf"(?m)(?:{LOOKALIKE})\\", "", words.strip())
 
 
 def read_episodes(bundle: dict[str, Any]) -> Iterator[Record]:

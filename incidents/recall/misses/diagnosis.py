@@ -76,7 +76,7 @@ def _diagnose(actor: Actor, fact: Memory, searches: list[Access], last: Access) 
     outcomes = [
         outcome
         for search in reversed([*serving, *latest])
-        if (outcome := outcome_of(Replay(actor.project, search), history))
+        if (outcome := outcome_of(Replay(actor, search), history))
     ]
     if outcomes:
         return max(outcomes, key=lambda each: (_CLOSENESS[each.diagnosis], each.score or 0))

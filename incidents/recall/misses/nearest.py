@@ -64,7 +64,7 @@ def _quoting(actor: Actor, text: str, delivered: Collection[UUID]) -> list[Memor
 def _scores(actor: Actor, text: str) -> dict[UUID, float]:
     # Naming every kind brings lapsed hypotheses in.
     anything = FactFilter(state=list(State), kind=list(Kind), include_expired=True)
-    hits = rank([actor.project], text, anything, _CANDIDATES).facts
+    hits = rank(actor, text, anything, _CANDIDATES).facts
     return {hit.fact.pk: hit.score for hit in hits}
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from django.db.models import Q
 
+from accounts.actor import Actor
 from accounts.models import Project
 from foundation.errors import Invalid
 from incidents.recall.schemas import RecallRequest
@@ -76,8 +77,8 @@ class Place:
 
 
 class Replay:
-    def __init__(self, project: Project, search: Access) -> None:
-        self.project, self.search, self.moment = project, search, moment_seen(search)
+    def __init__(self, actor: Actor, search: Access) -> None:
+        self.actor, self.search, self.moment = actor, search, moment_seen(search)
         given = dict(search.filters)
         self.threshold: float = given.pop(THRESHOLD, 0)
         given.pop(AUTOMATIC, None)
@@ -112,7 +113,7 @@ class Replay:
         """
         moment, fact_id = at or self.moment, revision.memory_id
         ranking = rank(
-            [self.project],
+            self.actor,
             self.search.query,
             self._admitting(revision, moment),
             _DEPTH,

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import Max, QuerySet
 
+from memory.facts.screen import check_stays_within, is_restricted
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Invalid
@@ -36,7 +37,7 @@ def record_attempt(
         if earlier and earlier.kind == Kind.FIX:
             new = new.model_copy(update={"reused_fix": earlier.pk})
         attempt = store_attempt(change, surviving_incident(actor, incident_id), new)
-        if attempt.reused_fix:
+        if attempt.reused_fix and not is_restricted(attempt.symptom):
             teach_reuse(change, searches, attempt.reused_fix)
     if attempt.reused_fix:
         attempt.reused_fix.refresh_from_db()  # It was counted again as the change ended.
@@ -64,6 +65,8 @@ def attempt_facts(new: NewAttempt) -> dict[str, Memory]:
 def store_attempt(change: Change, incident: Incident, new: NewAttempt) -> Attempt:
     outcome, project = new.outcome.lower(), change.actor.project
     reused = reusable_fix(change.actor, new.reused_fix) if new.reused_fix else None
+    if reused:
+        check_stays_within(reused, incident.pk)
     if reused and not new.fix:
         new = new.model_copy(update={"fix": reused.text})
     iteration = new.iteration

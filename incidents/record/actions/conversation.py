@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from memory.facts.queries import check_name_is_free
 from accounts.actor import Actor
 from foundation.done import Done
 from incidents.models import Incident
@@ -81,4 +82,5 @@ def _existing(change: Change, name: str | None) -> Thread | None:
         return None
     if incident := incidents_of(change.actor).filter(thread_called(name)).first():
         return merge_chain(change.actor, incident)[-1]
+    check_name_is_free(change.actor, name)
     return threads_of(change.actor).filter(thread_called(name)).first()

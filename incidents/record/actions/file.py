@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from memory.facts.screen import hidden_from
+from memory.facts.queries import check_name_is_free
+from incidents.record.queries import all_incidents_in
+from incidents.record.actions.restrict import restrict
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -96,7 +100,11 @@ def _given_title(actor: Actor, new: NewIncident) -> str:
 
 
 def _filed_as(actor: Actor, external_id: str | None) -> Incident | None:
-    filed = incidents_of(actor).filter(external_id=external_id).first() if external_id else None
+    incidents = all_incidents_in(actor.project)
+    filed = incidents.filter(external_id=external_id).first() if external_id else None
+    if filed and filed.pk in hidden_from(actor):
+        # Filed as a new one, a restricted incident would be there for all to read.
+        raise Conflict("cannot be filed by you; ask a lead", field="external_id")
     return merge_chain(actor, filed)[-1] if filed else None
 
 
@@ -114,6 +122,8 @@ def store_filing(change: Change, filing: Filing, *, whole: bool = False) -> File
     else:
         incident = _add_to_survivor(change, earlier, filing)
     items.track(change, incident)
+    if new.restricted:
+        restrict(change, incident)
     for other in new.related:
         relate(change.actor, incident.pk, other)
     return Filed(incident, created=earlier is None)
@@ -138,6 +148,8 @@ def _store_first(change: Change, filing: Filing) -> Incident:
     name = None if new.conversation_id == FRESH else new.conversation_id
     if name and threads_of(change.actor).filter(thread_called(name)).exists():
         raise Conflict("is in use; add entries to that thread instead", field="conversation_id")
+    if name:
+        check_name_is_free(change.actor, name)
     incident = new_incident(change)
     incident.title, incident.filed_text = title, new.text
     incident.conversation_id, incident.external_id = name or "", new.external_id or ""

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
+from incidents.record.actions.restrict import restrict_for_merge
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -44,6 +45,7 @@ def merge_incidents(
         for incident in (source, target):
             if incident.state != State.CURRENT:
                 raise Conflict(f"{incident.label} is {incident.state}, so it cannot be merged.")
+        restrict_for_merge(change, source, target)
         change = change.because(f"{source.label} was merged into {target.label}")
         moved = list(facts_of(actor).filter(thread=source))
         for fact in moved:

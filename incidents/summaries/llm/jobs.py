@@ -38,7 +38,9 @@ def ask_about_incidents(incident_ids: Sequence[str]) -> None:
 
 def _source_if_allowed(reading: Reading) -> Source | None:
     incident = reading.incident
-    if not uses_llm(reading.project) or incident.state in (State.DELETED, State.SUPERSEDED):
+    if not uses_llm(reading.project) or incident.restricted:
+        return None
+    if incident.state in (State.DELETED, State.SUPERSEDED):
         return None
     return Source(incident.title, as_entries(incident, facts_to_read(incident)))
 

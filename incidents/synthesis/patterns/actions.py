@@ -72,6 +72,8 @@ def _current(actor: Actor, name: IncidentName) -> Incident:
     incident = surviving_incident(actor, name)
     if incident.state != State.CURRENT:
         raise Conflict(f"{incident.label} is {incident.state}, so it is in no pattern.")
+    if incident.restricted:
+        raise Conflict(f"{incident.label} is restricted, so it is in no pattern.")
     return incident
 
 

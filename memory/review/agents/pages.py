@@ -67,7 +67,7 @@ def undo_work(request: HttpRequest, actor: Actor) -> HttpResponse:
     told = {
         f"{counted(done.undone, 'change')} undone.": done.undone,
         f"{done.pending:,} more will follow.": done.pending,
-        f"Someone else had since changed {counted(done.stayed, 'item')}, which stayed.": done.stayed,
+        f"{counted(done.stayed, 'item')} stayed, changed since by others.": done.stayed,
         f"{counted(done.left, 'change')} can be undone only where made.": done.left,
     }
     whose = urlencode(wanted.given("key_id", "session_id"))

@@ -9,17 +9,20 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 from pydantic import Field
 
+from precedent_client.phrases import counted
+from accounts.log.entries import record
+from accounts.log.events import Event
 from accounts.actor import Actor, Right, actor_for_user
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.schema import Reply
 from foundation.work.queue import Priority, enqueue
 from memory.models import KeyChange
-from memory.review.agents.activity import Work, changes_in
+from memory.review.agents.activity import Work, changes_in, find_key
 from memory.search.index import index_cues
 from memory.store.changes import UNDO_WORK, begin_change
 from memory.store.undo import PATTERN, PLAIN_OPERATIONS, revert
 
-_MERGES = ("merge", "unmerge")
+_MERGES = ("merge incidents", "unmerge incidents")
 # The rest, such as a review decision or a merge of services, take a lead's right to begin with.
 # They keep records of their own, and are undone where they were made.
 REVERSIBLE = (
@@ -45,8 +48,10 @@ def undo_work(actor: Actor, work: Work) -> WorkUndone:
     undo_id, standing = uuid4(), changes_in(actor, work).filter(undo_id=None)
     with transaction.atomic():
         claim = {"undo_id": undo_id, "undone_by": actor.name, "announced": False, "answered": True}
-        if not standing.filter(operation__in=REVERSIBLE).update(**claim):
+        if not (claimed := standing.filter(operation__in=REVERSIBLE).update(**claim)):
             raise Conflict("There is nothing to undo; someone may have done it already.")
+        whose = f"the key {find_key(actor, work.key_id).prefix}…" if work.key_id else "one session"
+        record(actor, Event.AGENT_CHANGES_UNDONE, f"{counted(claimed, 'change')} of {whose}")
         # The worker finishes whatever this request does not get to.
         enqueue("undo_work", [f"{undo_id} {actor.user.pk}"], Priority.IMPORT, actor.project.pk)
     _take_turn(actor, undo_id)

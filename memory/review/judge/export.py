@@ -81,7 +81,6 @@ def trace(source: Path, target: Path, graph: Path, *adapters: Path) -> list[Infe
 
 def fold_constants(graph: Path, folded: Path) -> None:
     """DeBERTa projects its position table in every layer of every call; do that once, here."""
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded)

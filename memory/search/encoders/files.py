@@ -92,7 +92,8 @@ def _export(name: str, target: Path, exporter: str, arguments: Sequence[str]) ->
             unfinished.mkdir()
             run = subprocess.run(
                 [sys.executable, "-P", "-m", exporter, str(source), str(unfinished), *arguments],
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                # It has the files, and transformers must not ask the hub for more.
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "HF_HUB_OFFLINE": "1"},
                 capture_output=True,
                 text=True,
                 check=False,

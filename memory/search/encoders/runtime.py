@@ -35,7 +35,6 @@ def favour_latency() -> None:
 
 
 def open_session(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(threads, os.cpu_count() or 1)
     options.log_severity_level = 3

@@ -8,6 +8,7 @@ from django.db.models import Count, Max, Min, Q
 from django.http import HttpRequest
 from rest_framework.utils.urls import replace_query_param
 
+from memory.facts.screen import screened
 from accounts.actor import Actor, Right
 from accounts.gate.endpoint import endpoint
 from foundation.errors import NotFound
@@ -125,7 +126,7 @@ def history(actor: Actor, memory_id: str) -> list[replies.Mem0Revision]:
 def event(actor: Actor, event_id: UUID) -> Mem0Outcome:
     """mem0: what an add or a delete did. It was complete when it was answered."""
     written = Revision.objects.filter(project=actor.project, change_id=event_id).order_by("pk")
-    if not (revisions := list(written)):
+    if not (revisions := list(screened(actor, written, "thread", "memory__thread"))):
         raise NotFound("No such event, or it changed nothing.")
     results = [replies.as_change(r.memory_id, r.text, replies.event_of(r)) for r in revisions]
     return Mem0Outcome(

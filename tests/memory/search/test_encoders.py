@@ -72,7 +72,9 @@ def test_the_fused_graph_is_exact_beyond_the_attention_window(tmp_path):
 def test_tracing_takes_over_where_fusing_fails_but_not_on_a_full_disk(tmp_path, monkeypatch):
     from memory.search.encoders import export
 
-    reference = export.ReferenceEncoder(model_folder(settings.EMBEDDING_MODEL))
+    # Of the default model's architecture but small, with layers of both kinds of attention.
+    reference = export.ReferenceEncoder(model_folder(settings.GROUPING_MODEL))
+    del reference.model[0].auto_model.layers[4:]
     monkeypatch.setattr(export, "write_fused", Mock(side_effect=[OSError("full"), KeyError()]))
     with pytest.raises(OSError, match="full"):
         export.export(reference, tmp_path)

@@ -47,7 +47,8 @@ def backup(live, tmp_path_factory, run_precedent):
 
 @pytest.fixture(scope="module")
 def restored(backup, tmp_path_factory, run_precedent):
-    folder = DataFolder(tmp_path_factory.mktemp("restored"))
+    # Too long for a socket address, and under folders that only we can open.
+    folder = DataFolder(tmp_path_factory.mktemp("restored") / ("a long name, with ü " * 5) / "data")
     copy_empty_cluster(folder)
     run_precedent("admin", "restore", backup, "--data-dir", folder.path)
     return folder
