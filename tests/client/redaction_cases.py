@@ -10,6 +10,7 @@ ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "u": string.ascii_uppercase + "234567",
     "l": string.ascii_lowercase + string.digits,
+    "z": string.ascii_lowercase,
     "d": string.digits,
     "h": "0123456789abcdef",
     "b": string.ascii_letters + string.digits + "+/",

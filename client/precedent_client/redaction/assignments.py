@@ -1,128 +1,88 @@
-"""Values given to a credential's name, in env files, YAML, JSON, XML, code and command flags."""
+"""A name and its value on one line: env files, YAML, JSON, XML, logs and code."""
 
 import re
 from collections.abc import Iterator
 
-from .names import Secrecy, secrecy_of
+from .assigned_values import DIRECTIVES, read_value
+from .names import MENTION, Secrecy, parts_of, secrecy_of
 from .rules import Span, compiled
-from .values import is_password, is_secret, is_token, is_wordy
 
-_MENTION = (
-    r"pass|pw|key|token|secret|cred|auth|pat|psk|sig|salt|pepper|jwt|sess|sid|docker|otp|bearer"
-)
-_QUOTE = r"""\\{0,3}["']"""
-_NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
-_ASSIGNMENT = rf"""(?x){_NAME}(?:
-    (?P<pair>(?:{_QUOTE})?,?\s{{1,40}}(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?\ ?[:=]\ ?)
-  | (?P<element>(?:["']|\ [^<>\n]{{1,80}})?>(?:<!\[CDATA\[)?(?=[^<\n]{{1,4096}}</))
-  | (?P<block>:\ [|>][-+]?\r?\n[ \t]{{1,40}})
-  | (?:{_QUOTE}|\*\*|`)?\]?[ \t]{{0,40}}(?:
-        (?P<equals>=>|:=|=(?!=)|%3[Dd]|:\ (?:str|string|String)\ =) | (?P<colon>:(?!:)(?:\*\*)?)
-    )[ \t]{{0,40}}
-  | (?P<call>(?:["'],\ ?|\()(?=["']))
-  | (?P<space>[ \t]{{1,40}})
-)"""
-_QUOTED = r"""(?x)[bru]?(?P<quote>\\{0,3}["'`])
-    (?P<value>(?>(?:(?!(?P=quote))(?:\\.|[^\n])){0,8192}))(?P=quote)"""
-# An unquoted value ends at a space, a quote, markup, or the separator before the next assignment.
-_VALUE_END = (
-    r"""(?:&(?:[A-Za-z][A-Za-z_.-]{2,40}\d?|[a-z]{1,2})|[;,][\w.-]{1,40}(?: \w{1,20})?)[=:]"""
-    r"""|\\[nr"]|</|\]\]>|\]\(|%26"""
-)
-_BARE_CHARACTER = rf"(?:(?!{_VALUE_END})[!#-&(-_a-~])"
-_JUDGED = 256  # characters; reading further before the verdict would make time quadratic
+_SIGN = r"""(?x)
+    (?P<pair>(?:["']|</\w{1,20}>)?[,;]?(?:\ (?!value)[\w:-]{1,30}="[^"\n]{0,80}"){0,3}
+        (?:[\s,]{0,3}["']?(?:Parameter)?[Vv]alue["']?\ ?[:=]\ ?|\s{0,3}<(?:value|string)>)
+        | >\s{0,3}<Value>)
+  | (?P<element>(?:["']|\ [^<>\n]{1,160})?>(?:\s{0,2}<!\[CDATA\[|\n\ ?)?(?=[^<]{1,4096}</))
+  | (?:["'`]|\*{1,2}|_)?[\])]?(?:\ (?:\#?\d{1,2}|\[[^\]\n]{0,30}\]|\([^)\n]{0,30}\)))?\ ?(?:
+        (?P<loose>===?|!==?|\|\||\?\?|->(?=\ )|or(?=\ ["']))
+      | (?P<equals>=>|[:?]?=|<-|:-(?=[^\s}]{1,200}\})
+          |:?\ (?:&|As\ )?(?:str|[Ss]tring|SecretStr)\??\ =)
+      | (?P<colon>\.{3,60}(?=\ )|(?:\.{2,60}\ ?)?(?::(?!:)|::(?=\ ))(?:\*{1,2}(?=\ ))?)
+    )\ ?(?:(?:&[\w-]{1,40}|!!str)\ (?=\S))?
+  | (?P<call>(?:["'],\ ?|\()(?=(?:[bu]|<<)?["'])|,\ (?=<<"))
+  | (?P<space>["']?\ |"\n\n(?=\S{1,256}\n--))
+"""
 
 
-def find_assigned(text: str) -> Iterator[Span]:
-    if not compiled(_MENTION).search(text.lower()):
-        return
+def find_assigned(text: str, lowered: str) -> Iterator[Span]:
     position = 0
-    while match := compiled(_ASSIGNMENT).search(text, position):
-        secrecy = secrecy_of(match["name"])
-        span = _secret_after(match, secrecy) if secrecy else None
+    while mention := compiled(rf"(?:{MENTION})[\w.-]{{0,80}}").search(lowered, position):
+        position = mention.end()
+        sign = compiled(_SIGN).match(text, position)
+        if not sign:
+            continue
+        before = text[max(0, mention.start() - 80) : mention.start()]
+        head = compiled(r"[\w.-]*").match(before[::-1])
+        start = mention.start() - (head.end() if head else 0)
+        for span in _secrets_after(text[start:position], start, sign):
+            yield span
+            position = span.end
+
+
+def _secrets_after(name: str, start: int, sign: re.Match[str]) -> Iterator[Span]:
+    text = sign.string
+    before = text[max(0, start - 60) : start]
+    secrecy = _secrecy_in_context(name, before, sign)
+    position = sign.end()
+    for _ in range(2):  # the value, and the one that it changes to
+        if not secrecy:
+            return
+        span, position = read_value(name, before, sign, position, secrecy)
         if span:
             yield span
-        position = span.end if span else match.end("name")
+        change = compiled(r"(?:[\w ]{0,20}[)\]])? ?(?:->|=>) | [-=]>").match(text, position)
+        if not change or sign["space"] or sign["call"]:
+            return
+        position = change.end()
 
 
-def _secret_after(match: re.Match[str], secrecy: Secrecy) -> Span | None:
-    text, name = match.string, match["name"]
-    if match["space"] and not _takes_an_argument(name):
+def _secrecy_in_context(name: str, before: str, sign: re.Match[str]) -> Secrecy | None:
+    if sign["space"] and "\n" not in sign[0]:  # a form's field has a blank line there
+        # `ENV API_TOKEN x` assigns without a sign; "the token expired" does not.
+        is_identifier = compiled(r"[^-].*(?:[_.-]\w|[a-z][A-Z]).*|_\w+").fullmatch(name)
+        is_identifier = is_identifier or compiled(r"[A-Za-z]:$").search(before)  # Smtp:Password
+        secrecy = secrecy_of(name) if is_identifier or name in DIRECTIVES else None
+        is_sure = secrecy and (secrecy >= Secrecy.SECRET or name.endswith("_Auth"))
+        return secrecy if is_sure or name.isupper() else None
+    secrecy = secrecy_of(before[-5:] + name if name == "seed" else name)
+    if not secrecy or (sign[0] == ":" and compiled(r"[\w*]:$").search(before)):
+        return None  # part of an ARN or a Redis key
+    if sign[0] == ":" and before.endswith(("/", "image: ")):  # a URL's user, or an image's tag
         return None
-    if match["call"] and not (name.startswith(("set", "with")) or ".set" in name or "_" in name):
-        return None
-    if match["colon"] and text.endswith(":", 0, match.start()):  # part of an ARN or a Redis key
-        return None
-    if quoted := compiled(_QUOTED).match(text, match.end()):
-        start, end = quoted.span("value")
-        stated = not match["call"] or secrecy_of(quoted["value"][:80]) is None
-    else:
-        start, end = _bare_value(text, match.end(), _JUDGED)
-        stated = _is_plain_assignment(match, end)
-    value = text[start:end]
-    if match["space"] and value.startswith("-") and not is_token(value.lstrip("-")):
-        return None
-    if name == "secretKey" and is_wordy(value):  # Kubernetes: the name of a field in a Secret
-        return None
-    if name == "PASS" and match["colon"] and value.lower().startswith("test"):  # a test run
-        return None
-    if not is_secret(value, secrecy) or not (stated or is_password(value)):
-        return None
-    if not quoted:
-        _, end = _bare_value(text, start, None)
-        end = _end_of_passphrase(match, end) if secrecy is Secrecy.PASSWORD else end
-    return Span(start, end, secrecy.kind)
-
-
-def _takes_an_argument(name: str) -> bool:
-    """`--token x` and `requirepass x` assign without a sign; "the token expired" does not."""
-    return name.startswith("-") or "_" in name or name in ("requirepass", "masterauth", "rootpw")
-
-
-def _bare_value(text: str, start: int, most: int | None) -> tuple[int, int]:
-    run = compiled(rf"""["'`]?((?>{_BARE_CHARACTER}{{0,{most or ""}}}))""").match(text, start)
-    assert run  # the pattern matches the empty string
-    value = run[1].rstrip(".,;:")
-    while value.endswith((")", "}", "]")) and not any(opener in value for opener in "({["):
-        value = value.rstrip(")}].,;")
-    return run.start(1), run.start(1) + len(value)
-
-
-def _is_plain_assignment(match: re.Match[str], end: int) -> bool:
-    """Whether even an ordinary word is the value, unlike in "Forgot password: mail is late"."""
-    text, name = match.string, match["name"]
-    if match["pair"] or match["element"] or match["block"]:
-        return True
-    if match["equals"]:
-        passed_along = text[match.end() : end] == name and text.startswith((",", ")"), end)
-        left_empty = match[0].endswith(" ") and " =" not in match[0]
-        return not passed_along and not left_empty
-    if match["space"]:
-        word = text[match.end() : end]
-        common = ("flag", "option", "argument", "parameter", "was", "and", "from", "with", "for")
-        if name.startswith("--"):
-            rest = compiled(r"[ \t]*(?:$|\r?\n|-|`|\\)").match(text, end)
-            return word not in common and bool(rest)
-        return "_" not in name and _starts_line(match) and _ends_line(text, end)
-    before = text[max(0, match.start() - 60) : match.start()]
-    beside_a_user = compiled(r"(?i)\b(?:user(?:name)?|login): \S+\s+$").search(before)
-    is_setting = _starts_line(match) or not name.isalpha()
-    return bool(beside_a_user or (is_setting and _ends_line(text, end)))
-
-
-def _end_of_passphrase(match: re.Match[str], end: int) -> int:
-    """An XML element's password may hold spaces."""
-    return (
-        match.string.index("</", end)
-        if match["element"] and "]]>" not in match.string[end : end + 3]
-        else end
-    )
-
-
-def _starts_line(match: re.Match[str]) -> bool:
-    before = match.string[max(0, match.start() - 60) : match.start()]
-    return bool(compiled(r"(?:^|\n|[{,])[ \t*-]*$").search(before))
-
-
-def _ends_line(text: str, end: int) -> bool:
-    return bool(compiled(r"[ \t]{0,40}(?:$|\r?\n|#|\}|, \w{1,40}:)").match(text, end))
+    if sign["element"] and sign[0][0] in "\"'" and not before[:-1].endswith(("name=", "key=")):
+        return None  # the class or id of some HTML
+    if name in ("secret", "credentials", "pass") and sign["equals"]:
+        is_quoted = sign.string.startswith(("'", '"'), sign.end())
+        return Secrecy.PASSWORD if name == "pass" and is_quoted else Secrecy.LIKELY
+    if sign[0] == "(" and not compiled(r"(?:^|\.)(?:set|with|Set|With|pass)[^.]*$").search(name):
+        return Secrecy.UNLIKELY
+    if name == "PASS" and sign["colon"] and sign.string.startswith(("Test", "test"), sign.end()):
+        return None  # a test run
+    qualifier = compiled(r"[A-Za-z]+[ /]$").search(before[-20:]) if name.isalpha() else None
+    if qualifier and not (sign["equals"] and sign[0] == "="):
+        # "public key:" holds none and "API key:" does, but "invalid token:" says no more.
+        labelled = secrecy_of(qualifier[0] + name)
+        if not labelled or labelled is Secrecy.LIKELY:
+            return labelled
+        is_key = name.lower() == "key" and labelled is Secrecy.SECRET
+        return labelled if is_key or parts_of(qualifier[0]) == ["client"] else secrecy
+    return secrecy

@@ -2,29 +2,36 @@
 
 from collections.abc import Iterator
 
-from .names import secrecy_of, words
-from .rules import QUOTE, Rule, Span, apply_rules, compiled
-from .values import is_chosen_password, is_literal, is_password, is_token
+from .names import secrecy_of
+from .rules import Rule, Span, apply_rules, compiled
+from .values import is_chosen_password, is_literal, is_password, is_random, is_strong, is_token
+from .wording import GRAMMAR
 
-_WORD = r"""["'`“‘*]{0,2}(?P<secret>[!#-&(-_a-~]{3,512}(?<![.,;:)?*]))"""
+_WORD = r"""["'`*(]{0,2}(?P<secret>[^\s"'`\\\u3000-\u9fff\uac00-\ud7af]{3,512}(?<![.,;:)?*]))"""
 _PASSWORD = r"(?i:\b(?:pass(?:word|wd|phrase|code)|pwd?|(?:db|admin|root|smtp|ssh|vpn) pass))"
 _TOKEN = (
-    r"(?i:\b(?:(?<!page )(?<!next )(?<!continuation )(?<!pagination )(?<!idempotency )(?<!sync )"
-    r"(?<!resume )(?<!lock )(?<!fencing )token|secret|pat|credentials?|apikey|(?:api|access|secret"
-    r"|private|license|licence|master|encryption|admin|account|integration|routing|app|auth"
-    r"|subscription|unseal|recovery|shared|hmac|datadog|stripe|openai|twilio|sendgrid|mailgun|azure"
-    r"|pagerduty|opsgenie|algolia|cloudflare|heroku|relic|ingest|write)[ -]key|cookie))"
+    r"(?i:\b(?<!/)(?:(?<!page )(?<!next )(?<!continuation )(?<!pagination )(?<!idempotency )"
+    r"(?<!sync )(?<!resume )(?<!lock )(?<!fencing )token|secret|pat|credentials?|apikey"
+    r"|(?:api|access"
+    r"|secret|private|license|licence|master|encryption|admin|account|integration|routing|app|auth"
+    r"|subscription|unseal|recovery|shared|hmac|datadog|stripe|openai|twilio"
+    r"|sendgrid|mailgun|azure|pagerduty|opsgenie|algolia|cloudflare|heroku|relic|ingest|write)"
+    r"[ -]key|cookie))"
 )
-_OWNER = r"(?: (?:for|of|on|in|from|we|I|they|you)(?: [^\s]{1,40}(?<![.;,])){1,5}?)?"
+_OWNER = (
+    r"(?: (?:for|of|on|in|from|we|I|they|you)(?: [^\s]{1,40}(?<![.;,])){1,5}?"
+    r"(?<!for user)(?<!for account)(?<!trace)(?<!request)(?<!commit))?"
+)
 _IS = (
     r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)"
     r"|'s|:| [=-])"
 )
+_OF_AN_ID = r"(?i:ids?|request|trace|accessor|name|hash|fingerprint|etag|nonce|kid|version)\b"
 _STILL = r"(?: (?:now|still|currently|just|actually|literally))?:?"
-_GRAMMAR = words(
-    "the and but for not was were are has had have does did with from into over under after before "
-    "when while since until than that this only every each its our your their must should can "
-    "cannot will never always because per via now again too"
+# What leads to the value in a looser sentence, in English and in its neighbours.
+_LEADS = (
+    r"(?:[ ,](?:is|was|to|now|it's|its|use|try|ist|lautet|auf|est|c'est|es|é|è|to jest|är|er|на|это"
+    r"|[-–—=]|->)|:)"
 )
 
 
@@ -37,22 +44,31 @@ def _is_unusual_word(value: str) -> bool:
 def _is_string_of_words(value: str) -> bool:
     """A passphrase of picked words has none of the grammar that a remark about one has."""
     parts = value.replace("-", " ").split()
-    return _GRAMMAR.isdisjoint(parts) and not any(w.endswith(("ed", "ing")) for w in parts[:2])
+    is_told = any(part.endswith(("ed", "ing")) and len(part) > 4 for part in parts[:2])
+    return GRAMMAR.isdisjoint(parts) and not is_told and is_chosen_password(value)
 
 
 def _is_mixed(word: str) -> bool:
     """One random-looking word, and not an assignment, address or call that follows the noun."""
     other = r"[a-z_.-]{2,30}=[^=].*|.*://.*|[\w.+-]+@[\w-]+\.[a-z.]+|\d{4}-\d\d-\d\d.*|v?[\d.]{1,9}"
-    return len(word) >= 7 and is_password(word) and not compiled(other).fullmatch(word)
+    is_marked = compiled(r"[\d!#$&*@]").search(word) or is_random(word)
+    return (
+        len(word) >= 7
+        and bool(is_marked)
+        and is_password(word)
+        and not compiled(other).fullmatch(word)
+    )
 
 
 def _is_random_token(word: str) -> bool:
-    return len(word) >= 16 and _is_mixed(word)
+    return len(word) >= 16 and _is_mixed(word) and is_token(word)
 
 
-def _is_mixed_case(token: str) -> bool:
-    """Unlike the hashes and ids that caches, locks and queues use as keys."""
-    return token not in (token.lower(), token.upper()) and is_token(token)
+def _has_symbols(word: str) -> bool:
+    """So unlike anything else that the word "password" a line or two away is enough."""
+    marked = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*(?:[!$&*^]|\w@|\w#(?!\d+$)))"
+    marked += r"[^/\\=:<>(){}\[\]|,]+"
+    return bool(compiled(marked).fullmatch(word)) and is_strong(word)
 
 
 _RULES = (
@@ -68,8 +84,8 @@ _RULES = (
     Rule(
         "password",
         ("pass",),
-        rf"{_PASSWORD}{_OWNER}{_IS}{_STILL} {QUOTE}(?P<secret>[^\"'`”’\n]{{3,128}})[\"'`”’]",
-        lambda quoted: is_literal(quoted) and secrecy_of(quoted) is None,
+        rf"{_PASSWORD}{_OWNER}{_IS}{_STILL} [\"'`](?P<secret>[^\"'`\n]{{3,128}})[\"'`]",
+        lambda quoted: is_literal(quoted) and not secrecy_of(quoted) and quoted[0] not in " ),",
     ),
     Rule(
         "password",
@@ -80,8 +96,9 @@ _RULES = (
     Rule(
         "password",
         ("pass",),
-        rf"(?:(?i:pass_?phrase)(?: ?[=:] ?|{_OWNER} is )|{_PASSWORD} is (?=[a-z]{{3,12}}-))"
-        r"(?P<secret>[a-z]{3,12}(?:[ -][a-z]{3,12}){3,11})(?=\.?(?:\r?\n|$)|\. )",
+        rf"(?:(?i:passphrase){_OWNER} is:? |{_PASSWORD}{_OWNER}{_IS}{_STILL} (?=[a-z]{{3,12}}-))"
+        r"(?P<secret>[a-z]{3,12}(?:(?: [a-z]{3,12}){3,11}|(?:-[a-z0-9]{1,12}){2,11}))"
+        r"(?=\.?(?:\n|$)|[.,] )",
         _is_string_of_words,
     ),
     Rule(
@@ -93,14 +110,87 @@ _RULES = (
     ),
     Rule(
         "password",
-        ("密码", "パスワード"),
-        r"(?:密码|パスワード) ?[是为は:：]{1,2} ?(?P<secret>[!-~]{4,128})",
-        is_literal,
+        ("pass", "pw"),
+        rf"(?:(?i:password)|{_PASSWORD})(?:,? [^\s]{{1,40}}(?<![.;?!])){{0,10}}?{_LEADS} "
+        rf"(?=\S{{0,40}}[\d!])(?=\S{{0,40}}[A-Z!#$%&*@]){_WORD}",
+        is_strong,
+    ),
+    Rule(
+        "password",
+        ("passw", "passph", "cred", "log in", "login", "pw", "secret", "base64", "mysql", " p: "),
+        r"(?<![^\s\"'`])(?=\w)(?:\w{1,30}:)?(?=[^\s!$&*^#@]{1,40}[!$&*^#@])(?=\S{0,40}\d)"
+        rf"(?=\S{{0,40}}[A-Z]){_WORD}",
+        _has_symbols,
+    ),
+    Rule(
+        "password",
+        ("pass",),
+        rf"(?i:pass(?:word)?{_OWNER} from|user(?:name)? ?/ ?pass\w{{0,4}} ?[:=] \S{{1,64}} ?/"
+        rf"|password/\w{{1,10}}:) ?{_WORD}",
+        is_strong,
     ),
     Rule(
         "secret",
-        ("token", "secret", "key", "pat", "credential", "cookie"),
-        rf"{_TOKEN}(?: value| provided)?(?:{_OWNER}{_IS}{_STILL})? \(?{_WORD}",
+        ("shared secret", "community string", "client secret", "key content", "clave"),
+        r"(?i:(?:shared|client) secret|community string|key content |clave)"
+        rf"{_OWNER}{_LEADS} {_WORD}",
+        is_strong,
+    ),
+    Rule(
+        "secret",
+        ("token", "key", "secret"),
+        rf"(?=[TtSsAaNn])(?:{_TOKEN}|(?i:new key))(?: (?!{_OF_AN_ID})[\w-]{{1,20}}){{1,6}}?"
+        rf"(?::| is) {_WORD}",
+        lambda word: len(word) >= 24 and is_random(word) and is_strong(word),
+    ),
+    Rule(
+        "secret",
+        (" one is",),
+        rf"{_TOKEN}.{{1,200}}? the new one is:? {_WORD}",
+        _is_random_token,
+    ),
+    Rule(
+        "password",
+        ("value: ",),
+        rf"(?i:password)[^\n]{{0,100}}\n(?:New|Generated) value: {_WORD}",
+        is_password,
+    ),
+    Rule(
+        "password",
+        ("password ",),
+        r"(?m)\b(?:login|user(?:name)?) \S{1,64}\s{1,2}password (?P<secret>\S{4,128})(?<![.:,])$",
+        _is_unusual_word,
+    ),
+    Rule("password", ("pin",), r"\bPIN(?: code)?(?: is|:| ?=) ?(?P<secret>\d{4,8})\b", bool),
+    Rule(
+        "password",
+        ("app password",),
+        r"(?i:app password)[^\n]{0,40}?[: ]\"?(?P<secret>[a-z]{4}(?: [a-z]{4}){3})\b",
+        lambda groups: GRAMMAR.isdisjoint(groups.split()),
+    ),
+    Rule(
+        "password",
+        (" password ",),
+        r" password (?:[\u3000-\u9fff\uac00-\ud7af]{1,6}:? ?)\"?(?P<secret>[!#-~]{4,128}(?<![.,]))",
+        is_password,
+    ),
+    Rule(
+        "password",
+        ("pass",),
+        r"(?i:pass(?:word|phrase)) [\"'`](?P<secret>[a-z]{2,12}(?: [a-z0-9]{1,12}){3,11})[\"'`]",
+        _is_string_of_words,
+    ),
+    Rule(
+        "password",
+        ("password",),
+        rf"(?i:\b(?:with|using|use|tried)) {_WORD}[\"'`]? as (?:the |a |your )?password",
+        is_strong,
+    ),
+    Rule(
+        "secret",
+        ("token", "secret", "key", "pat ", "pat:", "credential", "cookie"),
+        rf"{_TOKEN}(?: value| provided)?(?:{_OWNER}{_IS}{_STILL})? \(?"
+        rf"(?!\S{{1,200}} (?:not found|does not exist)|[A-Z_]{{4,40}}=\w){_WORD}",
         _is_random_token,
     ),
     Rule(
@@ -108,7 +198,7 @@ _RULES = (
         ("key",),
         r"(?im)(?:^[ \t]{0,40}|\b(?:export|used|using|with|the|my|our|new|old) )key"
         r"""(?: is |: ?| ?= ?| )["'`]?(?P<secret>[A-Za-z0-9]{32,512})(?![\w+/=-])""",
-        _is_mixed_case,
+        is_random,
     ),
     Rule(
         "password",
@@ -116,8 +206,9 @@ _RULES = (
         rf"(?i:\buser(?:name)?[:=] ?\S{{1,80}}(?: /)?\s{{1,4}}pass[:=] ?){_WORD}",
         is_chosen_password,
     ),
+    Rule("password", ("pass ",), rf"(?i:\buser\b.{{1,60}}?\bpass(?: is)?) {_WORD}", is_strong),
 )
 
 
-def find_told(text: str) -> Iterator[Span]:
-    return apply_rules(_RULES, text)
+def find_told(text: str, lowered: str) -> Iterator[Span]:
+    return apply_rules(_RULES, text, lowered)

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 
 from .rules import Rule, Span, apply_rules
-from .values import is_literal, is_wordy
+from .values import is_literal
+from .wording import is_wordy
 
 
 def _is_filled_in(token: str) -> bool:
     """False for ghp_xxxxxxxx and for names that merely share a prefix, like sk-learn-pipeline."""
-    return len(set(token[-12:])) > 3 and not is_wordy(token)
+    is_example = "EXAMPLE" in token or "xxxxxx" in token.lower()
+    return len(set(token[-12:])) > 3 and not is_example and not is_wordy(token)
 
 
 def _token(kind: str, prefixes: str, body: str) -> Rule:
     choices = prefixes.split()
     start = "|".join(prefix.replace(".", r"\.") for prefix in choices)
-    # A token may follow an escaped line break or an encoded "=" with nothing between them.
-    boundary = r"(?:(?<![A-Za-z0-9])|(?<=\\n)|(?<=%3D)|(?<=%20))"
     triggers = tuple(prefix.lower() for prefix in choices)
-    return Rule(kind, triggers, rf"{boundary}(?P<secret>(?:{start}){body})", _is_filled_in)
+    return Rule(kind, triggers, rf"(?<![A-Za-z0-9])(?P<secret>(?:{start}){body})", _is_filled_in)
 
 
 def _shape(kind: str, triggers: str, pattern: str) -> Rule:
@@ -29,26 +29,7 @@ def _webhook(host: str, path: str) -> Rule:
     return Rule("webhook_url", (host,), pattern, _is_filled_in)
 
 
-_LINE_BREAK = r"(?>(?:[ \t>\"',+]|\\{1,2}[rn]|\r|\n){0,80})"
-_KEY_BODY = (
-    rf"(?>(?:{_LINE_BREAK}(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{1,80}}"
-    r"|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]{1,15}+"
-    rf"(?={_LINE_BREAK}(?:-{{3,5}} ?END|=[\w+/]{{4}}))|[A-Za-z0-9+/]{{1,15}}=+))+)"
-)
-
 _RULES = (
-    Rule(
-        "private_key",
-        ("private key",),
-        rf"BEGIN [A-Z0-9 ]{{0,24}}PRIVATE KEY(?: BLOCK)? ?-{{0,5}}+{_LINE_BREAK}"
-        rf"(?P<secret>{_KEY_BODY})",
-        bool,
-    ),
-    _shape(
-        "private_key",
-        "private-lines:",
-        r"Private-Lines: \d+\s{1,4}(?P<secret>(?:\s{0,4}[A-Za-z0-9+/=]{16,}+)+)",
-    ),
     # A PEM private key that was Base64-encoded once more, as Kubernetes stores it.
     _token(
         "private_key",
@@ -57,9 +38,7 @@ _RULES = (
         r"[\w+/=]{16,}",
     ),
     _token("private_key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{40,}"),
-    _shape(
-        "jwt", "eyj", r"(?:(?<![\w-])|(?<=%20))(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]+)"
-    ),
+    _shape("jwt", "eyj", r"(?<![\w-])(?P<secret>eyJ(?>[\w-]{8,})(?:\.(?>[\w-]*)){1,3}\.[\w-]+)"),
     _token("secret", "django-insecure-", r"[\w!@#$%^&*()=+-]{24,}"),
     _token("precedent_key", "ak_", r"[\w-]{24,}"),
     _token("aws_key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
@@ -84,7 +63,7 @@ _RULES = (
     _token("package_token", "npm_ rubygems_ oy2 AKCp cmVmdGtu CLOJARS_", r"[A-Za-z0-9]{30,}"),
     _token("package_token", "pypi-Ag dckr_pat_ dckr_oat_", r"[\w-]{20,}"),
     _token("vault_token", "hvs. hvb. hvr.", r"[\w-]{20,}"),
-    _shape("vault_token", "vault", r"(?<![\w.])(?P<secret>s\.(?=[a-zA-Z]{0,23}\d)[^\W_]{24})\b"),
+    _shape("vault_token", "s.", r"(?<![\w.])(?P<secret>s\.(?=[a-zA-Z]{0,23}\d)[^\W_]{24})\b"),
     _token("sendgrid_key", "SG.", r"[\w-]{16,64}\.[\w-]{16,}"),
     _token("api_key", "SK key-", r"[0-9a-f]{32}(?![\w-])"),
     _token("api_key", "dapi", r"[0-9a-f]{32}(?:-\d)?"),
@@ -94,10 +73,12 @@ _RULES = (
         "sntryu_ NRAK- NRII- NRAA- lin_api_ ntn_ figd_ PMAK- pul- sbp_ sb_secret_ nfp_ tskey- "
         "pscale_tkn_ pscale_pw_ pscale_oauth_ dp.pt. dp.st. dp.sa. dp.ct. ATATT ATCTT ATBB CCIPAT_ "
         "bkua_ squ_ sqp_ sqa_ phx_ xkeysib- xsmtpsib- HRKU- fo1_ fm2_ ops_eyJ AVNS_ "
-        "pat-na1- pat-eu1- rnd_ CFPAT- dt0c01. EAAA eyJrIjoi",
+        "pat-na1- pat-eu1- rnd_ CFPAT- dt0c01. EAAA eyJrIjoi SWMTKN-1- ABSK sk.eyJ "
+        "sl.u. dt0s16. hcaik_ AstraCS:",
         r"[\w+/=-]{16,}(?:\.[\w+/=-]{16,})*",
     ),
     _shape("vendor_token", ".atlasv1.", r"\b(?P<secret>\w{14}\.atlasv1\.[\w=-]{30,})"),
+    _shape("vendor_token", "::server:", r"\bK10[0-9a-f]{64}::server:(?P<secret>\w{16,})"),
     _shape("vendor_token", "-us", r"\b(?P<secret>[0-9a-f]{32}-us\d{1,2})(?![\w-])"),
     _shape("vendor_token", ":aa", r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,})"),
     _shape("azure_secret", "q~", r"(?<![\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{31,34})"),
@@ -107,6 +88,11 @@ _RULES = (
         r"(?<![\w$])(?P<secret>(?:\$(?:2[abxy]|[156y]|apr1|argon2i?d?)|pbkdf2_sha256)"
         r"\$[\w./+=,$]{20,})",
     ),
+    _shape(
+        "password_hash",
+        "scram-sha-256$ {ssha $9$ $8$",
+        r"(?P<secret>(?:SCRAM-SHA-256\$\d+:|\{SSHA\d{0,3}\}|(?<![\w$])\$[89]\$)[\w./+=:$-]{20,})",
+    ),
     _webhook("hooks.slack.com", r"/(?:services|workflows|triggers)/(?:[A-Z0-9]{1,24}/){0,3}"),
     _webhook("discord.com", r"/api/(?:v\d+/)?webhooks/\d{1,24}/"),
     _webhook("discordapp.com", r"/api/webhooks/\d{1,24}/"),
@@ -114,6 +100,9 @@ _RULES = (
     _webhook("hooks.zapier.com", "/hooks/catch/"),
     _webhook("pagerduty.com", "/integration/"),
     _webhook("hc-ping.com", "/"),
+    _webhook("infura.io", r"/(?:ws/)?v3/"),
+    _webhook("alchemy.com", "/v2/"),
+    _webhook("api.netlify.com", "/build_hooks/"),
     Rule(
         "webhook_url",
         ("hooks/", "hook/"),
@@ -124,5 +113,9 @@ _RULES = (
 )
 
 
-def find_shaped(text: str) -> Iterator[Span]:
-    return apply_rules(_RULES, text)
+def find_shaped(text: str, lowered: str) -> Iterator[Span]:
+    """Every shape is one long word, and prose has few of those."""
+    long_words = " ".join([word for word in lowered.split() if len(word) >= 18])
+    if long_words:
+        rules = [rule for rule in _RULES for trigger in rule.triggers if trigger in long_words]
+        yield from apply_rules(dict.fromkeys(rules), text, lowered)

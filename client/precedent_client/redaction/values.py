@@ -1,122 +1,191 @@
-"""Whether a value is a credential, or a placeholder, reference, name or ordinary word."""
+"""The one rule for a name and its value, wherever the two were read."""
 
-from .names import Secrecy, secrecy_of, words
-from .rules import compiled
+from .names import Secrecy, parts_of, secrecy_of
+from .rules import compiled, words
+from .wording import GRAMMAR, is_remark, is_wordy
 
-MASK = "[REDACTED]"
-
-# What is said about a credential, in the place where the credential itself could stand.
-_STATES = words(
-    "true false yes no on off null none nil undefined empty blank unset set missing absent present "
-    "required optional enabled disabled redacted hidden masked filtered removed omitted scrubbed "
-    "sensitive invalid valid incorrect correct wrong right expired revoked rotated changed reset "
-    "unchanged ok okay fine good bad stale old new same different weak strong long short unknown "
-    "error failed failure denied rejected accepted mismatch not n/a na todo tbd string str int "
-    "bool text varchar bytes secretstr any auto always never prompt stdin env file vault include "
-    "omit same-origin default bearer basic lost gone there here safe secure insecure public "
-    "private random static unique known sent kept read written shown case-sensitive plaintext "
-    "cleartext clear in out up down it this that what one also still now too again fresh live "
-    "due dead broken forgotten stolen mandatory temporary necessary obsolete complex simple "
-    "easy hard slow unclear elsewhere below above somewhere ready untouched intact out-of-date "
-    "base64 base64-encoded sha1 sha256 sha512 md5 bcrypt scrypt argon2 argon2id pbkdf2 utf8 utf-8 "
-    "1password k8s oauth2 scram-sha-256 aes256 hs256 rs256 es256 ed25519 x509 pkcs12 "
-    "aws4-hmac-sha256"
-)
 _PLACEHOLDER = r"""(?xs)
-    .*(?:\[REDACTED\]|\*{3}|[•●…]).*
+    .*(?:\[REDACTED\]|\*{3}|[•●…]|\w\.{3}\w{0,6}$|(?i:x{8})).*
   # A generated password may hold "$(" too, so a template must begin a word or be complete.
-  | (?:.*[-_:/=.\s\\"'])?(?:\$\{|\{\{|\$\(|\#\{|<%|%\().*
+  | (?:.*[-_:/=.\s\\"'])?(?:\$\{|\{\{|\$\(|\#\{|<%|%\(|%\{|\{%).*
   | .*(?:[$\#]\{[\w.:-]+\}|\{\{[\w. |]+\}\}|\$\([A-Za-z_]{3,}(?:\)|\ |$)|%\(\w+\)s).*
-  | \d{4}-\d\d-\d\d[T\ ]\d\d:[\d:.+Z-]+
-  | [*#._?\-\s]* | (?i:[\w-]{0,16}?(?:x{4}[x_-]*|\.{3}))
-  | <[\w .:/|-]*>? | \[[A-Za-z _:-]*\]? | \{[\w.\[\]'"]*\}? | \([a-z ]*\)? | %\w+% | %[sdvq] | \$\d
-  | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+) | @[\w.]+@ | __\w+__
-  | (?i:(?:your|insert|replace|enter)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here|redacted\W*\w*)
-  | ![A-Za-z]+ | ENC[\[(].* | (?:vault|op|arn|env|file|ssm|secretref|ref\+\w+):.*
+  | [*#._?+\-–—✓✔✗✘\s]*(?:\([\w ]+\))? | (?i:[\w-]{0,16}?(?:x{4}[x_-]*|\.{3})|xxx)
+  | <[^<>]*> | <[A-Za-z _.:/|-]* | <<[-~]?[A-Z]* | \[[A-Za-z _:-]*\]*
+  | \{[\w.\[\]'"]*\} | \{[a-z_.]*
+  | \([A-Za-z ]*\)? | \(\w+\ [\w ,]*\)
+  | %[\w():]+% | %[sdvq] | \$\d{1,2} | :[a-z_]+ | [*&][a-z_-]+ | \?[A-Za-z_]+
+  | \\?\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[A-Z]?[a-z]+(?:[A-Z][a-z]+)*)
+      (?:(?:\.|->)[A-Za-z_]+)*
+  | \*?["'].* | @[\w.]+@ | @[A-Z]?[a-z_./-]+ | __\w+__ | DATA\+OMITTED | @Microsoft\.KeyVault.*
+  | (?i:(?:your|insert|replace|enter)[-_ ][a-z_ -]+|[a-z_ -]+[-_ ]here|redacted\W*.*)
+  | ![A-Za-z]+ | ENC[\[(].* | \{cipher\}.* | \$ANSIBLE_VAULT.* | \$__\w+\{.*
+  # Public, or encrypted already.
+  | (?:pk_(?:live|test)_|pk\.eyJ|phc_|age1|ssh-(?:rsa|ed25519)\ |ecdsa-sha2-|AQICAH).*
+  | Ag[A-D][\w+/=]{90,} | -----BEGIN.*
+  | (?i:error|vault|op|arn|env|file|ssm|sm|secretref|secretsmanager|classpath|ref\+\w+):.*
+  | (?i:sha\d+|md5):.*
 """
-_CODE = r"""(?xs)
-    (?:await\ )?[A-Za-z_][a-z_]*(?:[A-Z][a-z]+)*(?:(?:\.|::|->)[A-Za-z_]+)*
-    [(\[](?:$|(?:(?P<argument>\w++)|['")$:])[^!@\#%^]*)
-  | (?:self|this|os|process|env|settings|config|conf|cfg|var|local|data|module|secrets|args|opts
-      |options|params|props|req|request|user|creds|credentials|ctx|System|random_password)
-    (?:\.[A-Za-z_]\w*)+
+# Times, amounts, addresses and places in a program: what an incident is told with.
+_EVIDENCE = r"""(?x)
+    \d{4}[-/]\d\d[-/]\d\d(?:[T\ ]\d\d:[\d:.+Z\ -]+(?:UTC)?)? | \d\d?[./]\d\d?[./]\d{4}
+  | \d\d?:\d\d(?::\d\d)?(?:\.\d+)?Z? | [v^~]?\d{1,4}(?:\.\d{1,5}){1,3}(?:[:/]\d{1,5}|%|-\w{2,6})?
+  | (?:\d{1,6}(?:\.\d+)?\ ?(?:[nµm]?s|[mhdwy]|[KMGk]i?B?|bytes|chars|days?|hours?|-?bits?)){1,4}
+  | 0x[0-9a-fA-F]{2,16}U?L? | \(?[\w/.:@-]+\.[a-z]{1,5}:\d{1,5}(?::\d+)?\)?
+  | [a-z][a-z0-9+]{1,20}://.*
+  | [a-z][\w.+-]*@(?:[a-z0-9-]+\.)+[a-z]{2,10} | (?:[a-z][a-z0-9-]*\.){2,}(?:com|net|org|io|local)
+  | (?:[a-z]\w*\.){2,}[A-Z][\w$]+(?:@[0-9a-f]+)? | \[[BC]@[0-9a-f]+ | [A-Z]:\\.*
 """
-_PATH = r"(?:~|\.{1,2})?(?:/[\w.@-]+)+/?|[A-Z]:\\.*|https?://.*|[\w./-]+\.(?:pem|key|json|txt|p12)"
+_METHOD = r"\$?[A-Za-z_][a-z_]+(?:[A-Z][a-z]+)*(?:(?:\.|->|::)[A-Za-z_][a-z_]{2}\w*)+\("
+_VARIABLE = r"""(?x)
+    (?:self|this|os|process|env|settings|config|conf|cfg|var|local|data|module|secrets|args|opts
+      |options|params|props|req|request|user|creds|credentials|ctx|System|random_\w+|each|item)
+    (?:\.[A-Za-z_]\w*)+!?
+  | [a-z]{2,}(?:_[a-z]+)*(?:\.[a-z_]{2,})*\[\d{1,2}\]
+"""
+_PATH = (
+    r"(?:~|\.{1,2}|\$\w+|[a-z][a-z_-]+)?(?:/[\w.@-]+)+/?(?:#\w+)?"
+    r""
+)
+_FILE = r"[\w./-]+\.(?:pem|key|json|txt|p12|pfx|jks|ya?ml|pub|crt|gpg|enc|env|conf|png|jpg|pdf|gz)"
+_TECHNICAL = (
+    r"(?i:.*(?:sha-?\d|aes-?\d|pbkdf|argon2|oauth|tlsv?1|ntlm|utf-?8|ipv\d|base64|md5|log4|://).*)"
+    r"|[\w.-]{2,30}=[^=].*|[a-z]{2,8}_[A-Za-z0-9]{14,}|[a-z0-9_.-]+@[a-z0-9.-]+|[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,10}"
+    r"|[\w.$]+@[0-9a-f]{6,8}|(?:\w+\.){2,}\w+@\w+|[A-Z]{2,8}[#-]\d+"
+    r"|[\w.]+[$#](?:[A-Z][a-z]{3}[\w$.]*|[a-z]{4}[A-Za-z]*|\d)|[\w./-]+/[a-z][\w.-]*#\d+"
+)
+_RESOURCES = words(
+    "secret secrets key keys token creds credentials tls cert auth password prod production "
+    "staging db api config oauth oidc service account default"
+)
 
 
-def is_secret(value: str, secrecy: Secrecy) -> bool:
-    """Whether a value that is plainly assigned to a name of this secrecy must go."""
+def is_secret(value: str, secrecy: Secrecy, *, stated: bool = True) -> bool:
+    """Whether a value must go, under a name of this secrecy.
+
+    It is `stated` if the text plainly assigns it. If it merely stands beside the name, it has to
+    look like a credential as well.
+    """
+    value = value[:256]
+    if secrecy is Secrecy.UNLIKELY:
+        return len(value) >= 32 and is_random(value)
     if secrecy is Secrecy.POSSIBLE:
         return is_token(value)
+    if secrecy is Secrecy.LIKELY or not stated:
+        if value.isdigit():
+            return False
+        return is_password(value) and (secrecy is not Secrecy.SECRET or len(value) >= 8)
     if not is_literal(value) or _names_a_credential(value):
         return False
     if secrecy is Secrecy.PASSWORD:
         return len(value) >= (4 if value.isdigit() else 3)
-    is_name = is_wordy(value) and not value.isalnum()
-    return len(value) >= 6 and not is_name
+    if " " in value:
+        return len(value.split()) > 2 and len(GRAMMAR.intersection(value.split())) < 2
+    return len(value) >= 6 and (is_password(value) or not _names_a_resource(value))
 
 
 def is_literal(value: str) -> bool:
-    """False for what stands in for a value: masks, variables, templates, paths and states."""
+    """False for what stands in for a value: masks, variables, templates, paths and errors."""
     value = value[:256].strip()
-    if value.lower().rstrip(".!?") in _STATES or compiled(_PLACEHOLDER).fullmatch(value):
+    if compiled(_PLACEHOLDER).fullmatch(value) or compiled(_EVIDENCE).fullmatch(value):
         return False
-    if compiled(_PATH).fullmatch(value) and (":" in value or _is_mostly_words(value)):
+    if compiled(_FILE).fullmatch(value):
         return False
-    code = compiled(_CODE).fullmatch(value)
-    # A generated password may have a bracket near its start, but no word follows it.
-    return not code or not is_wordy((code["argument"] or "").rstrip("0123456789"))
+    if is_remark(value) or (compiled(_PATH).fullmatch(value) and _is_mostly_words(value)):
+        return False
+    return not compiled(_VARIABLE).fullmatch(value) and not _is_expression(value)
 
 
 def is_password(value: str) -> bool:
     """Whether a value reads as a password even in running text: "hunter2", but not "rotated"."""
-    return len(value) >= 6 and is_literal(value) and not is_wordy(value)
+    value = value[:256]
+    if len(value) < 6 or " " in value or not is_literal(value):
+        return False
+    # People join capitalised words and a number, where the names of resources are in one case.
+    is_made_up = (
+        compiled(r"(?=.*[a-z]{2})(?=.*[A-Z][a-z])(?=.*(?:\d\d|\d[\w-]{2}|[a-z]{2}\d))").match(value)
+        and _RESOURCES.isdisjoint(parts_of(value))
+        and compiled(r"[\w.-]*[-_.][\w.-]*").fullmatch(value)
+    )
+    return bool(is_made_up) or _is_serial(value) or not is_wordy(value)
+
+
+def is_strong(word: str) -> bool:
+    """Made to pass a password policy, unlike the names of users, hosts, ciphers and errors."""
+    policy = r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!#$%&*@^])|(?=.*[a-z])(?=.*[A-Z])(?=.*\d))"
+    if not 8 <= len(word) <= 128 or compiled(_TECHNICAL).fullmatch(word):
+        return False
+    return is_random(word) or bool(compiled(policy).match(word) and is_password(word))
 
 
 def is_chosen_password(value: str) -> bool:
     """In the password's place in a URL or command, less the words that examples put there."""
-    return is_literal(value) and value.lower() not in ("password", "pass", "pwd", "pw", "token")
+    examples = ("password", "pass", "pwd", "pw", "token", "passwd", "secret", "passphrase")
+    return is_literal(value) and value.lower() not in examples and not _names_a_credential(value)
 
 
 def is_token(value: str) -> bool:
-    return len(value) >= 12 and " " not in value and is_password(value)
-
-
-def is_wordy(value: str) -> bool:
-    """Whether a value reads as words, a number or a resource name such as db-creds-7f9c8b6d5k."""
     value = value[:256]
-    if compiled(r"[a-z]{2,12}\d?(?:-[a-z0-9]{1,12})+").fullmatch(value):
-        return any(_is_word(part) for part in value.split("-") if len(part) > 1)
-    parts = compiled(r"[-_./:,'’ ]+").split(value)
-    if not value.isascii() and not compiled(r"[!-~]{6}").search(value):
-        return True
-    if compiled(r"[A-Z]{0,3}(?:[A-Z][a-z]{3,12}(?:V?\d)?){3,}").fullmatch(value):
-        return True
-    most_digits, most_odd = (10, 4) if len(parts) > 1 else (5, 0)
-    return all(
-        len(part) <= (most_digits if part.isdigit() else most_odd)
-        or _is_word(part)
-        or part in _STATES
-        for part in parts
-    )
-
-
-def _is_word(part: str) -> bool:
-    """One pronounceable word, or several in camel case."""
-    if not compiled(r"[A-Z]{1,16}|[A-Z]?[a-z]{2,20}(?:[A-Z][a-z]{2,20})*|[a-z]").fullmatch(part):
+    if len(value) < 12 or " " in value or value.lstrip("-").isdigit():
         return False
-    pieces = compiled(r"[A-Z]?[a-z]+|[A-Z]+").findall(part)
-    unspeakable = compiled(r"(?i)[^aeiouy]{6}|^[^aeiouy]{4}|q[^ul]")
-    return not any(unspeakable.search(piece) for piece in pieces)
+    return is_literal(value) and (_is_serial(value) or not is_wordy(value))
+
+
+def is_random(value: str) -> bool:
+    """Mixed case throughout, unlike the hashes and ids that caches, locks and queues use."""
+    value = value[:256]
+    if not compiled(r"[\w+/~.-]{12,}={0,2}").fullmatch(value):
+        return False
+    least = min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
+    return least >= len(value) / 8 and is_token(value)
+
+
+def _is_expression(value: str) -> bool:
+    """Words and brackets. A generated password may have a bracket too, but not among words."""
+    if not compiled(r"[(\[{]|[a-z]<[A-Z]|->|::").search(value):
+        return False
+    if compiled(_METHOD).match(value):
+        return True
+    if compiled(r"[!@#%^~]\w|\w[!@#%^~](?!\()|\d{3}(?!\))|\d{4}").search(value):
+        return False
+    names = compiled(r"[A-Za-z]+\d*").findall(compiled(r"64(?=[a-z])|(?<=\w)_").sub(" ", value))
+    odd = [name for name in names if len(name) > 1 and not is_wordy(name.rstrip("0123456789"))]
+    has_word = any(compiled(r"[a-z]{3}|[A-Z]{4}").search(name) for name in names if name not in odd)
+    is_jumbled = compiled(r"\d[A-Za-z]").search(value.replace("64", ""))
+    return not names or (has_word and not is_jumbled and 3 * len(odd) <= len(names))
 
 
 def _is_mostly_words(path: str) -> bool:
-    """Tells /run/secrets/db from Base64 that happens to start with a slash."""
+    """Tells /run/secrets/db from Base64 that happens to hold a slash."""
+    if path.startswith(("/tmp/", "/var/", "/etc/", "/run/", "/home/", "/opt/", "/usr/", "/srv/")):
+        return True
     is_jumbled = compiled(r"[A-Z]\w*\d[a-z]|\d[A-Z][a-z]").search(path)
-    return not is_jumbled and sum(char.isupper() for char in path) <= len(path) / 6
+    return is_wordy(path) or (not is_jumbled and sum(map(str.isupper, path)) <= len(path) / 6)
 
 
 def _names_a_credential(value: str) -> bool:
-    """`password=db_password` passes a variable along."""
-    identifier = r"[a-z]+(?:[_.][a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[A-Z][a-z]+)+"
-    return bool(compiled(identifier).fullmatch(value[:256])) and secrecy_of(value[:80]) is not None
+    """`password=db_password` passes a variable along, and "Password" is a label."""
+    identifier = (
+        r"_?[A-Za-z]+(?:[_.][A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|Password|PASSWORD|SECRET"
+        r"|[a-z]+(?:-[a-z]+)+(?::(?:latest|\d+))?"
+    )
+    if not compiled(identifier).fullmatch(value) or _is_boastful(value):
+        return False
+    return secrecy_of(value[:80]) is not None and is_wordy(value)
+
+
+def _names_a_resource(value: str) -> bool:
+    parts = parts_of(value)
+    if value.isalnum() or _is_boastful(value) or _is_serial(value):
+        return False
+    return len(parts) < 3 or value.isupper() or not _RESOURCES.isdisjoint(parts)
+
+
+def _is_serial(value: str) -> bool:
+    """Groups of one length, as in a licence or a recovery key."""
+    groups = value.split("-")
+    return len(groups) > 3 and len(set(map(len, groups))) == 1 and value.upper() == value
+
+
+def _is_boastful(value: str) -> bool:
+    """my-super-secret-key is the key itself."""
+    return not {"super", "very", "top", "really"}.isdisjoint(parts_of(value))
