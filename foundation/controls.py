@@ -4,12 +4,12 @@ import re
 
 # Those that steer a terminal, reorder what is shown, or hide in it.
 CONTROLS = "\x01-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ufeff"
-_CONTROL = re.compile(f"[{CONTROLS}]")
+CONTROL = re.compile(f"[{CONTROLS}]")
 
 
 def spelled_out(text: str) -> str:
     """An escape character becomes ⟨U+001B⟩."""
-    return _CONTROL.sub(spell, text.replace("\r\n", "\n"))
+    return CONTROL.sub(spell, text.replace("\r\n", "\n"))
 
 
 def spell(found: re.Match[str]) -> str:

@@ -32,7 +32,10 @@ def kept_of_results(name: str, queries: Sequence[str], filters: dict[str, Any]) 
     project = ensure_project(ORGANISATION, name)
 
     def search(query: str) -> list[Any]:
-        return [hit.fact.pk for hit in rank(system_actor(project), query, FactFilter(**filters), TOP).facts]
+        return [
+            hit.fact.pk
+            for hit in rank(system_actor(project), query, FactFilter(**filters), TOP).facts
+        ]
 
     return _kept(search, queries)
 

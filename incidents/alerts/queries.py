@@ -8,7 +8,6 @@ from uuid import UUID
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Min, OuterRef, Q, QuerySet
 
-from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -21,6 +20,7 @@ from incidents.record.queries import load_incidents
 from incidents.record.replies import IncidentBrief, Presenter
 from incidents.runbooks.queries import runbooks_in_force
 from incidents.runbooks.replies import RunbookMatch, present_match
+from memory.facts.screen import screened
 from memory.models import Kind, State
 
 MOST_FIRINGS_SHOWN = 100

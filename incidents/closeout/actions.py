@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from incidents.record.actions.restrict import restrict
 from accounts.actor import Actor
 from accounts.gate.pages import page_address
 from foundation.done import Done
@@ -15,6 +14,7 @@ from incidents.record.actions.edit import store_fields
 from incidents.record.actions.entries import extend, read_lessons
 from incidents.record.actions.file import read_filing, store_filing
 from incidents.record.actions.link import relate
+from incidents.record.actions.restrict import restrict
 from incidents.record.queries import incidents_of, surviving_incident
 from incidents.record.replies import Presenter
 from incidents.record.schemas import NewIncident
@@ -154,7 +154,9 @@ def _apply(change: Change, touch: Touch, incident: Incident) -> None:
     actor = change.actor
     fact = find_fact(actor, touch.memory_id)
     check_revision(fact.revision, touch.revision, "fact")
-    reason = touch.reason or ("A closeout" if incident.restricted else f"Closeout of {incident.label}")
+    reason = touch.reason or (
+        "A closeout" if incident.restricted else f"Closeout of {incident.label}"
+    )
     if touch.action == Action.CONFIRM:
         verify_fact(actor, fact.pk)
     elif touch.action == Action.CORRECT:

@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from foundation.schema import Input, Line, Name
-from incidents.record.schemas import AsRead, IncidentFields, Lessons
+from incidents.record.schemas import AsRead, IncidentFields, Lessons, Restricted
 from memory.facts.schemas import FactText
 
 
@@ -38,5 +38,6 @@ class Closeout(AsRead, IncidentFields, Lessons):
 
     incident: Name | None = Field(None, description="One to close; without it, one is filed.")
     conversation_id: Name | None = Field(None, description="Sending it again files no second.")
+    restricted: Restricted = False
     recurrence_of: list[Name] = Field([], max_length=100, description="Such as INC-7.")
     touched: list[Touch] = Field([], max_length=100)

@@ -9,8 +9,6 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 from pydantic import Field
 
-from memory.trace.queries import accesses_of
-from memory.facts.queries import facts_of
 from accounts.actor import Actor
 from foundation.schema import Input, Reply
 from incidents.models import FollowUp, Status
@@ -18,9 +16,11 @@ from incidents.record.dismissed import dismissed_among
 from incidents.record.follow_ups import follow_ups_of
 from incidents.record.queries import incidents_of
 from incidents.synthesis.patterns.unheeded import Unheeded, unheeded_follow_ups
+from memory.facts.queries import facts_of
 from memory.models import Access, Finding, Kind, Memory, State
 from memory.models.vocabulary import DOCUMENTS
 from memory.review.scope import open_findings
+from memory.trace.queries import accesses_of
 
 LISTED = 10
 TYPING_PAUSE = timedelta(seconds=5)

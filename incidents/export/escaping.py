@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-from foundation.controls import CONTROLS, spell, spelled_out
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from foundation.controls import CONTROL, CONTROLS, spell
 
 # In the front matter of a file in which anything was escaped.
 _ESCAPED = "escaped: true"
@@ -66,7 +67,7 @@ def unescaped(text: str) -> str:
 
     def original(found: re.Match[str]) -> str:
         character = chr(int(found[1], 16) if found[1] else int(found[2]))
-        is_ours = found[2] or character == "⟨" or _CONTROL.match(character)
+        is_ours = found[2] or character == "⟨" or CONTROL.match(character)
         return character if is_ours else found[0]
 
     return _OURS.sub(original, text) if _IS_ESCAPED.match(text) else text
@@ -136,7 +137,7 @@ def _is_inert(text: str) -> bool:
                     token.type in ("html_block", "html_inline", "image")
                     or _ANY_RISK.search(token.info)
                     or not _IS_SAFE_ADDRESS.match(str(token.attrs.get("href", "")))
-                    or _CONTROL.search(token.content + str(token.attrs.get("title", "")))
+                    or CONTROL.search(token.content + str(token.attrs.get("title", "")))
                 ):
                     return False
     return True

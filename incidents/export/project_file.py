@@ -9,10 +9,10 @@ from django.contrib.auth.models import User
 from django.db import connection, transaction
 from pydantic_core import to_jsonable_python
 
-from incidents.export.screening import Screen
 from accounts.actor import Actor
 from incidents.export.catalogue import EXPORTED, Table
 from incidents.export.formats import EXPORT, EXPORT_VERSION
+from incidents.export.screening import Screen
 from memory.access_log import log_read
 
 END = "end"

@@ -6,11 +6,11 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from memory.facts.screen import hidden_facts, restricted_in
 from foundation.locks import lock_until_commit
 from incidents.graph.similarity import MOST_SIMILAR, Comparison
 from incidents.models import Attempt, Incident
 from memory.facts.queries import merged_threads
+from memory.facts.screen import hidden_facts, restricted_in
 from memory.models import Kind, Link, Memory, Origin, State, Thread
 from memory.search.neighbours import cosine_at, nearest_facts
 
@@ -78,7 +78,9 @@ def _link(level: str, ends: list[UUID], link_type: str, score: float, reason: st
 
 
 def _others(incident: Incident) -> QuerySet[Thread]:
-    current = Thread.objects.filter(project=incident.project_id, state=State.CURRENT, restricted=False)
+    current = Thread.objects.filter(
+        project=incident.project_id, state=State.CURRENT, restricted=False
+    )
     return current.filter(incident__isnull=False).exclude(pk=incident.pk).defer("filed_text")
 
 

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from memory.facts.screen import hidden_from
 from accounts.actor import Actor
 from incidents.extract.inference import PARTS
 from incidents.imports.corrections import FIELDS, corrected, note_filed, settle_date, take_over
@@ -20,6 +19,7 @@ from incidents.record.actions.file import file_incident
 from incidents.record.queries import merge_chain
 from incidents.record.schemas import IncidentFields, NewIncident
 from memory.facts.queries import facts_of
+from memory.facts.screen import hidden_from
 from memory.models import Origin, State
 from memory.store.changes import Change
 from memory.store.trust import mark_verified

@@ -4,19 +4,21 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from memory.facts.screen import hidden_from
 from accounts.actor import Actor, Right
 from foundation.errors import NotFound
 from foundation.lookup import find
 from incidents.imports.schemas import ItemQuery
 from incidents.models import Import, ImportItem
+from memory.facts.screen import hidden_from
 
 
 def imports_of(actor: Actor) -> QuerySet[Import]:
     """A report names files and titles, so one that brought a hidden incident is hidden whole."""
     imports = Import.objects.filter(project=actor.project).order_by("-created_at")
     if hidden := hidden_from(actor):
-        return imports.exclude(pk__in=ImportItem.objects.filter(incident__in=hidden).values("batch"))
+        return imports.exclude(
+            pk__in=ImportItem.objects.filter(incident__in=hidden).values("batch")
+        )
     return imports
 
 

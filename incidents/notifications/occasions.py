@@ -58,7 +58,9 @@ def remind_of_closeouts() -> None:
     is_over = Q(status=Status.RESOLVED, ended_at__range=period)
     is_over |= Q(is_open=True, alerts__resolved_at__range=period)
     listening = Destination.objects.filter(notices__contains=[Notice.CLOSEOUT]).values("project")
-    over = Incident.objects.filter(is_over, project__in=listening, state=State.CURRENT, restricted=False)
+    over = Incident.objects.filter(
+        is_over, project__in=listening, state=State.CURRENT, restricted=False
+    )
     lessons = Memory.objects.filter(
         thread__in=over.values("pk"), kind__in=[Kind.ROOT_CAUSE, Kind.FIX], state=State.CURRENT
     )

@@ -100,7 +100,12 @@ def recall_briefly(actor: Actor, request: RecallRequest) -> RecallGist:
 
 
 def _find(
-    actor: Actor, operation: str, request: RecallRequest, also: Sequence[Project] = (), *, in_full: bool
+    actor: Actor,
+    operation: str,
+    request: RecallRequest,
+    also: Sequence[Project] = (),
+    *,
+    in_full: bool,
 ) -> _Found:
     cut = cut_to_facts if operation == "search" else cut_to_incidents
     candidates = cut(rescore(retrieve(actor, also, request), request), request.limit)

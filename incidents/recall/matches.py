@@ -7,7 +7,6 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 
-from memory.facts.screen import hidden_from
 from accounts.actor import Actor
 from accounts.models import Project
 from incidents.graph.expansion import Lead, leads_by_error, leads_from
@@ -76,7 +75,9 @@ def retrieve(actor: Actor, also: Sequence[Project], request: RecallRequest) -> C
     ranked = max(request.limit + _SPARE, _LEAST_RANKED)
     filters, wider = request.as_filter(), without_guesses(request)
     shelf = Shelf.of(projects[0].pk, request.service) if request.is_open_question else Shelf({})
-    ranking = rank(actor, request.query, filters, ranked, also=also, wider=wider, runbooks=shelf.filter)
+    ranking = rank(
+        actor, request.query, filters, ranked, also=also, wider=wider, runbooks=shelf.filter
+    )
     leads = _leads(projects, request, ranking.threads)
     threads = {hit.thread_id for hit in ranking.threads} | leads.keys()
     threads |= {hit.fact.thread_id for hit in ranking.facts if hit.fact.thread_id}
@@ -159,7 +160,11 @@ def _leads(
     matched = {hit.thread_id for hit in hits}
     new = [thread for thread, lead in leads.items() if thread not in matched and lead.score]
     if new and (wanted := request.as_filter().thread_condition()) is not None:
-        matched |= set(Incident.objects.filter(wanted, pk__in=new, restricted=False).values_list("pk", flat=True))
+        matched |= set(
+            Incident.objects.filter(wanted, pk__in=new, restricted=False).values_list(
+                "pk", flat=True
+            )
+        )
     return {thread: lead for thread, lead in leads.items() if thread in matched}
 
 

@@ -9,7 +9,6 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from memory.trace.queries import accesses_of
 from accounts.actor import Actor
 from accounts.gate.pages import only_reads, project_page
 from accounts.gate.requirements import projects_open_to
@@ -28,9 +27,9 @@ from incidents.recall.schemas import RecallRequest
 from incidents.record.queries import IncidentQuery, filter_incidents
 from incidents.services.queries import filter_choices
 from memory.facts.queries import facts_of
-from memory.models import Access
 from memory.text.titles import title_from
 from memory.trace.feedback import NewFeedback, give_feedback
+from memory.trace.queries import accesses_of
 
 FILTERS = ("service", "environment", "kind", "topics", "state", "after", "before", "thread")
 # A longer query goes into the address as the id of its logged search.

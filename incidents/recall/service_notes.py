@@ -7,12 +7,12 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memory.facts.screen import hidden_from
 from accounts.actor import Actor
 from foundation.rows import id_array
 from incidents.recall.schemas import RecallRequest
 from memory.facts.filters import naming_pattern
 from memory.facts.queries import FACTS
+from memory.facts.screen import hidden_from
 from memory.facts.topics import GOTCHA
 from memory.models import Kind, Memory
 from memory.search.ranking.query import searched_words

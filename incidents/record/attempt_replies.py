@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from memory.facts.screen import is_restricted
 from foundation.schema import Reply
 from incidents.models import Attempt
 from incidents.models.attempts import DESCRIPTIVE_COLUMNS
 from memory.facts.queries import survivor_of
+from memory.facts.screen import is_restricted
 from memory.models import Memory, State
 from memory.store.copies import is_copy
 

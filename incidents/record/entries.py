@@ -9,11 +9,11 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory.facts.screen import is_restricted
 from foundation.rows import Reader, attach, id_array
 from incidents.models import Incident
 from memory.facts.past import read_facts
 from memory.facts.queries import FACTS, as_facts, fact_rows, load_facts
+from memory.facts.screen import is_restricted
 from memory.models import Kind, Memory, Reuse, Revision, State
 
 _ENTRIES = Reader(
@@ -74,7 +74,9 @@ def entries_of(
         if not fact.superseded_by_id:
             entries[incident.pk].append(fact)
         elif (last := _last_successor(fact, known)) and last.thread_id != incident.pk:
-            entries[incident.pk] += [] if last in entries[incident.pk] or is_restricted(last) else [last]
+            entries[incident.pk] += (
+                [] if last in entries[incident.pk] or is_restricted(last) else [last]
+            )
     return entries
 
 
@@ -82,7 +84,9 @@ def _less_restricted_since(facts: list[Memory], incidents: dict[UUID, Incident])
     """A fact may have left its incident, by an unmerge, for one that is restricted now."""
     restricted = Memory.objects.filter(pk__in=[fact.pk for fact in facts], thread__restricted=True)
     homes = dict(restricted.values_list("pk", "thread"))
-    return [f for f in facts if f.pk not in homes or (f.thread_id and incidents[f.thread_id].restricted)]
+    return [
+        f for f in facts if f.pk not in homes or (f.thread_id and incidents[f.thread_id].restricted)
+    ]
 
 
 def _with_successors(facts: list[Memory], as_of: datetime | None) -> dict[UUID | None, Memory]:
@@ -130,7 +134,9 @@ def fixes_tried_in(incidents: Collection[Incident], as_of: datetime | None, now:
     wordings = _wordings_that_failed([fix for fix in fixes if fix.failed_in])
     for fix in fixes:
         last = _last_successor(fix, known)
-        for standing in in_force([last] if last and last.kind == Kind.FIX and not is_restricted(last) else [], now):
+        for standing in in_force(
+            [last] if last and last.kind == Kind.FIX and not is_restricted(last) else [], now
+        ):
             for incident in ids.intersection(fix.worked_in) - {standing.thread_id}:
                 tried.worked[incident] += [] if standing in tried.worked[incident] else [standing]
         for incident in ids.intersection(fix.failed_in):

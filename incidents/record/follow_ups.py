@@ -10,7 +10,6 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
-from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -20,6 +19,7 @@ from incidents.models import FollowUp
 from incidents.record.queries import surviving_incident
 from memory.facts.filters import service_condition
 from memory.facts.queries import facts_of
+from memory.facts.screen import screened
 from memory.models import Basis, Kind, Memory, Origin, Revision, State
 from memory.text.references import Reference, link_for
 

@@ -216,7 +216,9 @@ def _link_changes(incident: Incident) -> Found:
 def _verdicts(incident: Incident) -> Found:
     """What this incident showed of fixes from elsewhere."""
     rows = _journal(incident, Reuse, Q(key__thread_id=str(incident.pk)))
-    fixes = Memory.objects.exclude(thread__restricted=True).in_bulk([row.key["fix_id"] for row in rows])
+    fixes = Memory.objects.exclude(thread__restricted=True).in_bulk(
+        [row.key["fix_id"] for row in rows]
+    )
     for row in rows:
         before, after = ((each or {}).get("worked") for each in (row.before, row.after))
         if before != after and (fix := fixes.get(UUID(row.key["fix_id"]))):

@@ -9,8 +9,6 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memory.facts.screen import hidden_from
-from memory.facts.screen import screened
 from accounts.actor import Actor
 from accounts.models import Project
 from foundation.days import at_or_after, earlier_than
@@ -24,6 +22,7 @@ from incidents.record.entries import entries_of
 from memory.access_log import log_read
 from memory.facts.filters import service_condition, thread_called
 from memory.facts.queries import merged_threads
+from memory.facts.screen import hidden_from, screened
 from memory.facts.topics import Topics
 from memory.models import Link, Memory, Service, State, ThreadRevision
 from memory.store.undo import apply_snapshot
@@ -180,14 +179,19 @@ def get_incident(
 
 def attempts_of(actor: Actor) -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(project=actor.project).exclude(symptom__state=State.DELETED)
-    return screened(actor, attempts, "symptom__thread").select_related("symptom", "diagnosis", "fix", "reused_fix")
+    return screened(actor, attempts, "symptom__thread").select_related(
+        "symptom", "diagnosis", "fix", "reused_fix"
+    )
 
 
 def live_attempts(projects: Sequence[Project]) -> QuerySet[Attempt]:
     """Those that recall and the graph may show."""
     unexpired = Q(symptom__expires_at=None) | Q(symptom__expires_at__gt=timezone.now())
     return Attempt.objects.filter(
-        unexpired, project__in=projects, symptom__state=State.CURRENT, symptom__thread__restricted=False
+        unexpired,
+        project__in=projects,
+        symptom__state=State.CURRENT,
+        symptom__thread__restricted=False,
     ).select_related(
         "project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix", "reused_fix"
     )

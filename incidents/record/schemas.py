@@ -26,6 +26,7 @@ MOST_ENTRIES = 2000
 Document = Annotated[str, StringConstraints(strip_whitespace=True), within("MAX_DOCUMENT_BYTES")]
 Title = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
 Code = Annotated[Label, BeforeValidator(lambda code: str(code) if type(code) is int else code)]
+Restricted = Annotated[bool, Field(description="Only for the leads and you. It takes a person.")]
 ExternalId = Annotated[
     str,
     StringConstraints(strip_whitespace=True, max_length=500),
@@ -154,7 +155,7 @@ class NewIncident(IncidentFields, Lessons):
     attempts: list[NewAttempt] = Field([], max_length=MOST_ENTRIES)
     related: list[Name] = Field([], max_length=100, description="Ids or labels such as INC-7.")
     draft: bool = False
-    restricted: bool = Field(False, description="Only for the leads and you. It takes a person.")
+    restricted: Restricted = False
 
 
 class Restriction(Input):

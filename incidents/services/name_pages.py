@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from incidents.services.queries import all_services_of
 from accounts.actor import Actor, Right
 from accounts.gate.pages import page_url, project_page
 from foundation.edits import check_unopposed
 from foundation.lookup import find
 from foundation.pages import saved
 from foundation.schema import parse_form
+from incidents.services.queries import all_services_of
 from memory.store import service_names
 from memory.store.api import ServiceMerge, ServiceName
 

@@ -4,7 +4,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from incidents.services.queries import all_services_of
 from accounts.actor import Actor
 from accounts.gate.pages import page_url, project_page
 from foundation.lookup import find
@@ -13,6 +12,7 @@ from incidents.record.queries import IncidentQuery, filter_incidents
 from incidents.record.replies import present_memories
 from incidents.services.queries import (
     STANDING_KINDS,
+    all_services_of,
     facts_about,
     services_in_use,
     services_of,

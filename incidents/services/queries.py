@@ -6,13 +6,13 @@ from uuid import UUID
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
-from memory.facts.screen import hidden_from, screened
 from accounts.actor import Actor
 from foundation.schema import Reply
 from incidents.record.dismissed import dismissed_among
 from incidents.record.queries import incidents_of
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, matching, threads_of
+from memory.facts.screen import hidden_from
 from memory.models import Kind, Memory, Service, State, Thread
 
 # What holds for a service whichever incident taught it.
@@ -36,8 +36,8 @@ def hidden_services(actor: Actor) -> QuerySet[Service]:
     inside, outside = Q(), Q()
     for model, within in uses:
         rows = model.objects.filter(service=OuterRef("pk"))
-        inside |= Exists(rows.filter(**{within: hidden}))
-        outside |= Exists(rows.exclude(**{within: hidden}))
+        inside |= Q(Exists(rows.filter(**{within: hidden})))
+        outside |= Q(Exists(rows.exclude(**{within: hidden})))
     return Service.objects.filter(inside, ~outside, project=actor.project)
 
 

@@ -5,14 +5,13 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from incidents.record.queries import all_incidents_in
-from memory.facts.screen import hidden_from
 from accounts.actor import Actor, Right, right_in
 from foundation import broker
 from foundation.errors import Conflict
 from incidents.extract.slack_thread import conversation_id_of
 from incidents.models import Alert, Incident, SlackApp, SlackChannel, SlackThread
-from incidents.record.queries import incidents_of, merge_chain
+from incidents.record.queries import all_incidents_in, merge_chain
+from memory.facts.screen import hidden_from
 from memory.models import State
 
 # What the process that holds an app's connection last said of it: blank if it is open.

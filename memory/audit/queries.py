@@ -8,11 +8,11 @@ from uuid import UUID
 
 from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
 
-from memory.facts.screen import screened
 from accounts.actor import Actor, display_name
 from foundation.lookup import find
 from foundation.schema import Reply
 from memory.facts.replies import FactOut
+from memory.facts.screen import screened
 from memory.models import Audit, AuditItem, State
 from memory.review.replies import read_facts
 
@@ -71,7 +71,11 @@ def find_audit(actor: Actor, audit_id: UUID | str) -> Audit:
 
 def items_of(actor: Actor) -> QuerySet[Any]:
     items = AuditItem.objects.filter(audit__project=actor.project).annotate(standing=_STANDING)
-    return screened(actor, items, "memory__thread").select_related("assignee", "audit").order_by("position")
+    return (
+        screened(actor, items, "memory__thread")
+        .select_related("assignee", "audit")
+        .order_by("position")
+    )
 
 
 def present_audits(actor: Actor, audits: Sequence[Audit]) -> list[AuditOut]:

@@ -7,9 +7,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from accounts.models import Project
-from memory.facts.screen import hidden_from, screened
 from accounts.actor import Actor
+from accounts.models import Project
 from foundation.errors import Conflict, NotFound
 from foundation.lookup import find
 from foundation.pagination import Paging
@@ -17,6 +16,7 @@ from foundation.rows import Reader, id_array
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter, thread_called
 from memory.facts.past import read_facts, revisions_at
+from memory.facts.screen import hidden_from, screened
 from memory.models import Memory, Revision, State, Thread
 
 _ORDERS = {

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from foundation.errors import Conflict
 from accounts.actor import Actor
 from accounts.models import Project
+from foundation.errors import Conflict
 from foundation.rows import fetch
 from memory.models import Memory
 
@@ -31,9 +31,9 @@ def may_be_cleared(actor: Actor) -> bool:
 def hidden_from(actor: Actor) -> Hidden:
     """The ids of those threads. An actor lasts for one request or job, and asks once."""
     if "hidden" not in actor.memo:
-        user = actor.user if may_be_cleared(actor) else None
+        user = actor.user.pk if actor.user and may_be_cleared(actor) else None
         sees_all = user and actor.can_lead
-        actor.memo["hidden"] = () if sees_all else _not_named_in(actor.project, user and user.pk)
+        actor.memo["hidden"] = () if sees_all else _not_named_in(actor.project, user)
     hidden: Hidden = actor.memo["hidden"]
     return hidden
 
@@ -65,7 +65,9 @@ def is_restricted(fact: Memory) -> bool:
 def check_stays_within(fact: Memory, thread_id: UUID | None) -> None:
     """Before another thread is made to rest on a fact, and so to show it."""
     if fact.thread and fact.thread.restricted and fact.thread_id != thread_id:
-        raise Conflict(f"{fact.thread.label} is restricted, so nothing outside it can use its facts.")
+        raise Conflict(
+            f"{fact.thread.label} is restricted, so nothing outside it can use its facts."
+        )
 
 
 def hidden_revisions(hidden: Hidden) -> Q:

@@ -4,12 +4,12 @@ from uuid import UUID
 from django.db.models import QuerySet
 from pydantic import Field
 
-from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
 from foundation.schema import Reply
 from memory.facts.queries import threads_within
+from memory.facts.screen import screened
 from memory.models import Cue
 
 

@@ -8,7 +8,6 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from memory.review.queries import FindingQuery, list_findings
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid, NotFound
@@ -19,7 +18,7 @@ from memory.facts.queries import facts_of
 from memory.facts.schemas import FactText
 from memory.models import Compared, Decision, Finding, Kind, Link, Memory
 from memory.review.merge import merged_fact, supersede
-from memory.review.queries import Cluster, decisions_of, gather
+from memory.review.queries import Cluster, FindingQuery, decisions_of, gather, list_findings
 from memory.review.scope import open_findings, texts_digest
 from memory.store.changes import Change, begin_change
 from memory.store.edit import check_revision

@@ -6,7 +6,6 @@ from uuid import UUID
 from django.db import transaction
 from pydantic import Field
 
-from memory.facts.screen import is_restricted
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
 from foundation.locks import lock_until_commit
@@ -14,6 +13,7 @@ from foundation.schema import COMMAS, Input, Text, within
 from memory.access_log import log_write
 from memory.facts.filters import FactFilter
 from memory.facts.queries import find_fact
+from memory.facts.screen import is_restricted
 from memory.models import Finding, Memory, State
 from memory.review.scope import in_order
 from memory.search.engine import rank

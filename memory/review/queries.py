@@ -10,10 +10,10 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from memory.facts.screen import hidden_facts, hidden_from, screened
 from accounts.actor import Actor
 from foundation.lookup import find
 from foundation.pagination import Paging
+from memory.facts.screen import hidden_facts, hidden_from, screened
 from memory.models import Decision, Finding
 from memory.review.scope import open_findings
 
@@ -70,7 +70,9 @@ def list_findings(actor: Actor, query: FindingQuery) -> QuerySet[Finding]:
 
 
 def _of(actor: Actor, findings: QuerySet[Finding]) -> QuerySet[Finding]:
-    return screened(actor, findings.filter(project=actor.project), "first__thread", "second__thread")
+    return screened(
+        actor, findings.filter(project=actor.project), "first__thread", "second__thread"
+    )
 
 
 def find_finding(actor: Actor, finding_id: UUID | str) -> Finding:

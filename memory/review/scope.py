@@ -20,7 +20,11 @@ ADVICE_KINDS = (*STANDING_KINDS, Kind.FIX, Kind.WARNING_SIGN)
 def in_force(prefix: str = "") -> Q:
     """Current, unexpired, and in no restricted incident: everyone sees what review finds."""
     expiry = Q(**{f"{prefix}expires_at": None}) | Q(**{f"{prefix}expires_at__gt": timezone.now()})
-    return Q(**{f"{prefix}state": State.CURRENT}) & expiry & ~Q(**{f"{prefix}thread__restricted": True})
+    return (
+        Q(**{f"{prefix}state": State.CURRENT})
+        & expiry
+        & ~Q(**{f"{prefix}thread__restricted": True})
+    )
 
 
 def comparable_facts() -> QuerySet[Memory]:

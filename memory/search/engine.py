@@ -10,10 +10,10 @@ from uuid import UUID
 from django.conf import settings
 
 from accounts.actor import Actor
-from memory.facts.screen import Hidden, hidden_from, restricted_in
 from accounts.models import Project
 from memory.facts.filters import FactFilter, RunbookFilter
 from memory.facts.queries import load_facts
+from memory.facts.screen import Hidden, hidden_from, restricted_in
 from memory.models import Passage
 from memory.search.candidates import gather, thread_of_row
 from memory.search.encoders import ModelUnavailable

@@ -11,10 +11,10 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from memory.facts.screen import Hidden
 from foundation.rows import fetch, id_array
 from memory.facts.filters import SCOPE_IDS, FactFilter
 from memory.facts.past import revisions_at
+from memory.facts.screen import Hidden
 from memory.models import Memory, State, Thread, ThreadRevision
 from memory.search.vectors.storage import Probe
 

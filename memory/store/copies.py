@@ -2,8 +2,8 @@
 
 from django.db.models import Q
 
-from memory.facts.screen import is_restricted
 from memory.facts.queries import facts_of, survivor_of
+from memory.facts.screen import is_restricted
 from memory.models import Kind, Memory, Reuse, State
 from memory.store.changes import Change
 from memory.text.normalise import exact_form

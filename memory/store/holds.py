@@ -6,6 +6,7 @@ compares what is saved with what was stored, so it covers every operation, undo 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import cast
 from uuid import UUID
 
 from django.db.models import Q
@@ -81,5 +82,5 @@ def stand_ins(project_id: UUID, saved: Mapping[UUID, Memory]) -> Iterator[Memory
     )
     for stored in untrusted.filter(Q(pk__in=holds) | Q(thread__in=beside, kind=Kind.FIX)):
         fact = saved.get(stored.pk, stored)
-        fact.held_in = holds.get(fact.pk) or beside[fact.thread_id]
+        fact.held_in = holds.get(fact.pk) or beside.get(cast(UUID, fact.thread_id))
         yield fact

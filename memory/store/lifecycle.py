@@ -5,13 +5,13 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, Subquery
 
-from memory.facts.screen import check_stays_within
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.scrubbing import taken_out
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, find_fact, matching, survivor_of, threads_of
+from memory.facts.screen import check_stays_within
 from memory.models import Finding, Memory, Revision, State, Thread
 from memory.store.changes import Change, begin_change
 from memory.store.copies import copies_of

@@ -5,16 +5,14 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from memory.facts.queries import all_facts_in
-from memory.models import Thread
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from foundation.scrubbing import scrub
-from memory.facts.queries import facts_of, threads_of
+from memory.facts.queries import all_facts_in, facts_of, threads_of
 from memory.facts.services import find_service
-from memory.models import Revision, Service, ServiceAlias, ThreadRevision
+from memory.models import Revision, Service, ServiceAlias, Thread, ThreadRevision
 from memory.search.index import index_facts, index_thread
 from memory.store.changes import Change, begin_change
 from memory.text.normalise import service_key

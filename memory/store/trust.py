@@ -2,12 +2,12 @@
 
 from uuid import UUID
 
-from memory.facts.screen import check_stays_within
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from memory.facts.queries import find_fact, survivor_of
 from memory.facts.replies import HELD
+from memory.facts.screen import check_stays_within
 from memory.models import Basis, Kind, Memory, Reuse, State
 from memory.store.changes import Change, begin_change
 from memory.store.copies import original_of

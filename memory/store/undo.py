@@ -9,12 +9,11 @@ from uuid import UUID
 
 from django.apps import apps
 
-from memory.facts.screen import screened
-from memory.facts.screen import hidden_facts, hidden_from, hidden_revisions
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.errors import Conflict, Forbidden, NotFound
 from memory.facts.queries import facts_of, whole_thread
+from memory.facts.screen import hidden_facts, hidden_from, hidden_revisions, screened
 from memory.models import (
     FactFields,
     KeyChange,

@@ -8,7 +8,6 @@ from uuid import UUID
 from django.db import transaction
 from pydantic import Field
 
-from memory.trace.queries import accesses_of
 from accounts.actor import Actor, Right
 from foundation.done import Done
 from foundation.lookup import find
@@ -18,6 +17,7 @@ from memory.facts.queries import find_fact
 from memory.learning.actions import teach
 from memory.models import Access, Cue, Feedback, Memory, Verdict
 from memory.store.changes import begin_change
+from memory.trace.queries import accesses_of
 
 
 class NewFeedback(Input):

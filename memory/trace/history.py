@@ -6,13 +6,13 @@ from uuid import UUID
 
 from pydantic_core import to_jsonable_python
 
-from memory.facts.screen import screened
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, NotFound
 from foundation.schema import Reply
 from memory.access_log import log_read
 from memory.facts.queries import find_fact
+from memory.facts.screen import screened
 from memory.models import Memory, Revision, State
 from memory.store.changes import begin_change
 from memory.store.edit import spread_wording

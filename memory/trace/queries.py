@@ -13,13 +13,13 @@ from django.db.models import Count, Max, Min, Q, QuerySet
 from django.db.models.fields.json import KT
 from pydantic import Field
 
-from memory.facts.screen import hidden_facts, hidden_from
 from accounts.actor import Actor
 from foundation.errors import NotFound
 from foundation.lookup import find
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Moment, Name, Reply
 from memory.access_log import AUTOMATIC, MEM0_FILTER
+from memory.facts.screen import hidden_facts, hidden_from
 from memory.models import Access, Feedback, Revision, State, Thread, ThreadRevision
 
 # A bulk write can touch a whole project; its entry shows this many facts, and as many incidents.
@@ -120,7 +120,9 @@ def accesses_of(actor: Actor) -> QuerySet[Access]:
     log = Access.objects.filter(project=actor.project)
     if not (hidden := list(hidden_from(actor))):
         return log
-    served = Q(thread_ids__overlap=hidden) | Q(memory_ids__overlap=ArraySubquery(hidden_facts(hidden)))
+    served = Q(thread_ids__overlap=hidden) | Q(
+        memory_ids__overlap=ArraySubquery(hidden_facts(hidden))
+    )
     names = Thread.objects.filter(pk__in=hidden).values_list("pk", "label", "conversation_id")
     for name in (str(name) for each in names for name in each):
         served |= Q(filters__contains={"exclude_thread": name})

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
+from accounts.actor import Actor, Right
 from accounts.log.entries import record
 from accounts.log.events import Event
 from foundation.errors import Forbidden
-from memory.facts.screen import hidden_from
-from precedent_client.phrases import counted
-from accounts.actor import Actor, Right
 from incidents.models import SlackTask
 from memory.access_log import log_write
+from memory.facts.screen import hidden_from
 from memory.models import Service, ServiceAlias
 from memory.text.eraser import Eraser
 from precedent.erasure import keywords, sealed
@@ -21,6 +20,7 @@ from precedent.erasure.rewrite import rewrite_hits
 from precedent.erasure.scan import Hit, scan
 from precedent.erasure.schemas import NewErasure
 from precedent.erasure.values import Rewriter
+from precedent_client.phrases import counted
 
 # A write between two batches may copy the text to where the scan has been.
 _MOST_PASSES = 3

@@ -7,12 +7,12 @@ from uuid import UUID
 
 from django.db.models import Model
 
-from memory.facts.screen import hidden_facts, hidden_from
 from accounts.actor import Actor
 from accounts.gate.pages import page_address
 from foundation.lookup import as_uuid
 from incidents.models import Incident
 from memory.facts.queries import facts_of, threads_of
+from memory.facts.screen import hidden_facts, hidden_from
 from memory.models import Link, Memory, Origin, State, Thread
 from precedent.erasure.place_names import PLACES, PlaceName, place_of
 from precedent.erasure.replies import Place, PlaceExample

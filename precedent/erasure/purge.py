@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts.actor import Actor, Right
 from accounts.log.entries import record
 from accounts.log.events import Event
-from accounts.actor import Actor, Right
 from foundation.done import Done
 from memory.facts.queries import facts_of, find_fact
 from memory.models import Access, Basis, Memory, Revision

@@ -15,7 +15,7 @@ from incidents.models import Delivery, Import
 from incidents.slack.accounts import link_account, offer_link
 from incidents.slack.client import Slack
 from incidents.slack.queries import app_of
-from memory.models import Access, AuditItem, Finding
+from memory.models import Access, AuditItem, Finding, KeyChange
 from tests.callers import Caller, drain
 from tests.incidents.alerts import senders
 from tests.incidents.imports import samples
@@ -42,6 +42,7 @@ class World:
         self._facts_in_every_state()
         self._runbooks_and_follow_ups()
         self._review()
+        self._agents()
         self._import()
         self._settings()
         self._slack()
@@ -105,6 +106,9 @@ class World:
         self._use("incident-resume", f"POST {api}/resume/", **paused)
         act(archived := incident("archived"), "archive", {"reason": "Outdated"})
         self._use("incident-restore", f"POST {api}/restore/", **archived)
+        secret = incident("restricted", restricted=True)
+        self._use("incident-restriction-lift", f"DELETE {api}/restriction/", **secret)
+        self._use(f"PUT {api}/restriction/", **secret)
         act(merged := incident("merged"), "merge", {"into": incident("kept")["incident_id"]})
         self._use("incident-unmerge", f"DELETE {api}/merge/", **merged)
 
@@ -163,6 +167,17 @@ class World:
         assignee = {"assignee": self.people[Right.WRITE].user.email}
         for item in (self.audit_item, answered):
             admin.put(f"/api/v1/audit-items/{item}/assignee/", assignee)
+
+    def _agents(self):
+        agent, verified = Caller.agent(self.project), self.admin.add(f"{CANARY}-vouched")["id"]
+        self.admin.post(f"/api/v1/memories/{verified}/verify/")
+        edit = {"memory_id": verified, "text": f"{CANARY}-rewritten"}
+        self.ids["held_id"] = agent.put("/update", edit)["change_id"]
+        self.agents_key = str(agent.actor.key.pk)
+        agent.delete(f"/api/v1/memories/{agent.add(f'{CANARY}-removed')['id']}/")
+        KeyChange.objects.filter(key=self.agents_key, removed=1).update(announced=True)
+        accept = "POST /api/v1/large-deletions/<uuid:key_id>/accept/"
+        self._use("deletion-accept", accept, key_id=self.agents_key)
 
     def _import(self):
         table = f"Title,Date,Fix\n{CANARY} outage,2025-03-14,Restart\n"
@@ -294,6 +309,8 @@ class World:
             "DraftChoice": {"ids": [self.draft]},
             "NewProject": {"name": "third", "organisation": "Guarded"},
             "ProjectDeletion": {"confirm": self.project.name},
+            "Work": {"key_id": self.agents_key},
+            "Restriction": {"members": [self.people[Right.READ].user.email]},
             "NewErasure": {"text": "waits", "confirm": True},
             "LlmConsent": {"host": ""},
             "RoleChange": {"role": "engineer"},
@@ -321,8 +338,8 @@ class World:
             return {"user_id": "ana"}
         return {"error_category": "HTTP"} if "cross-project" in route.pattern else {}
 
-    def send(self, caller, route, body=None, query=None, headers=None):
-        client, path = caller.client if caller else Client(), self.path(route)
+    def send(self, caller, route, body=None, query=None, headers=None, **ids):
+        client, path = caller.client if caller else Client(), self.path(route, **ids)
         options = {"query_params": query or self.query(route), "headers": headers}
         if "files" in route.endpoint.parameters:
             upload = SimpleUploadedFile("note.md", samples.MARKDOWN.encode())

@@ -8,7 +8,6 @@ from functools import cached_property
 from django.db.models import Q
 
 from accounts.actor import Actor
-from accounts.models import Project
 from foundation.errors import Invalid
 from incidents.recall.schemas import RecallRequest
 from incidents.recall.trust import standing_of, with_trust

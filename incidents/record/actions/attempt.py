@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.db.models import Max, QuerySet
 
-from memory.facts.screen import check_stays_within, is_restricted
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Invalid
@@ -14,6 +13,7 @@ from incidents.record.actions.entries import place_in
 from incidents.record.queries import IncidentName, attempts_in, find_attempt, surviving_incident
 from incidents.record.schemas import NewAttempt
 from memory.facts.queries import facts_of
+from memory.facts.screen import check_stays_within, is_restricted
 from memory.learning.actions import teach_reuse
 from memory.learning.searches import searches_before
 from memory.models import Kind, Memory, Origin, Reuse, State

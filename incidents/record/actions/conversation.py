@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from memory.facts.queries import check_name_is_free
 from accounts.actor import Actor
 from foundation.done import Done
 from incidents.models import Incident
@@ -10,7 +9,7 @@ from incidents.record.actions.numbers import new_incident
 from incidents.record.queries import incidents_of, merge_chain
 from incidents.record.status import follow_conversation
 from memory.facts.filters import thread_called
-from memory.facts.queries import find_fact, threads_of
+from memory.facts.queries import check_name_is_free, find_fact, threads_of
 from memory.facts.schemas import FactEdit
 from memory.facts.services import resolve_service
 from memory.facts.topics import COMPLETED, IN_PROGRESS

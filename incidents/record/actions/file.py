@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from memory.facts.screen import hidden_from
-from memory.facts.queries import check_name_is_free
-from incidents.record.queries import all_incidents_in
-from incidents.record.actions.restrict import restrict
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
@@ -26,11 +22,13 @@ from incidents.record.actions.refile import (
     without_edited_away,
 )
 from incidents.record.actions.refile_attempts import add_missing_attempts, refile_attempts
-from incidents.record.queries import incidents_of, merge_chain
+from incidents.record.actions.restrict import restrict
+from incidents.record.queries import all_incidents_in, merge_chain
 from incidents.record.reader import model_at_hand
 from incidents.record.schemas import NewIncident
 from memory.facts.filters import thread_called
-from memory.facts.queries import threads_of
+from memory.facts.queries import check_name_is_free, threads_of
+from memory.facts.screen import hidden_from
 from memory.facts.services import service_named_in
 from memory.models import Kind, Memory, Origin, State
 from memory.store.changes import Change, begin_change, snapshot

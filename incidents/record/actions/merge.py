@@ -9,12 +9,12 @@ from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
-from incidents.record.actions.restrict import restrict_for_merge
 from accounts.actor import Actor
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from incidents.models import Incident
 from incidents.record.actions.entries import store_entries
+from incidents.record.actions.restrict import restrict_for_merge
 from incidents.record.queries import (
     IncidentName,
     attempts_in,

@@ -2,7 +2,6 @@ from django.db.models import Max
 
 from incidents.models import Incident
 from incidents.record.queries import all_incidents_in
-from memory.facts.queries import threads_of
 from memory.models import Thread
 from memory.store.changes import Change
 
@@ -11,7 +10,9 @@ def new_incident(change: Change, thread: Thread | None = None) -> Incident:
     """An unsaved incident with the next number; given a thread, that thread as an incident."""
     number = (all_incidents_in(change.actor.project).aggregate(last=Max("number"))["last"] or 0) + 1
     # A team may name conversations after its own tickets, and one name must mean one thread.
-    others = Thread.objects.filter(project=change.actor.project).exclude(pk__in=[thread.pk] if thread else [])
+    others = Thread.objects.filter(project=change.actor.project).exclude(
+        pk__in=[thread.pk] if thread else []
+    )
     while others.filter(conversation_id=f"INC-{number}").exists():
         number += 1
     inherited = Thread._meta.concrete_fields if thread else ()

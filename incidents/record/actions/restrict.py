@@ -83,7 +83,9 @@ def lift_restriction(actor: Actor, name: IncidentName) -> Done[Incident]:
 def restrict_for_merge(change: Change, source: Incident, target: Incident) -> None:
     """What is merged into a restricted incident is for the same people from then on."""
     if source.restricted and not target.restricted:
-        raise Conflict(f"{source.label} is restricted and {target.label} is not. Restrict it first.")
+        raise Conflict(
+            f"{source.label} is restricted and {target.label} is not. Restrict it first."
+        )
     if source.restricted and set(named_members(source)) != set(named_members(target)):
         change.actor.require(Right.LEAD)
     if target.restricted:

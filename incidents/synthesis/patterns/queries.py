@@ -54,7 +54,9 @@ def list_patterns(actor: Actor, query: PatternQuery) -> list[Group]:
 def is_regrouping(actor: Actor) -> bool:
     """Whether the worker has yet to group some incident, as after an import or an upgrade."""
     placed = Placement.objects.filter(project=actor.project).values("pk")
-    unplaced = incidents_of(actor).filter(state=State.CURRENT, restricted=False).exclude(pk__in=placed)
+    unplaced = (
+        incidents_of(actor).filter(state=State.CURRENT, restricted=False).exclude(pk__in=placed)
+    )
     owed = pending_jobs().filter(kind="regroup", subject=str(actor.project.pk))
     return owed.exists() or unplaced.exists()
 
@@ -73,7 +75,11 @@ def pattern_holding(actor: Actor, incident_id: UUID) -> Group | None:
 
 def all_groups(actor: Actor) -> list[Group]:
     """Every current incident that is not restricted is in one, if only alone."""
-    current = incidents_of(actor).filter(state=State.CURRENT, restricted=False).order_by("occurred_at", "number")
+    current = (
+        incidents_of(actor)
+        .filter(state=State.CURRENT, restricted=False)
+        .order_by("occurred_at", "number")
+    )
     rows = current.values_list("pk", "occurred_at", "ended_at")
     spans = {pk: (start, end) for pk, start, end in rows}
     problems = problems_among(spans)

@@ -9,10 +9,9 @@ from django.db.models import Count, Q, Sum
 from django.utils import timezone
 from pydantic import Field
 
-from precedent_client.phrases import counted
+from accounts.actor import Actor, Right, actor_for_user
 from accounts.log.entries import record
 from accounts.log.events import Event
-from accounts.actor import Actor, Right, actor_for_user
 from foundation.errors import Conflict, Invalid, NotFound
 from foundation.schema import Reply
 from foundation.work.queue import Priority, enqueue
@@ -21,6 +20,7 @@ from memory.review.agents.activity import Work, changes_in, find_key
 from memory.search.index import index_cues
 from memory.store.changes import UNDO_WORK, begin_change
 from memory.store.undo import PATTERN, PLAIN_OPERATIONS, revert
+from precedent_client.phrases import counted
 
 _MERGES = ("merge incidents", "unmerge incidents")
 # The rest, such as a review decision or a merge of services, take a lead's right to begin with.

@@ -8,7 +8,6 @@ from django.db.models import Count, Max, Min, Q
 from django.http import HttpRequest
 from rest_framework.utils.urls import replace_query_param
 
-from memory.facts.screen import screened
 from accounts.actor import Actor, Right
 from accounts.gate.endpoint import endpoint
 from foundation.errors import NotFound
@@ -21,6 +20,7 @@ from memory.facts import queries
 from memory.facts.filters import SCOPE_IDS, FactFilter
 from memory.facts.mem0_filters import condition, end_of, redacted
 from memory.facts.replies import present_facts
+from memory.facts.screen import screened
 from memory.models import Revision
 from memory.trace.history import revisions_of
 from precedent.gateways.mem0 import replies
