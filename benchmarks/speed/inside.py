@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from django.conf import settings
 
+from accounts.actor import system_actor
 from accounts.provision import ensure_project
 from benchmarks.speed.bulk_load import ORGANISATION
 from foundation.models import Job

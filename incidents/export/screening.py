@@ -6,8 +6,8 @@ from django.db import models
 
 from accounts.actor import Actor
 from incidents.export.catalogue import Table
-from incidents.services.queries import hidden_services
 from memory.facts.screen import hidden_facts, hidden_from
+from memory.facts.services import hidden_services
 
 Fields = dict[str, Any]
 

@@ -12,7 +12,7 @@ from foundation.edits import check_unopposed
 from foundation.lookup import find
 from foundation.pages import saved
 from foundation.schema import parse_form
-from incidents.services.queries import all_services_of
+from memory.facts.services import all_services_of
 from memory.store import service_names
 from memory.store.api import ServiceMerge, ServiceName
 

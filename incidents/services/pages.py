@@ -12,13 +12,13 @@ from incidents.record.queries import IncidentQuery, filter_incidents
 from incidents.record.replies import present_memories
 from incidents.services.queries import (
     STANDING_KINDS,
-    all_services_of,
     facts_about,
     services_in_use,
     services_of,
     summarise,
 )
 from memory.access_log import log_read
+from memory.facts.services import all_services_of
 from memory.models import Kind
 
 ROWS = 8

@@ -12,8 +12,8 @@ from incidents.record.dismissed import dismissed_among
 from incidents.record.queries import incidents_of
 from memory.facts.filters import FactFilter
 from memory.facts.queries import facts_of, matching, threads_of
-from memory.facts.screen import hidden_from
-from memory.models import Kind, Memory, Service, State, Thread
+from memory.facts.services import all_services_of
+from memory.models import Kind, Memory, Service, State
 
 # What holds for a service whichever incident taught it.
 STANDING_KINDS = [Kind.GOTCHA, Kind.CONSTRAINT, Kind.DECISION]
@@ -27,24 +27,6 @@ class ServiceSummary(Reply):
     open_incidents: int
     facts: int
     last_incident_at: datetime | None
-
-
-def hidden_services(actor: Actor) -> QuerySet[Service]:
-    """Those that only hidden incidents name."""
-    hidden = hidden_from(actor)
-    uses = ((Thread, "pk__in"), (Memory, "thread__in"))
-    inside, outside = Q(), Q()
-    for model, within in uses:
-        rows = model.objects.filter(service=OuterRef("pk"))
-        inside |= Q(Exists(rows.filter(**{within: hidden})))
-        outside |= Q(Exists(rows.exclude(**{within: hidden})))
-    return Service.objects.filter(inside, ~outside, project=actor.project)
-
-
-def all_services_of(actor: Actor) -> QuerySet[Service]:
-    """Merged ones too."""
-    services = Service.objects.filter(project=actor.project)
-    return services.exclude(pk__in=hidden_services(actor)) if hidden_from(actor) else services
 
 
 def services_of(actor: Actor) -> QuerySet[Service]:

@@ -3,9 +3,13 @@
 import re
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.actor import Actor
 from accounts.models import Project
 from foundation.rows import fetch
-from memory.models import Service, ServiceAlias
+from memory.facts.screen import hidden_from
+from memory.models import Memory, Service, ServiceAlias, Thread
 from memory.text.normalise import service_key
 
 _ALIASES = "SELECT key, service_id FROM memory_servicealias WHERE project_id = %s"
@@ -16,6 +20,24 @@ _IN_USE = """
 _WORD = re.compile(r"[^\W_]+(?:[./][^\W_]+)*")
 _LONGEST_NAME_IN_WORDS = 5
 _CHARACTERS_READ = 4000
+
+
+def hidden_services(actor: Actor) -> QuerySet[Service]:
+    """Those that only hidden incidents name."""
+    hidden = hidden_from(actor)
+    uses = ((Thread, "pk__in"), (Memory, "thread__in"))
+    inside, outside = Q(), Q()
+    for model, within in uses:
+        rows = model.objects.filter(service=OuterRef("pk"))
+        inside |= Q(Exists(rows.filter(**{within: hidden})))
+        outside |= Q(Exists(rows.exclude(**{within: hidden})))
+    return Service.objects.filter(inside, ~outside, project=actor.project)
+
+
+def all_services_of(actor: Actor) -> QuerySet[Service]:
+    """Merged ones too."""
+    services = Service.objects.filter(project=actor.project)
+    return services.exclude(pk__in=hidden_services(actor)) if hidden_from(actor) else services
 
 
 def find_service(project: Project, name: str) -> Service | None:

@@ -36,6 +36,12 @@ def before_hold(history: Sequence[Revision]) -> Revision | None:
     return None
 
 
+def was_trusted(history: Sequence[Revision]) -> bool:
+    """Proven at any time, or an agent could delete its reuses, reword it and bring them back."""
+    before = before_hold(history)
+    return bool(before and before.verified_at) or any(each.worked_count > 1 for each in history)
+
+
 def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) -> None:
     """Set or clear the hold on facts that are about to be saved."""
     watched = {fact.pk: fact for fact in facts if fact.revision and (by_agent or fact.held_in)}
@@ -45,9 +51,7 @@ def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) ->
         Q(verified_at__isnull=False) | Q(worked_count__gt=1), memory__in=watched
     )
     for pk, history in histories_of(set(ever_trusted.values_list("memory", flat=True))).items():
-        # Ever proven, or an agent could delete its reuses, reword it and bring them back.
-        is_proven = any(each.worked_count > 1 for each in history)
-        if (before := before_hold(history)) and (before.verified_at or is_proven):
+        if (before := before_hold(history)) and was_trusted(history):
             _compare(watched[pk], before, change_id)
 
 

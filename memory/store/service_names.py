@@ -11,7 +11,7 @@ from foundation.errors import Conflict, Invalid
 from foundation.lookup import find
 from foundation.scrubbing import scrub
 from memory.facts.queries import all_facts_in, facts_of, threads_of
-from memory.facts.services import find_service
+from memory.facts.services import all_services_of, find_service
 from memory.models import Revision, Service, ServiceAlias, Thread, ThreadRevision
 from memory.search.index import index_facts, index_thread
 from memory.store.changes import Change, begin_change
@@ -19,7 +19,7 @@ from memory.text.normalise import service_key
 
 
 def _service(actor: Actor, service_id: UUID) -> Service:
-    return find(Service.objects.filter(project=actor.project), service_id, "service")
+    return find(all_services_of(actor), service_id, "service")
 
 
 def _unmerged(service: Service) -> Service:

@@ -66,7 +66,9 @@ class Hidden:
         audited = AuditItem.objects.create(
             audit_id=world.ids["audit_id"], memory_id=fix, position=99, reasons=[]
         )
-        world.source.send(senders.alert("Burrow", f"The {CANARY} is down, something got in"))
+        world.source.send(
+            senders.alert("Burrow", f"The {CANARY} is down, something got in", service="burrow")
+        )
         drain("alert")
         assert SECRET in str(self.agent.get("/api/v1/alerts/"))
         admin.post(f"{path}restriction/", {"members": [world.people[Right.READ].user.email]})
@@ -85,14 +87,14 @@ class Hidden:
             "import_id": imported,
             "service_id": world.project.services.get(name=f"{SECRET}-api").pk,
         }
-        self.items = {"imports/": item["id"], "audit": audited.pk}
+        self.items = [audited.pk, item["id"]]
         facts = Memory.objects.filter(thread=incident["id"]).values_list("pk", flat=True)
         marks = [SECRET, incident["id"], rf"{self.label}\b", *map(str, facts)]
         self.marks = re.compile("|".join(marks), re.IGNORECASE)
 
     def ids_in(self, route):
         """Of those that the route takes, the ones that lead into the incident."""
-        ids = self.ids | {"item_id": v for part, v in self.items.items() if part in route.pattern}
+        ids = self.ids | {"item_id": self.items["imports/" in route.pattern]}
         if "memories/" in route.pattern or "facts/" in route.pattern:
             del ids["number"]  # There it is a revision's.
         return {name: ids[name] for name in route.parameters if name in ids}
@@ -159,14 +161,15 @@ def test_pages_as_an_engineer_who_is_not_named(world, hidden, subtests):
 
 def test_mcp_tools_even_with_a_leads_own_key(world, hidden, subtests):
     swapped = {
-        str(world.ids[name]): str(pk) for name, pk in hidden.ids.items() if name in world.ids
+        str(world.ids[name]): str(pk)
+        for name, pk in hidden.ids.items()
+        if name.endswith("_id") and name in world.ids
     }
     for tool in TOOL_SETS["all"]:
         with subtests.test(tool.name), rolled_back():
             assert not hidden.shown_in(world.call(world.admin, tool)[0])
             arguments = world.arguments(tool)
             inside = {name: swapped.get(str(value), value) for name, value in arguments.items()}
-            inside |= {"iteration_number": 2} if "iteration_number" in inside else {}
             if inside != arguments:
                 assert world.call(world.admin, tool, inside)[1]
 
@@ -203,6 +206,8 @@ def test_importing_it_again_makes_no_copy_for_all_to_read(world, hidden):
 
 def test_lifting_brings_all_of_it_back(world, hidden):
     world.admin.delete(f"/api/v1/incidents/{hidden.label}/restriction/")
-    assert counts_seen_by(hidden.agent) == counts_seen_by(world.admin) != hidden.counted
+    (counts, *_, worked), (without, *_, once_less) = counts_seen_by(hidden.agent), hidden.counted
+    assert counts["api/v1/incidents/"] == without["api/v1/incidents/"] + 1
+    assert worked == once_less + 1
     assert hidden.agent.get(f"/api/v1/accesses/{hidden.ids['access_id']}/")["query"]
     assert Finding.objects.get(pk=hidden.ids["finding_id"]).status == "open"

@@ -19,7 +19,7 @@ from memory.facts.replies import FactOut, present_facts
 from memory.models import Memory, Revision, State
 from memory.store.changes import KEEP_HELD, REVERT_HELD, Change, begin_change
 from memory.store.edit import spread_wording
-from memory.store.holds import MEANING, before_hold, histories_of
+from memory.store.holds import MEANING, before_hold, histories_of, was_trusted
 from memory.store.lifecycle import set_state, set_thread_state
 from memory.store.undo import UNDONE, follow_merged_service
 
@@ -104,8 +104,8 @@ def keep_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
     """The track record returns, and the lead verifies what had been verified."""
     with begin_change(actor, KEEP_HELD, "An agent's change was accepted") as change:
         held = _to_answer(actor, held_id, answer)
-        for fact, before in held:
-            fact.held_in = None
+        for fact, history in held:
+            fact.held_in, before = None, before_hold(history)
             if before and before.verified_at and fact.state == State.CURRENT:
                 fact.verified_at, fact.verified_by = change.at, actor.name
         change.save(*(fact for fact, _ in held))
@@ -116,12 +116,12 @@ def revert_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
     with begin_change(actor, REVERT_HELD, "An agent's change was reverted") as change:
         held = _to_answer(actor, held_id, answer)
         # What the agent added goes last, when the facts that it replaced no longer lead to it.
-        for fact, before in sorted(held, key=lambda pair: pair[1] is None):
-            _put_back(change, fact, before)
+        for fact, history in sorted(held, key=lambda pair: before_hold(pair[1]) is None):
+            _put_back(change, fact, history)
         return change.done(len(held))
 
 
-def _to_answer(actor: Actor, held_id: UUID, answer: Answer) -> list[tuple[Memory, Revision | None]]:
+def _to_answer(actor: Actor, held_id: UUID, answer: Answer) -> list[tuple[Memory, list[Revision]]]:
     actor.require_person(Right.LEAD)
     if not (facts := list(held_facts(actor).filter(held_in=held_id))):
         raise NotFound("No such held change. Someone may have answered it already.")
@@ -131,12 +131,13 @@ def _to_answer(actor: Actor, held_id: UUID, answer: Answer) -> list[tuple[Memory
             code="stale_revision",
         )
     histories = histories_of([fact.pk for fact in facts])
-    return [(fact, before_hold(histories[fact.pk])) for fact in facts]
+    return [(fact, histories[fact.pk]) for fact in facts]
 
 
-def _put_back(change: Change, fact: Memory, before: Revision | None) -> None:
-    state = State(before.state) if before else State.DELETED
-    if fact.thread_id and state == State.CURRENT:
+def _put_back(change: Change, fact: Memory, history: list[Revision]) -> None:
+    """A fact that was only held along with another gets its words back, and keeps its state."""
+    before, is_trusted = before_hold(history), was_trusted(history)
+    if fact.thread_id and before and is_trusted and before.state == State.CURRENT:
         thread = threads_of(change.actor).get(pk=fact.thread_id)
         if thread.state in (State.DELETED, State.ARCHIVED):
             set_thread_state(change, thread, State.CURRENT)
@@ -145,7 +146,11 @@ def _put_back(change: Change, fact: Memory, before: Revision | None) -> None:
     for name in _PUT_BACK if before else ():
         setattr(fact, name, getattr(before, name))
     follow_merged_service(fact)
-    successor = before.superseded_by if before else None
-    if not set_state(change if before else change.because(UNDONE), [fact], state, successor):
+    if before is None:
+        is_saved = set_state(change.because(UNDONE), [fact], State.DELETED)
+    else:
+        stood = before if is_trusted else fact
+        is_saved = set_state(change, [fact], State(stood.state), stood.superseded_by)
+    if not is_saved:
         change.save(fact)
     spread_wording(change, fact, text)

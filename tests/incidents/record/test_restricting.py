@@ -15,7 +15,7 @@ def engineer(project):
 
 def test_an_engineer_opens_one_restricted_and_only_a_lead_widens_it(project, api, lead, engineer):
     colleague = Caller.person(project, "engineer")
-    engineer.browser.post("/p/shop/investigate/", {"title": "Key leaked", "restricted": "on"})
+    engineer.browser.post("/p/shop/incidents/new/", {"title": "Key leaked", "restricted": "on"})
     assert engineer.get(PATH)["restricted"]
     colleague.get(PATH, status=404)
     assert api.file("Another")["label"] == "INC-2"
