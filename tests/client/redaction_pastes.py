@@ -154,9 +154,58 @@ SECRET = [
     "[sudo] password for ann: «=Herbst2031!»",
     "the password for the old box should still be «=Herbst2031!» I think",
     "creds for the standby are below\nops / «=Walrus!Tango71»",
+    # Repeated without its name
+    "+ TOKEN=«=9f3c1a7be02d48c6a5b1»\n+ '[' -z 9f3c1a7be02d48c6a5b1 ']'",
+    "DB_PASSWORD=«=Herbst2031!x»\nI pasted Herbst2031!x.",
+    # In the user's place, or under a registry's name
+    "mvn verify -Dsonar.login=«h40»",
+    "nats://«a32»@bus:4222",
+    'BUNDLE_GEMS__EXAMPLE__COM: "ci:«h24»"',
+    "bundle config set --global gems.example.com ci:«h24»",
+    "poetry config http-basic.corp ci «a20»",
+    # Printed by a console or a command
+    ">>> os.environ['DB_PASSWORD']\n'«a16»'",
+    "PS C:\\> $env:API_KEY\n«h32»",
+    "$ cat config/master.key\n«h32»",
+    "$ consul keygen\n«b43»=",
+    "$ kubectl get secret a -o jsonpath={.data.password} | base64 -d\n«a16»ann@laptop:~$",
+    "what is the db password?\nBob Lee  10:04 AM\n«=Herbst2031x»",
+    # Dumps and calls
+    '["password"]=>\n  string(12) "«a12»"',
+    's:8:"password";s:12:"«a12»";',
+    "[password] => «=marmalade»",
+    'login (user=0x55d0 "app", password=0x55e0 "«=marmalade»") at a.c:4',
+    'new NetworkCredential("svc", "«=marmalade»", "CORP")',
+    'Credentials("Nexus", "nexus.example.com", "deploy", "«a16»")',
+    "UPDATE users SET password = crypt('«=marmalade»', gen_salt('bf'));",
+    "SELECT pgp_sym_decrypt(card, '«a24»') FROM t;",
+    "cy.get('[name=password]').type('«=Herbst#2031»')",
+    "Fernet(b'«w43»=')",
+    'Set-It -NewPassword (ConvertTo-SecureString -AsPlainText "«=Herbst#2031»" -Force)',
+    "SetEnv DB_PASS «=marmalade»",
+    '<meta-data android:name="com.example.API_KEY" android:value="«a32»"/>',
+    "_shop_session=«h32»; path=/",
+    "API-Schlüssel: «a32»",
+    "Access ID: «GOOG1E:u55»",
 ]
 
 CLEAN = [
+    # A name with colons, a version or a type in it
+    '"Resource": "arn:aws:secretsmanager:*:111122223333:secret:prod/*"',
+    "DEL token:blacklist:‹h32›",
+    "--secret-id prod/app/db-AbC12d",
+    "- task: AzureKeyVault@2\n  inputs:\n    SecretsFilter: '*'",
+    "password varchar(255) NOT NULL,",
+    '{"assetKey": "‹h32›", "last_login": "‹h32›"}',
+    'BUNDLE_BUILD__PG: "--with-pg-config=/usr/bin/pg_config"',
+    # Near a credential, and not one
+    "Authorization: Bearer eyJhbGci...",
+    "$ cat public.key\n‹b43›=",
+    "$ kubectl get secret db -o jsonpath='{.data.username}' | base64 -d\napp_user2",
+    "which trace shows the bad token?\n‹a24›",
+    "Password reset link went to JSmith2031",
+    "API_TOKEN: CrashLoopBackOff",
+    r'{"stdout": "$ ansible-playbook --ask-become-pass\nBECOME password:\nPLAY"}',
     # A flag belongs to its own command
     """kubectl patch pvc data-mongo-0 -p '{"metadata":{"finalizers":null}}'""",
     "docker run --name mongo -p 27017:27017 mongo:7",

@@ -77,6 +77,8 @@ def test_a_lookalike_is_left_alone(template):
         ("['mysql', '-p«a12»', 'shop']", f"['mysql', '-p{MASK}', 'shop']"),
         ("İİ パスワード：«a12»です", f"İİ パスワード：{MASK}です"),
         ("sshpass -p «a12» ssh -p 2222 db", f"sshpass -p {MASK} ssh -p 2222 db"),
+        ("DB_USER=orders_app1 DB_PASS=orders_app1", f"DB_USER=orders_app1 DB_PASS={MASK}"),
+        ('echo "db:5432:*:app:«a12»" > .pgpass', f'echo "db:5432:*:app:{MASK}" > .pgpass'),
     ],
 )
 def test_only_the_secret_goes(template, expected):

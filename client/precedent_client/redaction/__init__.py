@@ -2,8 +2,8 @@
 
 Text is first made plain (`views`). A credential is then known by its shape (`shapes`,
 `private_keys`), by the name it is given to (`assignments`, `records`, `tables`, all judged by
-`values.is_secret`) or by where it stands (`places`, `commands`, `answers`, `sentences`). Randomness
-alone is never enough: hashes, trace ids and pod names are what an incident is found by.
+`values.is_secret`) or by where it stands (`places`, `commands`, `calls`, `answers`, `sentences`).
+Randomness alone is never enough: hashes, trace ids and pod names are what an incident is found by.
 """
 
 from .data import redact_data

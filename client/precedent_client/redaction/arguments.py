@@ -7,7 +7,8 @@ from .rules import compiled
 _QUOTED = r"""(?:"(?>(?:[^"\\\n]|\\.)*)"|'[^'\n]*')"""
 # Commas and brackets around quotes are skipped, so ['mysql', '-px'] reads as a command.
 _ARGUMENT = rf"""(?x)
-    (?P<joined>[\\`^]\ ?\n) | (?P<line>\n) | (?P<end>\|\|?|&&|[;&](?=\s|$)|`|\$\(|\](?=[\s,)}}]|$))
+    (?P<joined>[\\`^]\ ?\n) | (?P<line>\n)
+  | (?P<end>\|\|?|&&|[;&](?=\s|$)|`|\$\(|\\n|\](?=[\s,)}}]|$))
   | (?<!\\)(?P<quoted>{_QUOTED})
   | (?P<bare>(?:[^\s"'`,:()\[\]{{}}\\]|\\\\)
       (?>(?:[^\s"'`;\\]|;(?!\s|$)|\\(?!["n\n])|(?:(?<=[=:%])|(?<=-\w)){_QUOTED})*))"""

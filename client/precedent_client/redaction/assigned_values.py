@@ -8,7 +8,9 @@ from .values import is_literal, is_secret
 from .wording import GRAMMAR, STATES, describes, is_wordy
 
 _QUOTED = r"""(?x)
-    (?:\[\ ?|\*\*|<<|(?:\[\]byte|Some|SecretStr|Secret|String::from|new\ String|sensitive)\()?
+    (?:\[\ ?|\*\*|<<|0x[0-9a-f]{4,16}[ ]
+      |(?:\[\]byte|Some|SecretStr|Secret|String::from|new\ String|sensitive
+        |(?i:b?crypt|md5|sha[12]?|make_password|Hash::make))\()?
     [bfruNL@]?(?P<quote>"{3}|["'`])
     (?P<value>(?>(?:(?!(?P=quote))(?:\\.|[^\n])|''(?=\w)){0,8192}))(?P=quote)"""
 _BRACED = r"\{(?P<value>(?>(?:[^}\n]|\}\}){1,256}))\}(?=;|[\"']|$|\s)"
@@ -22,6 +24,7 @@ _VALUE_END = (
 _EASTERN = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
 _CHARACTER = rf"""(?:(?!{_VALUE_END})[^\s"'`{_EASTERN}]|(?<=[^\s=:,(\[])["'`](?=[^\W_]))"""
 DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw", "PSK", "psksecret")
+_SETS_A_VARIABLE = r"\b(?:ENV|[Ss]et[Ee]nv|setx|set -[gxU]{1,3}|[a-z]{1,8}gi_param) $"
 _JUDGED = 256  # characters; reading further before the verdict would make time quadratic
 
 
@@ -67,10 +70,13 @@ def _is_pointer(name: str, value: str) -> bool:
 def _is_stated_in_quotes(before: str, sign: re.Match[str], quoted: re.Match[str]) -> bool:
     text = sign.string
     if sign["call"]:
-        is_default = compiled(r"\w\( ?[\"']$").search(before) and text.startswith(")", quoted.end())
-        return sign[0] == "(" or bool(is_default and "_" not in quoted["value"])
+        is_last = text.startswith((")", " )"), quoted.end())
+        is_default = is_last and compiled(r"\w\( ?[\"']$").search(before)
+        return sign[0] == "(" or bool(
+            is_default and not compiled(r"\w+_\w+").fullmatch(quoted["value"])
+        )
     if sign["space"]:
-        return not sign[0].strip() and _ends_line(text, quoted.end())
+        return not sign[0].strip() and (before.endswith(":") or _ends_line(text, quoted.end()))
     return not sign["loose"]
 
 
@@ -127,13 +133,15 @@ def _is_stated_bare(name: str, before: str, sign: re.Match[str], start: int, end
     if sign["loose"] or sign["call"]:
         return False
     if sign["equals"]:
-        is_spaced = sign[0].startswith(" ")
+        is_spaced = sign[0].startswith((" ", "] =>"))
         is_argument = before.endswith(("(", ", ")) or name.lower() == value
         is_passed = is_argument and text.startswith((",", ")"), end)
         is_variable = value.lower() in parts_of(name) or "_" in value or not value.islower()
         is_variable = is_variable or name.startswith(("self.", "this.")) or before.endswith(", ")
         is_code = is_passed or (is_spaced and (is_variable or text.startswith((";", " "), end)))
         return not is_code and (is_spaced or not sign[0].endswith(" "))
+    if sign["space"] and compiled(_SETS_A_VARIABLE).search(before):
+        return _ends_line(text, end) and not describes(value)
     if describes(value) or text.startswith((";", ",\n"), end):
         return False
     if sign["space"]:

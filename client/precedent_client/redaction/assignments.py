@@ -9,8 +9,8 @@ from .rules import Span, compiled
 
 _SIGN = r"""(?x)
     (?P<pair>(?:["']|</\w{1,20}>)?[,;]?(?:\ (?!value)[\w:-]{1,30}="[^"\n]{0,80}"){0,3}
-        (?:[\s,]{0,3}["']?(?:Parameter)?[Vv]alue["']?\ ?[:=]\ ?|\s{0,3}<(?:value|string)>)
-        | >\s{0,3}<Value>)
+        (?:[\s,]{0,3}["']?(?:Parameter|\w{1,20}:)?[Vv]alue["']?\ ?[:=]\ ?|\s{0,3}<(?:value|string)>)
+        | >\s{0,3}<Value> | "\]=>\s{1,2}string\(\d+\)\  | ";s:\d+:)
   | (?P<element>(?:["']|\ [^<>\n]{1,160})?>(?:\s{0,2}<!\[CDATA\[|\n\ ?)?(?=[^<]{1,4096}</))
   | (?:["'`]|\*{1,2}|_)?[\])]?(?:\ (?:\#?\d{1,2}|\[[^\]\n]{0,30}\]|\([^)\n]{0,30}\)))?\ ?(?:
         (?P<loose>===?|!==?|\|\||\?\?|->(?=\ )|or(?=\ ["']))
@@ -55,18 +55,25 @@ def _secrets_after(name: str, start: int, sign: re.Match[str]) -> Iterator[Span]
         position = change.end()
 
 
+def _is_within_a_name(before: str, colon: re.Match[str]) -> bool:
+    """The colon of an ARN, a Redis key, a URL's user or an image's tag."""
+    return bool(
+        compiled(r"(?:[\w*]:|/|image: )$").search(before)
+        or compiled(r"[a-z_]{3,20}:\w").match(colon.string, colon.end())
+    )
+
+
 def _secrecy_in_context(name: str, before: str, sign: re.Match[str]) -> Secrecy | None:
     if sign["space"] and "\n" not in sign[0]:  # a form's field has a blank line there
         # `ENV API_TOKEN x` assigns without a sign; "the token expired" does not.
         is_identifier = compiled(r"[^-].*(?:[_.-]\w|[a-z][A-Z]).*|_\w+").fullmatch(name)
         is_identifier = is_identifier or compiled(r"[A-Za-z]:$").search(before)  # Smtp:Password
+        is_identifier = is_identifier or compiled(r"[{ ]:$").search(before)  # a keyword
         secrecy = secrecy_of(name) if is_identifier or name in DIRECTIVES else None
         is_sure = secrecy and (secrecy >= Secrecy.SECRET or name.endswith("_Auth"))
         return secrecy if is_sure or name.isupper() else None
     secrecy = secrecy_of(before[-5:] + name if name == "seed" else name)
-    if not secrecy or (sign[0] == ":" and compiled(r"[\w*]:$").search(before)):
-        return None  # part of an ARN or a Redis key
-    if sign[0] == ":" and before.endswith(("/", "image: ")):  # a URL's user, or an image's tag
+    if not secrecy or (sign[0] == ":" and _is_within_a_name(before, sign)):
         return None
     if sign["element"] and sign[0][0] in "\"'" and not before[:-1].endswith(("name=", "key=")):
         return None  # the class or id of some HTML

@@ -12,15 +12,17 @@ from .wording import GRAMMAR, describes
 
 _CANDIDATE = (
     rf"(?<![\w.-])(?:--?[\w.-]{{0,60}}?(?:{MENTION}|value|body|literal)|-u |kv (?:put|patch) "
-    rf"|(?:{'|'.join(OPTIONS).lower()})(?:\.exe)?"
+    rf"|secrets? set |(?:{'|'.join(OPTIONS).lower()})(?:\.exe)?"
     # In prose, a program's name is followed by a word, and by no flag.
-    r"(?:[\n\"']| (?:[^a-z]|[a-z]+[^a-z\s,.]|.{0,200}? [-/\\]|user|alias|config|connect)))"
+    r"(?:[\n\"']| (?:[^a-z]|[a-z]+[^a-z\s,.]|.{0,200}? [-/\\]"
+    r"|user|admin|alias|config|connect)))"
 )
 # A command that holds a credential has a flag, or is one of the few that need none.
-_SIGNS = ("-", "/", "\\", "_", "kv ", "user ")
+_SIGNS = ("-", "/", "\\", "_", "kv ", "user ", "secrets set")
 _SWITCHES = words("-- -c -it -ti -i -t -T -d -e -E --rm -lc -exec")
-_VALUE_FLAGS = words("--value --body --string-value -Value --plaintext")
+_VALUE_FLAGS = words("--value --body -b --string-value -Value --plaintext")
 _STORES = words("secret secrets SecureString kv")
+_STORING = (("kv", "put"), ("kv", "patch"), ("secrets", "set"))
 _PATH_OR_PROMPT = r"^(?:.*[/\\]s?[bB]in[/\\]|\.[/\\]|\w+=|.*[>$#])|\.exe$"
 _NOT_A_PASSWORD = r"""--?[a-z][a-z-]*(?:=.*)?|-\w|[\d.:]+:\d+(?:/\w+)?|[{\[]["'{\\].*|[<>].?|//.*"""
 
@@ -55,7 +57,8 @@ def _by_program(arguments: list[Argument]) -> Iterator[Span]:
     program, may_run, previous, has_user = "", True, "", False
     for place, argument in enumerate(arguments):
         name = compiled(_PATH_OR_PROMPT).sub("", argument.text[-200:])
-        if not previous.startswith("-") or previous in _SWITCHES or "=" in previous:
+        is_flags_value = previous.startswith("-") and not (previous in _SWITCHES or "=" in previous)
+        if not is_flags_value or name == "ConvertTo-SecureString":  # which stands in brackets
             if name == "login":
                 program = name if place else program
             elif name in GRAMMAR and not argument.is_quoted and program != "db2":  # prose goes on
@@ -121,7 +124,7 @@ def _by_subject(arguments: list[Argument]) -> Iterator[Span]:
         elif not entry and not text.startswith("-"):
             named = Secrecy.POSSIBLE if text in _STORES else secrecy_of(text[-80:])
             subject = max(filter(None, (subject, named)), default=None)
-        previous, is_storing = text, is_storing or (previous == "kv" and text in ("put", "patch"))
+        previous, is_storing = text, is_storing or (previous, text) in _STORING
     for value in values:
         is_plain = "=" not in value.text.rstrip("=") and not value.text.startswith("{")
         if subject and is_plain and is_secret(value.text, subject, stated=not is_storing):

@@ -8,7 +8,8 @@ from .rules import compiled, words
 # Every name that holds a credential has one of these in it, in lower case.
 MENTION = (
     r"p(?:ass|w|at(?![a-z])|sk|epper|in(?![a-z])|hrase)|key|token|c(?:red|ookie|ommunity)|auth"
-    r"|s(?:ecret|ig(?![a-z])|alt|ess|id(?![a-z])|eed)|jwt|dockerc|otp|bearer|mnemonic|plaintext|recovery|backup.codes"
+    r"|s(?:ecret|ig(?![a-z])|alt|ess|id(?![a-z])|eed)|jwt|dockerc|otp|bearer|mnemonic"
+    r"|plaintext|recovery|backup.codes"
 )
 
 
@@ -67,6 +68,8 @@ _NOT_A_TOKEN = words(
     "publickey concurrency sequence scroll paging query partition ring initial correlation trace "
     "tracking dedupe deduplication changeset"
 )
+# AWS spells it so, where Vault's client_token is a credential.
+_RETRY_IDS = words("ClientToken clientToken client-token --client-token")
 _SECRET_BY_NAME = words("existing pull tls external sealed cert certificate k s kubernetes")
 _SECRET_KEYS = words(
     "api access secret private priv signing encryption encrypt master license licence account "
@@ -81,8 +84,11 @@ _PUBLIC_KEYS = words(
     "aggregation query state business concurrency sandbox topology verify verification recv "
     "receive trusted authorized identity order tenant customer product flag feature translation "
     "resource node entry search sorting grouping composite natural surrogate hot big missing last "
-    "first start end min max evaluated bad unknown website captcha recaptcha- thread series rule "
-    "workflow config"
+    "first start end min max evaluated bad unknown website captcha thread series rule workflow "
+    "config asset document doc dag run execution instance conversation checkpoint upload download "
+    "experiment fingerprint txn transaction limit throttle batch chunk segment snapshot artifact "
+    "report invoice queue topic channel table column field parent child source target destination "
+    "page cursor layer module route counter mutex lease leader schema model version"
 )
 _POSSIBLE = words(
     "token tokens secret credential credentials auth pat sig pepper salt bearer jwt "
@@ -90,7 +96,9 @@ _POSSIBLE = words(
 )
 _PHRASES = {
     **dict.fromkeys(("secret id", "erlang cookie", "connect sid"), Secrecy.POSSIBLE),
-    **dict.fromkeys(("totp seed", "otp seed", "mfa seed", "session cookie"), Secrecy.POSSIBLE),
+    **dict.fromkeys(
+        ("totp seed", "otp seed", "mfa seed", "fa seed", "session cookie"), Secrecy.POSSIBLE
+    ),
     **dict.fromkeys(("recovery code", "recovery codes", "backup codes"), Secrecy.LIKELY),
     **dict.fromkeys(("password hash", "secret string", "secret binary"), Secrecy.LIKELY),
     **dict.fromkeys(
@@ -112,14 +120,7 @@ def parts_of(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy | None:
     """DB_PASSWORD and API_KEY_VENDOR hold credentials; PASSWORD_FILE and token_ttl do not."""
-    if not compiled(MENTION).search(name.lower()):
-        return None
-    if name in (
-        "ClientToken",
-        "clientToken",
-        "client-token",
-        "--client-token",
-    ):  # AWS: a retry's id
+    if not compiled(MENTION).search(name.lower()) or name in _RETRY_IDS:
         return None
     parts = parts_of(name)
     is_qualified = False

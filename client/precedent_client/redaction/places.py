@@ -11,6 +11,7 @@ _SCHEME = (
     r"(?:(?i:bearer|basic|token|digest|negotiate|ntlm|api-?key|splunk|sso-key|ssws|bot|key)"
     r"|[A-Z][A-Za-z-]{1,20}(?= [\w+/:=.-]{20}))"
 )
+_NOT_CUT_SHORT = r"(?!(?:eyJ[\w-]{0,80}|[\w.-]{1,20})(?:\.{3}|…)(?!\w{8}))"
 
 
 def _is_header_value(value: str) -> bool:
@@ -44,6 +45,7 @@ _RULES = (
         r"https?://(?P<secret>[\w-]{20,512})(?::(?:x-oauth-basic)?)?@",
         is_token,
     ),
+    Rule("url_password", ("://",), r"://(?P<secret>[A-Za-z0-9]{20,512})@", is_random),
     Rule(
         "url_password",
         ("@tcp(", "@unix("),
@@ -76,14 +78,15 @@ _RULES = (
         "authorization",
         ("authorization",),
         rf"(?i:authorization){_QUOTE}\]? ?(?:=>|[:=,|]| (?=[\"'])) ?\[?b?{_QUOTE}"
-        rf"(?>(?:{_SCHEME} (?:token=\"?)?)?)"
+        rf"(?>(?:{_SCHEME} (?:token=\"?)?)?){_NOT_CUT_SHORT}"
         r"(?P<secret>[\w+/~%:=-]+(?:[.|][\w+/~%:=-]+)*)",
         _is_header_value,
     ),
     Rule(
         "authorization",
         ("bearer", "basic "),
-        r"\b(?:[Bb]earer|Basic)\s{1,2}(?P<secret>[\w+/~=-]{12,}(?:[.|][\w+/~=-]+)*)",
+        rf"\b(?:[Bb]earer|Basic)\s{{1,2}}{_NOT_CUT_SHORT}"
+        r"(?P<secret>[\w+/~=-]{12,}(?:[.|][\w+/~=-]+)*)",
         is_token,
     ),
     Rule(
@@ -104,6 +107,21 @@ _RULES = (
         r"(?i:hook|/receiver/v1/http|/with/key)[\w.:/=\"' -]{0,80}?/"
         r"(?P<secret>[\w=-]{24,})(?![\w.])",
         is_random,
+    ),
+    # Headers whose names do not say that they hold a key.
+    Rule(
+        "authorization",
+        ("x-honeycomb-team", "x-jfrog-art-api"),
+        r"""(?i:x-honeycomb-team|x-jfrog-art-api)["']?[:=] ?["']?(?P<secret>[\w-]{16,})""",
+        is_token,
+    ),
+    # Without its header, a cookie is known by its attributes.
+    Rule(
+        "cookie",
+        ("; path=/", "; httponly"),
+        r"(?i:sess|sid|auth)\w{0,20}=(?P<secret>[^\s;]{16,512}); "
+        r"(?i:path=/|httponly|domain=|expires=)",
+        is_token,
     ),
     # A cookie without a name. Those with one are judged by it, below.
     Rule(

@@ -33,14 +33,17 @@ _OPTIONS = {
     "rabbitmqctl": rf"(?:add_user|change_password|authenticate_user)\n.+\n{_PASSWORD}",
     "htpasswd": rf"-(?=\w*b)(?:\w*n\w*\n.+|\w+\n.+\n.+)\n{_PASSWORD}",
     "mosquitto_passwd": rf"-b\n.+\n.+\n{_PASSWORD}",
-    "mc": rf"(?:set|add)\n.+\nhttps?://.+\n.+\n{_PASSWORD}",
+    "mc": rf"(?:(?:set|add)\n.+\nhttps?://.+|user\nadd\n.+)\n.+\n{_PASSWORD}",
     "net": rf"(?:user\n[^/\n].*|/u(?:ser)?:.+|\\\\.+)\n(?!/){_PASSWORD}",
     "schtasks signtool cmdkey xfreerdp": rf"(?i:/(?:rp|p|pass))[\n:]{_PASSWORD}",
-    "doctl": rf"-t\n{_PASSWORD}",
+    "doctl codecov": rf"-t\n{_PASSWORD}",
+    "gitlab-runner": rf"-r\n{_PASSWORD}",
     "nuget": rf"-k\n{_PASSWORD}",
     "db2": rf"(?i:user\n.+\nusing)\n{_PASSWORD}",
     "wpa_passphrase": rf"wpa_passphrase\n.+\n{_PASSWORD}",
-    "ConvertTo-SecureString": rf"(?:ConvertTo-SecureString|-String)\n(?!-){_PASSWORD}",
+    "ConvertTo-SecureString": (
+        rf"(?:ConvertTo-SecureString(?:\n-(?:AsPlainText|Force))*|-String)\n(?!-){_PASSWORD}"
+    ),
 }
 OPTIONS = {name: option for names, option in _OPTIONS.items() for name in names.split()}
 

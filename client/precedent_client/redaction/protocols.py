@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from .rules import Rule, Span, apply_rules, compiled
+from .rules import STRING, Rule, Span, apply_rules, compiled
 from .values import is_chosen_password, is_literal, is_password, is_random, is_strong, is_token
 
 _WORD = (
     r"""["']?(?P<secret>(?<=")[^"\n]{1,512}(?=")|(?<=')[^'\n]{1,512}(?=')"""
     r"""|[^\s"'`]{1,512}(?<![.,;)]))"""
 )
-_STRING = r"""["'](?P<secret>(?:[^"'\n]|''(?=\w)){1,256})["']"""
 
 
 def _is_listed_password(value: str) -> bool:
@@ -41,33 +40,27 @@ _RULES = (
         "password",
         ("identified ", "password"),
         r"(?:(?i:identified (?:with \w{1,40} )?by|(?:with|encrypted|login|(?:user|role) \S{1,64})"
-        rf" password|set password for \S{{1,80}} =)|PASSWORD)[ (]{_STRING}",
+        rf" password|set password for \S{{1,80}} =)|PASSWORD)[ (]{STRING}",
         is_literal,
     ),
     Rule("password", ("identified by",), r"(?i:identified by) (?P<secret>[\w#$!]+)", is_password),
+    Rule("password", ("identified by",), r"IDENTIFIED BY (?P<secret>\w+);", is_chosen_password),
     Rule(
         "password",
         (":543", ":6432:", ":*:"),
-        r":(?:543\d|6432|\*):[\w*-]{1,64}:[\w*-]{1,64}:(?P<secret>\S{1,256})",
+        r"""(?<![^\s"'`])(?!arn:)[^\s"'`]{1,200}?:(?:543\d|6432|\*):[\w*-]{1,64}:[\w*-]{1,64}:"""
+        r"""(?P<secret>\S{1,256}(?<!["'`]))""",
         is_chosen_password,
     ),
-    # A call that takes a user and then the password.
+    # Package managers keep a login under the name of its registry.
     Rule(
         "password",
-        ("',", '",'),
-        r"(?i:auth(?:entication|enticate)?|credentials?(?:\.create)?|\.login|getConnection"
-        r"""|_bind_s|\.bind|change\w{0,8}Password) ?=? ?\("""
-        r"""(?:[^,()\n]{1,200}, ?)??["'][^"'\n]{0,80}["'], ?"""
-        rf"{_STRING}\)",
-        is_chosen_password,
-    ),
-    Rule(
-        "password",
-        ("',", '",'),
-        r"(?i:auth|cred|login|connect|pdo|mysqli|ftp|smtp|ldap)[\w>'\":= -]{0,24}[(\[]"
-        r"""(?:[^()\n]{1,200}?, ?)??["'][\w.@\\-]{1,64}["'], ?"""
-        rf"{_STRING}",
-        is_strong,
+        ("bundle", "http-basic.", "-oauth.", "-token.", "bearer."),
+        r"""(?:(?:BUNDLE_(?!BUILD|LOCAL|MIRROR)\w{1,80}__[A-Z]{2,10}[:=] ?"""
+        r"|bundle config (?:set )?(?:--\w+ )?[\w:/-]{1,80}\.\S{1,100} )"
+        r"""["']?(?:[\w.%@-]{1,64}:)?|config (?:-\S{1,20} ){0,2}"""
+        rf"(?:http-basic\.\S{{1,100}} |(?:\w+-(?:oauth|token)|bearer)\.)\S{{1,100}} ){_WORD}",
+        is_password,
     ),
     # What a client says to a server: FTP, IMAP, SMTP and Redis.
     Rule(
@@ -87,7 +80,29 @@ _RULES = (
     Rule(
         "password", ('" "',), r'(?m)^ ?"[\w.@-]{1,64}" "(?P<secret>[^"\n]+)"$', _is_listed_password
     ),
-    Rule("password", ("]:",), r"(?m)^ ?\[[\w.-]+\]:\d+ [^\s:]{1,80}:(?P<secret>\S+)$", is_password),
+    Rule("password", ("loginmodule",), rf"\buser_[\w-]{{1,64}}={STRING}", is_strong),
+    Rule("secret", ("setcookie ",), rf"\bsetcookie {_WORD}", is_password),
+    # A mail relay and its login.
+    Rule(
+        "password",
+        ("]:", ":587 ", ":465 "),
+        r"(?m)^ ?(?:\[[\w.-]+\]:\d+|[\w.-]+:(?:587|465)) [^\s:]{1,80}:(?P<secret>\S+)$",
+        is_password,
+    ),
+    Rule(
+        "password",
+        ("\nsend ", "\n send "),
+        r"""(?i:passw)[^\n]{0,80}\n ?send "(?P<secret>[^\s"\\]{6,128})(?:\\[rn])?\"""",
+        is_password,
+    ),
+    Rule("secret", ("::add-mask::",), rf"::add-mask::{_WORD}", is_password),
+    # A token in the user's place.
+    Rule(
+        "secret",
+        ("login",),
+        r"""(?<!last)[._-](?i:login)["']?[=:] ?["']?(?P<secret>[A-Za-z0-9]{32,})(?![\w@-])""",
+        is_token,
+    ),
     Rule(
         "secret",
         ("encrypt", "plaintext"),
@@ -97,19 +112,13 @@ _RULES = (
     Rule(
         "password", (" on ",), r"(?m)^ ?user \S{1,64} on [^\n>]{0,200}>(?P<secret>\S+)", is_literal
     ),
-    Rule("secret", (" psk ",), rf": (?:PSK|EAP|XAUTH) {_STRING}", is_literal),
+    Rule("secret", (" psk ",), rf": (?:PSK|EAP|XAUTH) {STRING}", is_literal),
     Rule(
         "password",
         ("<<<", "encrypt_string", "_command"),
         r"(?:(?:passwd|-stdin|sudo -S|kinit)[^\n<]{0,100}<<<|encrypt_string"
         rf"|pass\w{{0,8}}_command ?= ?.echo) (?!-){_WORD}",
         is_password,
-    ),
-    Rule(
-        "secret",
-        ("authenticate(", "jwt."),
-        rf"(?:authenticate\(|jwt\.(?:sign|verify|encode|decode)\([^()\n]{{1,200}}?, ?){_STRING}",
-        is_strong,
     ),
     # Network devices and proxies.
     Rule(
@@ -121,7 +130,8 @@ _RULES = (
         ),
         r"(?m)(?:\b(?:password|secret|key|key-string|md5) [05-9]|snmp-server community"
         r"|^ ?r[ow]community|isakmp key|^ ?key-string|(?:tacacs|radius)-server [^\n]{0,60}?key"
-        r"""|^ key|password ENC|createUser \S+ (?:SHA|MD5)|(?<=\S) [AD]ES(?= \S+$)"""
+        r"""|^ key|(?:enable|privilege \d+) secret(?= \S+$)|password ENC"""
+        r"""|createUser \S+ (?:SHA|MD5)|(?<=\S) [AD]ES(?= \S+$)"""
         r"""|pre-shared-key(?: local| remote| ascii-text)?|stats auth \w{1,64}(?=:)"""
         r"""|auth-pass \S{1,64}|authentication-key|auth (?:sha|md5)"""
         r"""|priv (?:aes \d+|des))[ :]"?"""

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 MASK = "[REDACTED]"
+STRING = r"""["'](?P<secret>(?:[^"'\n]|''(?=\w)){1,256})["']"""
 _REACH = 200  # characters that a rule may read past the line of its trigger
 
 

@@ -19,14 +19,17 @@ _TOKEN = (
     r"[ -]key|cookie))"
 )
 _OWNER = (
+    r"(?: \([^()\n]{1,30}\))?"
     r"(?: (?:for|of|on|in|from|we|I|they|you)(?: [^\s]{1,40}(?<![.;,])){1,5}?"
     r"(?<!for user)(?<!for account)(?<!trace)(?<!request)(?<!commit))?"
 )
 _IS = (
     r"(?: (?:is|was|(?:(?:is|was|has been) )?(?:(?:re)?set|changed|rotated|updated) to|to)"
-    r"|'s|:| [=-])"
+    r"|'s|:| [=-]| [–—](?= \S{1,512}(?:\n|$|(?<=[.!?]) ))| (?:ist|lautet|est|es|é|è))"
 )
 _OF_AN_ID = r"(?i:ids?|request|trace|accessor|name|hash|fingerprint|etag|nonce|kid|version)\b"
+_NOT_LOOKED_UP = r"(?!\S{1,200} (?:not found|does not exist))"
+_NOT_A_TOPIC = r"(?! (?:manager|polic|hash|prompt|reset (?:link|e?mail|flow|page)))"
 _STILL = r"(?: (?:now|still|currently|just|actually|literally))?:?"
 # What leads to the value in a looser sentence, in English and in its neighbours.
 _LEADS = (
@@ -76,7 +79,7 @@ _RULES = (
     Rule(
         "secret",
         ("signing key",),
-        rf"(?i:signing key)(?:{_IS})? (?!(?:0x)?[0-9A-F]+\b){_WORD}",
+        rf"(?i:signing key)(?:{_IS})? {_NOT_LOOKED_UP}(?!(?:0x)?[0-9A-F]+\b){_WORD}",
         _is_random_token,
     ),
     Rule("password", ("pass", "pw"), rf"{_PASSWORD}{_OWNER}{_IS}{_STILL} {_WORD}", is_password),
@@ -111,7 +114,8 @@ _RULES = (
     Rule(
         "password",
         ("pass", "pw"),
-        rf"(?:(?i:password)|{_PASSWORD})(?:,? [^\s]{{1,40}}(?<![.;?!])){{0,10}}?{_LEADS} "
+        rf"(?:(?i:password)|{_PASSWORD}){_NOT_A_TOPIC}"
+        rf"(?:,? [^\s]{{1,40}}(?<![.;?!])){{0,10}}?{_LEADS} "
         rf"(?=\S{{0,40}}[\d!])(?=\S{{0,40}}[A-Z!#$%&*@]){_WORD}",
         is_strong,
     ),
@@ -190,7 +194,7 @@ _RULES = (
         "secret",
         ("token", "secret", "key", "pat ", "pat:", "credential", "cookie"),
         rf"{_TOKEN}(?: value| provided)?(?:{_OWNER}{_IS}{_STILL})? \(?"
-        rf"(?!\S{{1,200}} (?:not found|does not exist)|[A-Z_]{{4,40}}=\w){_WORD}",
+        rf"{_NOT_LOOKED_UP}(?![A-Z_]{{4,40}}=\w){_WORD}",
         _is_random_token,
     ),
     Rule(
@@ -202,9 +206,16 @@ _RULES = (
     ),
     Rule(
         "password",
-        ("pass",),
-        rf"(?i:\buser(?:name)?[:=] ?\S{{1,80}}(?: /)?\s{{1,4}}pass[:=] ?){_WORD}",
+        ("pass", "pw", " p: "),
+        rf"(?i:\b(?:user(?:name)?|login|u)[:=] ?\S{{1,80}}(?: /)?\s{{1,4}}"
+        rf"(?:pass|pw|p(?=: ))[:=] ?){_WORD}",
         is_chosen_password,
+    ),
+    Rule(
+        "password",
+        (" / ",),
+        rf"\b(?i:admin|administrator|root) / (?=[A-Za-z]\S{{0,40}}(?:[!#$*@]|\d\d)){_WORD}",
+        is_strong,
     ),
     Rule("password", ("pass ",), rf"(?i:\buser\b.{{1,60}}?\bpass(?: is)?) {_WORD}", is_strong),
 )

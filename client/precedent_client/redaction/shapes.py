@@ -40,6 +40,7 @@ _RULES = (
     _token("private_key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{40,}"),
     _shape("jwt", "eyj", r"(?<![\w-])(?P<secret>eyJ(?>[\w-]{8,})(?:\.(?>[\w-]*)){1,3}\.[\w-]+)"),
     _token("secret", "django-insecure-", r"[\w!@#$%^&*()=+-]{24,}"),
+    _token("private_key", "SUA SAA SOA", r"[A-Z2-7]{55}\b"),  # NATS seeds
     _token("precedent_key", "ak_", r"[\w-]{24,}"),
     _token("aws_key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
     # An AWS secret key has no prefix, but it travels with its id.
@@ -50,6 +51,7 @@ _RULES = (
         r"(?![0-9a-f]{40})(?P<secret>[A-Za-z0-9+/]{40})(?![\w+/])",
     ),
     _token("aws_key", "IQoJb3JpZ2lu FwoGZXIvYXdz FQoGZXIvYXdz", r"[\w+/=%]{40,}"),
+    _token("access_key", "GOOG1E LTAI", r"[A-Za-z0-9]{18,}"),
     _token("github_token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20,}"),
     _token(
         "gitlab_token",
@@ -74,13 +76,14 @@ _RULES = (
         "pscale_tkn_ pscale_pw_ pscale_oauth_ dp.pt. dp.st. dp.sa. dp.ct. ATATT ATCTT ATBB CCIPAT_ "
         "bkua_ squ_ sqp_ sqa_ phx_ xkeysib- xsmtpsib- HRKU- fo1_ fm2_ ops_eyJ AVNS_ "
         "pat-na1- pat-eu1- rnd_ CFPAT- dt0c01. EAAA eyJrIjoi SWMTKN-1- ABSK sk.eyJ "
-        "sl.u. dt0s16. hcaik_ AstraCS:",
+        "sl.u. dt0s16. hcaik_ AstraCS: sha256~",
         r"[\w+/=-]{16,}(?:\.[\w+/=-]{16,})*",
     ),
     _shape("vendor_token", ".atlasv1.", r"\b(?P<secret>\w{14}\.atlasv1\.[\w=-]{30,})"),
     _shape("vendor_token", "::server:", r"\bK10[0-9a-f]{64}::server:(?P<secret>\w{16,})"),
     _shape("vendor_token", "-us", r"\b(?P<secret>[0-9a-f]{32}-us\d{1,2})(?![\w-])"),
     _shape("vendor_token", ":aa", r"(?<!\d)(?P<secret>\d{8,10}:AA[\w-]{30,})"),
+    _shape("vendor_token", "/bot", r"/bot(?P<secret>\d{8,10}:[\w-]{35})/"),
     _shape("azure_secret", "q~", r"(?<![\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{31,34})"),
     _shape(
         "password_hash",
@@ -90,9 +93,10 @@ _RULES = (
     ),
     _shape(
         "password_hash",
-        "scram-sha-256$ {ssha $9$ $8$",
-        r"(?P<secret>(?:SCRAM-SHA-256\$\d+:|\{SSHA\d{0,3}\}|(?<![\w$])\$[89]\$)[\w./+=:$-]{20,})",
+        "scram-sha-256$ {ssha {sha $9$ $8$",
+        r"(?P<secret>(?:SCRAM-SHA-256\$\d+:|\{S?SHA\d{0,3}\}|(?<![\w$])\$[89]\$)[\w./+=:$-]{20,})",
     ),
+    _shape("password_hash", "*", r"(?<![\w*])(?P<secret>\*[0-9A-F]{40})(?![\w*])"),  # MySQL
     _webhook("hooks.slack.com", r"/(?:services|workflows|triggers)/(?:[A-Z0-9]{1,24}/){0,3}"),
     _webhook("discord.com", r"/api/(?:v\d+/)?webhooks/\d{1,24}/"),
     _webhook("discordapp.com", r"/api/webhooks/\d{1,24}/"),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from . import private_keys, views
 from .answers import find_answers
 from .assignments import find_assigned
+from .calls import find_in_calls
 from .commands import find_in_commands
 from .documents import find_in_blocks, find_in_records
 from .names import MENTION
@@ -17,12 +18,14 @@ from .sentences import find_told
 from .shapes import find_shaped
 from .statements import find_in_statements
 from .tables import find_in_tables
+from .values import is_strong, is_token
 
 # Masking one value can change how its neighbour reads, so passes repeat until nothing is found.
 _MOST_PASSES = 8
 _MOST_ESCAPE_LAYERS = 3
 # Short words with ordinary punctuation hold a credential only if a sentence says so.
 _SIGNS = r"[^a-z0-9\s.,'!?()-]|\s-|[a-z]\d|\S{16}"
+_WORD = r"""[^\s"'`,;:=()\[\]{}<>\\]{8,}"""
 
 
 class Redacted(NamedTuple):
@@ -37,7 +40,7 @@ def redact(text: str, personal: Collection[str] = ()) -> Redacted:
         spans = [span for span in _find(text, personal) if text[span.start : span.end] not in MASK]
         if not spans:
             break
-        text = masked(text, spans, kinds)
+        text = masked(text, [*spans, *_repeats(text, spans)], kinds)
     return Redacted(text, tuple(kinds))
 
 
@@ -53,6 +56,20 @@ def masked(text: str, spans: Iterable[Span], kinds: dict[str, None]) -> str:
             kinds[kind] = None
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
+    """A credential is still one where the text repeats it without its name."""
+    kinds = {text[start:end].rstrip("="): kind for start, end, kind in spans}
+    known = {value: kind for value, kind in kinds.items() if _is_unique(value)}
+    for word in compiled(_WORD).finditer(text) if known else ():
+        if kind := known.get(value := word[0].rstrip(".")):
+            yield Span(word.start(), word.start() + len(value), kind)
+
+
+def _is_unique(value: str) -> bool:
+    """A weak password may be the name of its user or database too, and that has to stay."""
+    return bool(compiled(r"\d").search(value)) and (is_strong(value) or is_token(value))
 
 
 def _find(text: str, personal: Collection[str]) -> Iterator[Span]:
@@ -81,6 +98,7 @@ def _find_credentials(view: views.View) -> Iterator[Span]:
         *find_shaped(text, lowered),
         *find_placed(text, lowered),
         *find_in_protocols(text, lowered),
+        *find_in_calls(text, lowered),
         *find_in_commands(text, lowered),
         *find_told(text, lowered),
         *find_answers(text),

@@ -9,7 +9,7 @@ _PLACEHOLDER = r"""(?xs)
   # A generated password may hold "$(" too, so a template must begin a word or be complete.
   | (?:.*[-_:/=.\s\\"'])?(?:\$\{|\{\{|\$\(|\#\{|<%|%\(|%\{|\{%).*
   | .*(?:[$\#]\{[\w.:-]+\}|\{\{[\w. |]+\}\}|\$\([A-Za-z_]{3,}(?:\)|\ |$)|%\(\w+\)s).*
-  | [*#._?+\-–—✓✔✗✘\s]*(?:\([\w ]+\))? | (?i:[\w-]{0,16}?(?:x{4}[x_-]*|\.{3})|xxx)
+  | [*#._?!~=^+\-–—✓✔✗✘\s]*(?:\([\w ]+\))? | (?i:[\w-]{0,16}?(?:x{4}[x_-]*|\.{3})|xxx)
   | <[^<>]*> | <[A-Za-z _.:/|-]* | <<[-~]?[A-Z]* | \[[A-Za-z _:-]*\]*
   | \{[\w.\[\]'"]*\} | \{[a-z_.]*
   | \([A-Za-z ]*\)? | \(\w+\ [\w ,]*\)
@@ -30,7 +30,8 @@ _EVIDENCE = r"""(?x)
     \d{4}[-/]\d\d[-/]\d\d(?:[T\ ]\d\d:[\d:.+Z\ -]+(?:UTC)?)? | \d\d?[./]\d\d?[./]\d{4}
   | \d\d?:\d\d(?::\d\d)?(?:\.\d+)?Z? | [v^~]?\d{1,4}(?:\.\d{1,5}){1,3}(?:[:/]\d{1,5}|%|-\w{2,6})?
   | (?:\d{1,6}(?:\.\d+)?\ ?(?:[nµm]?s|[mhdwy]|[KMGk]i?B?|bytes|chars|days?|hours?|-?bits?)){1,4}
-  | 0x[0-9a-fA-F]{2,16}U?L? | \(?[\w/.:@-]+\.[a-z]{1,5}:\d{1,5}(?::\d+)?\)?
+  | 0x(?:[0-9a-fA-F]{2,16}U?L?|[0-9a-fA-F]{40}) | (?i:n?(?:var)?(?:char|binary)2?)\(\d+\)?
+  | \(?[\w/.:@-]+\.[a-z]{1,5}:\d{1,5}(?::\d+)?\)?
   | [a-z][a-z0-9+]{1,20}://.*
   | [a-z][\w.+-]*@(?:[a-z0-9-]+\.)+[a-z]{2,10} | (?:[a-z][a-z0-9-]*\.){2,}(?:com|net|org|io|local)
   | (?:[a-z]\w*\.){2,}[A-Z][\w$]+(?:@[0-9a-f]+)? | \[[BC]@[0-9a-f]+ | [A-Z]:\\.*
@@ -41,16 +42,15 @@ _VARIABLE = r"""(?x)
       |options|params|props|req|request|user|creds|credentials|ctx|System|random_\w+|each|item)
     (?:\.[A-Za-z_]\w*)+!?
   | [a-z]{2,}(?:_[a-z]+)*(?:\.[a-z_]{2,})*\[\d{1,2}\]
+  | (?:Convert(?:To|From)|Get|Read)-(?:[A-Z][a-z]+)+
 """
-_PATH = (
-    r"(?:~|\.{1,2}|\$\w+|[a-z][a-z_-]+)?(?:/[\w.@-]+)+/?(?:#\w+)?"
-    r""
-)
+_PATH = r"(?:~|\.{1,2}|\$\w+|[a-z][a-z_-]+)?(?:/[\w.@-]+)+/?(?:#\w+)?"
 _FILE = r"[\w./-]+\.(?:pem|key|json|txt|p12|pfx|jks|ya?ml|pub|crt|gpg|enc|env|conf|png|jpg|pdf|gz)"
 _TECHNICAL = (
     r"(?i:.*(?:sha-?\d|aes-?\d|pbkdf|argon2|oauth|tlsv?1|ntlm|utf-?8|ipv\d|base64|md5|log4|://).*)"
     r"|[\w.-]{2,30}=[^=].*|[a-z]{2,8}_[A-Za-z0-9]{14,}|[a-z0-9_.-]+@[a-z0-9.-]+|[\w.+-]+@[a-z0-9.-]+\.[a-z]{2,10}"
     r"|[\w.$]+@[0-9a-f]{6,8}|(?:\w+\.){2,}\w+@\w+|[A-Z]{2,8}[#-]\d+"
+    r"|[A-Za-z./-]+\d?@v?\d(?:\d?\.[\d.]+)?"
     r"|[\w.]+[$#](?:[A-Z][a-z]{3}[\w$.]*|[a-z]{4}[A-Za-z]*|\d)|[\w./-]+/[a-z][\w.-]*#\d+"
 )
 _RESOURCES = words(
@@ -86,13 +86,11 @@ def is_secret(value: str, secrecy: Secrecy, *, stated: bool = True) -> bool:
 def is_literal(value: str) -> bool:
     """False for what stands in for a value: masks, variables, templates, paths and errors."""
     value = value[:256].strip()
-    if compiled(_PLACEHOLDER).fullmatch(value) or compiled(_EVIDENCE).fullmatch(value):
-        return False
-    if compiled(_FILE).fullmatch(value):
+    if any(compiled(form).fullmatch(value) for form in (_PLACEHOLDER, _EVIDENCE, _FILE, _VARIABLE)):
         return False
     if is_remark(value) or (compiled(_PATH).fullmatch(value) and _is_mostly_words(value)):
         return False
-    return not compiled(_VARIABLE).fullmatch(value) and not _is_expression(value)
+    return not _is_expression(value)
 
 
 def is_password(value: str) -> bool:
@@ -114,7 +112,9 @@ def is_strong(word: str) -> bool:
     policy = r"(?=.*[^\W\d_]{2})(?:(?=.*\d)(?=.*[!#$%&*@^])|(?=.*[a-z])(?=.*[A-Z])(?=.*\d))"
     if not 8 <= len(word) <= 128 or compiled(_TECHNICAL).fullmatch(word):
         return False
-    return is_random(word) or bool(compiled(policy).match(word) and is_password(word))
+    return is_random(word.rstrip("!#$*")) or bool(
+        compiled(policy).match(word) and is_password(word)
+    )
 
 
 def is_chosen_password(value: str) -> bool:
@@ -156,7 +156,7 @@ def _is_expression(value: str) -> bool:
 
 def _is_mostly_words(path: str) -> bool:
     """Tells /run/secrets/db from Base64 that happens to hold a slash."""
-    if path.startswith(("/tmp/", "/var/", "/etc/", "/run/", "/home/", "/opt/", "/usr/", "/srv/")):
+    if compiled(r"/(?:tmp|var|etc|run|home|opt|usr|srv)/|/?[a-z-]{3,}/[a-z-]{2,}/").match(path):
         return True
     is_jumbled = compiled(r"[A-Z]\w*\d[a-z]|\d[A-Z][a-z]").search(path)
     return is_wordy(path) or (not is_jumbled and sum(map(str.isupper, path)) <= len(path) / 6)

@@ -68,6 +68,7 @@ _FOREIGN_PASSWORD = (
     r"|salasana|adgangskode|passord|jelsz[óo]|[şŞ]ifre(?:si)?|mật khẩu|kata sandi"
     r"|(?<![a-z])(?:senha|mdp|heslo|parola))(?![a-z])|[пП]ароль|ПАРОЛЬ"
 )
+_FOREIGN_API_KEY = r"(?i)api-schl(?:ü|ue)ssel|(?:clé|clave|chave) (?:d[ae] |d')?api"
 _FOREIGN_STEMS = words(
     "swort nwort contrase mot_de wachtw hasł haslo senord salasa gskode passord jelsz şifre khẩu "
     "sandi senha mdp heslo parola пароль"
@@ -127,6 +128,8 @@ def translated(view: View) -> View:
     if not view.text.isascii():
         view = view.rewritten("|".join(_EASTERN_NAMES), lambda found: _EASTERN_NAMES[found[0]])
     lowered = view.text.lower()
+    if "api" in lowered and any(stem in lowered for stem in ("schl", "clé", "clave", "chave")):
+        view = view.rewritten(_FOREIGN_API_KEY, "API key")
     if any(stem in lowered for stem in _FOREIGN_STEMS):
         return view.rewritten(_FOREIGN_PASSWORD, _password_in_same_case)
     return view

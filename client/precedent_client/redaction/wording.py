@@ -37,7 +37,7 @@ _REMARKS = words(
     "undefined unset throttled throttling disabled placeholder deprecated decryption changed "
     "updated generated vault bitwarden lastpass keepass null blank unchanged sensitive nullable "
     "mismatched unexpected corrupted unreadable insufficient violation notfound retrying skipped "
-    "leaked exposed generate"
+    "leaked exposed generate crash evicted exhausted"
 )
 _REMARK_OPENINGS = words("not no see ask same enter use from via in managed set sent shared too")
 GRAMMAR = words(
@@ -45,26 +45,26 @@ GRAMMAR = words(
     "before when while since until than that this only every each its our your their must should "
     "can cannot will never always because per via now again too is to of in by as or it be if"
 )
+_ERROR_CODE = (
+    r"E(?:CONN|TIMED|NO|ACCES|PERM|HOST|NET|PIPE|INVAL|AI_|KEY)[A-Z]*|[A-Z]{2,8}-\d{3,6}"
+    r"|(?:AADSTS|HTTP|SQLSTATE|ERR|INC|CHG|E)_?\d{3,8}"
+)
+_CLASS_NAME = r"(?:[a-z]\w*\.)*[A-Z]+[a-z]*\d?(?:[A-Z][a-z]+\d?)*"
+_PLAIN_WORDS = r"(?:[A-Za-z_.,:;'()/| -]|(?<![^ :])\d{1,4}(?![^ .,|])|1Pass)+"
 
 
 def is_remark(value: str) -> bool:
     """An error or a state in the value's place: AccessDeniedException, ETIMEDOUT, "not set"."""
     if value.lower().rstrip(".!?") in STATES:
         return True
-    code = r"E(?:CONN|TIMED|NO|ACCES|PERM|HOST|NET|PIPE|INVAL|AI_|KEY)[A-Z]*|[A-Z]{2,8}-\d{3,6}"
-    code += r"|(?:AADSTS|HTTP|SQLSTATE|ERR|INC|CHG)_?\d{3,8}"
-    if compiled(code).fullmatch(value):
+    if compiled(_ERROR_CODE).fullmatch(value):
         return True
-    if compiled(r"(?:[a-z]\w*\.)*(?:[A-Z]+[a-z]*\d?)(?:[A-Z][a-z]+\d?)*").fullmatch(
-        value
-    ) and value.endswith(("Exception", "Error")):
+    if value.endswith(("Exception", "Error")) and compiled(_CLASS_NAME).fullmatch(value):
         return True
     parts = parts_of(value)
     if " " in value and parts and _is_sentence(value, parts):
         return True
-    if not compiled(r"(?:[A-Za-z_.,:;'()/| -]|(?<![^ :])\d{1,4}(?![^ .,|])|1Pass)+").fullmatch(
-        value
-    ):
+    if not compiled(_PLAIN_WORDS).fullmatch(value):
         return False
     is_negated = 1 < len(parts) < 6 and (parts[0] in ("not", "no", "too") or parts[-2] == "not")
     is_told = is_negated or not _REMARKS.isdisjoint(parts) or parts[-2:] == ["change", "me"]
@@ -92,7 +92,7 @@ def is_wordy(value: str) -> bool:
         return True
     if not value.isascii():
         return not compiled(r"[\d!#$%&*+=?@^~]").search(value)
-    if compiled(r"[A-Z]{0,3}(?:[A-Z][a-z]{3,12}(?:V?\d)?){3,}").fullmatch(value):
+    if compiled(r"[A-Z]{0,3}(?:[A-Z][a-z]{3,14}(?:V?\d)?){3,}").fullmatch(value):
         return True
     parts = compiled(r"[-_./:,' ]+").split(value)
     most_digits, most_odd = (12, 4) if len(parts) > 1 else (5, 0)
