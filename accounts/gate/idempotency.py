@@ -1,14 +1,15 @@
 """A request sent again with the same Idempotency-Key gets the first reply and does nothing."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
-from accounts.models import ApiKey, StoredReply
+from accounts.models import ApiKey, Project, StoredReply
 from accounts.tokens import digest
 from foundation.api.bodies import read_body
+from foundation.api.failures import problem_response
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
 
@@ -43,6 +44,14 @@ def respond_once(
         content_type="application/json",
         headers={"Idempotent-Replayed": "true"},
     )
+
+
+def withdraw_replies(project: Project, ids: Iterable[str]) -> None:
+    """A request whose reply named one of these is still not done twice, but is told nothing."""
+    refusal = problem_response(Conflict("This was done already, and its reply is no longer kept."))
+    for each in ids:
+        replies = StoredReply.objects.filter(key__project=project, body__contains=each)
+        replies.update(status=refusal.status_code, body=refusal.content.decode())
 
 
 def _request_digest(request: HttpRequest) -> str:

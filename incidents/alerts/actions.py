@@ -16,6 +16,7 @@ from incidents.alerts.queries import alerts_of
 from incidents.models import Alert, AlertSource, Firing, Incident, Status, Truncation
 from incidents.record.actions.entries import add_entries
 from incidents.record.actions.file import file_incident
+from incidents.record.actions.restrict import hide_alert_searches
 from incidents.record.schemas import EntryBody, Lessons, NewEntry, NewIncident
 from memory.models import Kind
 from memory.store.changes import begin_change
@@ -43,6 +44,8 @@ def investigate(actor: Actor, alert_id: UUID) -> Incident:
             add_entries(actor, incident.pk, Lessons(symptoms=symptoms))
             alert.firings.filter(pk__in=[firing.pk for firing in firings]).update(filed=True)
         alerts_of(actor).filter(pk=alert.pk).update(incident=incident)
+        if incident.restricted:
+            hide_alert_searches(incident, [alert])
         return incident
 
 

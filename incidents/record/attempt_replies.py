@@ -64,7 +64,7 @@ def present_attempt(attempt: Attempt) -> AttemptOut:
     diagnosis, fix = standing(attempt.diagnosis), standing(attempt.fix)
     # The track record is kept on the fix that was reused, not on its copies.
     reused = attempt.reused_fix and survivor_of(attempt.reused_fix)
-    if reused and is_restricted(reused) and reused.thread_id != symptom.thread_id:
+    if reused and reused.thread_id != symptom.thread_id and is_restricted(reused):
         reused = None
     counted = reused if fix and reused and attempt.worked and is_copy(fix, reused) else fix
     return AttemptOut(

@@ -15,6 +15,7 @@ from incidents.models import Incident
 from incidents.record.queries import IncidentName, find_incident
 from incidents.record.summary import PART_KINDS
 from memory.access_log import log_read
+from memory.facts.queries import threads_of
 from memory.models import (
     Basis,
     Link,
@@ -23,7 +24,6 @@ from memory.models import (
     Revision,
     RowRevision,
     State,
-    Thread,
     ThreadRevision,
 )
 from memory.trace.history import FieldChange
@@ -85,7 +85,7 @@ def incident_history(actor: Actor, name: IncidentName) -> list[IncidentChange]:
     incident = find_incident(actor, name, include_deleted=True)
     steps: dict[UUID, IncidentChange] = {}
     for source in (_field_changes, _entry_changes, _link_changes, _verdicts):
-        for record, what in source(incident):
+        for record, what in source(actor, incident):
             step = steps.get(record.change_id) or steps.setdefault(record.change_id, _step(record))
             if isinstance(what, FieldChange):
                 step.changes.append(what)
@@ -110,16 +110,16 @@ def _step(record: Record) -> IncidentChange:
     return step
 
 
-def _labels(incident: Incident, ids: list[Any]) -> dict[str, str]:
+def _labels(actor: Actor, incident: Incident, ids: list[Any]) -> dict[str, str]:
     """An ordinary incident's history names no restricted one."""
-    threads = Thread.objects.filter(project=incident.project_id, pk__in=filter(None, ids))
+    threads = threads_of(actor).filter(pk__in=filter(None, ids))
     threads = threads if incident.restricted else threads.filter(restricted=False)
     return {str(pk): label for pk, label in threads.values_list("pk", "label")}
 
 
-def _field_changes(incident: Incident) -> Found:
+def _field_changes(actor: Actor, incident: Incident) -> Found:
     revisions = list(incident.revisions.order_by("number"))
-    names = _labels(incident, [each.snapshot.get("superseded_by_id") for each in revisions])
+    names = _labels(actor, incident, [each.snapshot.get("superseded_by_id") for each in revisions])
     names |= {str(pk): name for pk, name in incident.project.services.values_list("pk", "name")}
 
     def value(revision: ThreadRevision, column: str) -> Any:
@@ -140,12 +140,12 @@ def _field_changes(incident: Incident) -> Found:
                 yield later, FieldChange(field=field, before=before, after=after)
 
 
-def _entry_changes(incident: Incident) -> Found:
+def _entry_changes(actor: Actor, incident: Incident) -> Found:
     ever_here = Revision.objects.filter(thread=incident.pk).values("memory_id")
     revisions = Revision.objects.filter(memory_id__in=ever_here)
     revisions = revisions.exclude(Q(memory__thread__restricted=True) & ~Q(memory__thread=incident))
     rows = list(revisions.order_by("memory__recorded_at", "memory__position", "memory", "number"))
-    labels = _labels(incident, list({row.thread_id for row in rows}))
+    labels = _labels(actor, incident, list({row.thread_id for row in rows}))
     for _, history in groupby(rows, key=lambda row: row.memory_id):
         earlier = None
         # A change may save a fact several times; only where it left it counts.
@@ -193,10 +193,12 @@ def _journal(incident: Incident, model: type[Link | Reuse], about: Q) -> list[Ro
     return list(rows.order_by("pk"))
 
 
-def _link_changes(incident: Incident) -> Found:
+def _link_changes(actor: Actor, incident: Incident) -> Found:
     here = str(incident.pk)
     rows = _journal(incident, Link, Q(key__source_id=here) | Q(key__target_id=here))
-    labels = _labels(incident, [row.key[end] for row in rows for end in ("source_id", "target_id")])
+    labels = _labels(
+        actor, incident, [row.key[end] for row in rows for end in ("source_id", "target_id")]
+    )
     for row in rows:
         link_type, is_source = Link.Type(row.key["type"]), row.key["source_id"] == here
         recurred = link_type == Link.Type.RECURRENCE_OF and not is_source
@@ -213,7 +215,7 @@ def _link_changes(incident: Incident) -> Found:
         )
 
 
-def _verdicts(incident: Incident) -> Found:
+def _verdicts(actor: Actor, incident: Incident) -> Found:
     """What this incident showed of fixes from elsewhere."""
     rows = _journal(incident, Reuse, Q(key__thread_id=str(incident.pk)))
     fixes = Memory.objects.exclude(thread__restricted=True).in_bulk(

@@ -152,7 +152,7 @@ def attempts_in(threads: Iterable[UUID]) -> QuerySet[Attempt]:
         Attempt.objects.filter(symptom__thread__in=threads)
         .exclude(symptom__state=State.DELETED)
         .exclude(symptom__state=State.SUPERSEDED, symptom__superseded_by=None)
-        .select_related("symptom", "diagnosis", "fix", "reused_fix")
+        .select_related("symptom", "diagnosis", "fix", "reused_fix__thread")
         .order_by("iteration", "created_at")
     )
 
@@ -180,7 +180,7 @@ def get_incident(
 def attempts_of(actor: Actor) -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(project=actor.project).exclude(symptom__state=State.DELETED)
     return screened(actor, attempts, "symptom__thread").select_related(
-        "symptom", "diagnosis", "fix", "reused_fix"
+        "symptom", "diagnosis", "fix", "reused_fix__thread"
     )
 
 
@@ -193,7 +193,12 @@ def live_attempts(projects: Sequence[Project]) -> QuerySet[Attempt]:
         symptom__state=State.CURRENT,
         symptom__thread__restricted=False,
     ).select_related(
-        "project", "symptom__thread__incident", "symptom__service", "diagnosis", "fix", "reused_fix"
+        "project",
+        "symptom__thread__incident",
+        "symptom__service",
+        "diagnosis",
+        "fix",
+        "reused_fix__thread",
     )
 
 

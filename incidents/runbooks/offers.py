@@ -38,7 +38,7 @@ def made_from(actor: Actor) -> QuerySet[Runbook]:
 
 def proven_fixes(actor: Actor) -> QuerySet[Memory]:
     """Those that no runbook has been made from, the most proven first."""
-    fixes = matching(actor, FactFilter(kind=[Kind.FIX]))
+    fixes = matching(actor, FactFilter(kind=[Kind.FIX])).exclude(thread__restricted=True)
     fixes = fixes.filter(worked_count__gte=PROVEN_AFTER, failed_count__lt=F("worked_count"))
     made = made_from(actor).filter(fix=OuterRef("pk"))
     return fixes.filter(~Exists(made)).order_by("-worked_count", "-occurred_at", "pk")

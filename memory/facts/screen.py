@@ -4,13 +4,15 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 from uuid import UUID
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor
 from accounts.models import Project
 from foundation.errors import Conflict
 from foundation.rows import fetch
-from memory.models import Memory
+from memory.access_log import AUTOMATIC
+from memory.models import Access, Memory, Thread
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 Hidden = Collection[UUID]
@@ -73,3 +75,22 @@ def check_stays_within(fact: Memory, thread_id: UUID | None) -> None:
 def hidden_revisions(hidden: Hidden) -> Q:
     """A fact may have lain in another thread, before a merge or after one."""
     return Q(thread__in=hidden) | Q(memory__thread__in=hidden)
+
+
+def entries_about(hidden: Hidden) -> Q:
+    """The entries of the access log that served or named these threads, or may quote them."""
+    # An automatic search is made of a closeout's words, and does not say of which.
+    about = Q(thread_ids__overlap=list(hidden)) | Q(filters__has_key=AUTOMATIC)
+    about |= Q(memory_ids__overlap=ArraySubquery(hidden_facts(hidden)))
+    names = Thread.objects.filter(pk__in=hidden).values_list("pk", "label", "conversation_id")
+    for name in (str(name) for each in names for name in each):
+        about |= Q(filters__contains={"exclude_thread": name})
+        about |= Q(filters__contains={"conversation_id": name})
+    return about
+
+
+def open_searches(project: Project, within: UUID | None = None) -> QuerySet[Access]:
+    """Those whose words all may read, or all who see the thread `within`."""
+    log = Access.objects.filter(project=project)
+    restricted = [pk for pk in restricted_in(project) if pk != within]
+    return log.exclude(entries_about(restricted)) if restricted else log

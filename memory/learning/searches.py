@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from memory.access_log import AUTOMATIC
+from memory.facts.screen import open_searches
 from memory.models import Access
 from memory.search.encoders import ModelUnavailable, load_encoder
 from memory.search.ranking.query import searched_words
@@ -36,13 +37,16 @@ class Search:
 
 def searches_before(actor: Actor, account: str) -> list[Search]:
     """The latest first. It runs the model, so call it before the change begins."""
-    logged = Access.objects.filter(
-        project=actor.project,
-        at__gte=timezone.now() - _ONE_SHIFT,
-        operation__in=("recall", "search"),
-        actor_name=actor.name,
-        session_id=actor.session_id,
-    ).exclude(filters__has_any_keys=[AUTOMATIC, "exclude_thread", "as_of"])
+    logged = (
+        open_searches(actor.project)
+        .filter(
+            at__gte=timezone.now() - _ONE_SHIFT,
+            operation__in=("recall", "search"),
+            actor_name=actor.name,
+            session_id=actor.session_id,
+        )
+        .exclude(filters__has_any_keys=[AUTOMATIC, "exclude_thread", "as_of"])
+    )
     finished: list[Access] = []
     for access in logged.order_by("-at")[:_MOST_READ]:
         # The page searches while someone types.

@@ -14,6 +14,7 @@ from foundation.lookup import find
 from foundation.schema import Input, Line, Reply
 from memory.access_log import log_write
 from memory.facts.queries import find_fact
+from memory.facts.screen import open_searches
 from memory.learning.actions import teach
 from memory.models import Access, Cue, Feedback, Memory, Verdict
 from memory.store.changes import begin_change
@@ -71,6 +72,8 @@ def give_feedback(actor: Actor, new: NewFeedback) -> Given:
 
 
 def _teach(actor: Actor, search: Access, fact: Memory, source: Cue.Source) -> Done[Cue] | None:
+    if not open_searches(actor.project, fact.thread_id).filter(pk=search.pk).exists():
+        return None  # Everyone who sees the fact would read the words.
     with begin_change(replace(actor, right=Right.WRITE), "teach") as change:
         cue = teach(change, search.query, fact, source)
         return change.done(cue) if cue else None

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.db.models.fields.json import KT
 from pydantic import Field
@@ -18,8 +17,8 @@ from foundation.errors import NotFound
 from foundation.lookup import find
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Moment, Name, Reply
-from memory.access_log import AUTOMATIC, MEM0_FILTER
-from memory.facts.screen import hidden_facts, hidden_from
+from memory.access_log import MEM0_FILTER
+from memory.facts.screen import entries_about, hidden_from
 from memory.models import Access, Feedback, Revision, State, Thread, ThreadRevision
 
 # A bulk write can touch a whole project; its entry shows this many facts, and as many incidents.
@@ -118,18 +117,9 @@ def as_written(value: Any) -> str:
 def accesses_of(actor: Actor) -> QuerySet[Access]:
     """An entry that has to do with a hidden incident is left out whole, query and all."""
     log = Access.objects.filter(project=actor.project)
-    if not (hidden := list(hidden_from(actor))):
+    if not (hidden := hidden_from(actor)):
         return log
-    served = Q(thread_ids__overlap=hidden) | Q(
-        memory_ids__overlap=ArraySubquery(hidden_facts(hidden))
-    )
-    names = Thread.objects.filter(pk__in=hidden).values_list("pk", "label", "conversation_id")
-    for name in (str(name) for each in names for name in each):
-        served |= Q(filters__contains={"exclude_thread": name})
-        served |= Q(filters__contains={"conversation_id": name})
-    # Such a search is made of a record's own words, and does not say of which.
-    from_a_record = Q(filters__has_key=AUTOMATIC) & ~Q(actor_name=actor.name)
-    return log.exclude(served | from_a_record)
+    return log.exclude(entries_about(hidden))
 
 
 def filter_accesses(actor: Actor, query: AccessQuery) -> QuerySet[Access]:

@@ -29,6 +29,8 @@ def grow(world, round_):
         for label in ("INC-1", filed["label"]):
             admin.post(f"/api/v1/incidents/{label}/attempts/", attempt | {"reused_fix": fix["id"]})
         admin.post("/api/v1/incidents/INC-1/links/", {"incident": filed["label"]})
+        # A briefing of several incidents asks once more than that of one, so start with several.
+        admin.post("/api/v1/patterns/INC-2/incidents/", {"incident": filed["label"]})
         edit = {"memory_id": world.ids["memory_id"], "text": f"The {CANARY} waits {name}"}
         admin.put("/update", edit, headers={"X-Session-Id": "session-1"})
         for decided in (False, True):

@@ -8,6 +8,7 @@ import pytest
 
 from accounts.actor import Right
 from accounts.provision import ensure_project
+from incidents.models import Incident
 from memory.models import AuditItem, Finding, Memory
 from precedent.gateways.mcp.view import TOOL_SETS
 from tests.callers import Caller, drain
@@ -209,5 +210,8 @@ def test_lifting_brings_all_of_it_back(world, hidden):
     (counts, *_, worked), (without, *_, once_less) = counts_seen_by(hidden.agent), hidden.counted
     assert counts["api/v1/incidents/"] == without["api/v1/incidents/"] + 1
     assert worked == once_less + 1
-    assert hidden.agent.get(f"/api/v1/accesses/{hidden.ids['access_id']}/")["query"]
     assert Finding.objects.get(pk=hidden.ids["finding_id"]).status == "open"
+    # The same search also served the world's own restricted incident.
+    for other in Incident.objects.filter(project=world.project, restricted=True):
+        world.admin.delete(f"/api/v1/incidents/{other.label}/restriction/")
+    assert hidden.agent.get(f"/api/v1/accesses/{hidden.ids['access_id']}/")["query"]

@@ -52,7 +52,8 @@ def merge_incidents(
             fact.thread = target
         change.save(*moved)
         # The source's title is how its reporter saw the outage, and stays findable.
-        is_said = any(is_title_of(source.title, fact.text) for fact in moved)
+        said = (fact.text for fact in moved if fact.state_reason != _UNMERGED)
+        is_said = any(is_title_of(source.title, text) for text in said)
         if source.title != target.title and not is_said:
             reported = Memory(kind=Kind.SYMPTOM, text=source.title)
             store_entries(change, target, [reported], source.occurred_at)

@@ -10,21 +10,23 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.actor import Actor, Right, display_name
+from accounts.gate.idempotency import withdraw_replies
 from accounts.log.entries import record
 from accounts.log.events import Event
 from accounts.models import Membership
 from foundation.done import Done
 from foundation.errors import Conflict, Invalid
 from foundation.work.queue import Priority, enqueue
-from incidents.models import Incident
+from incidents.models import Alert, Incident
 from incidents.record.queries import IncidentName, surviving_incident
 from incidents.record.schemas import Restriction
-from memory.facts.queries import facts_of, threads_within
-from memory.models import Clearance, Compared, Link, Memory, State
+from memory.facts.queries import facts_of, survivor_of, threads_within
+from memory.models import Access, Clearance, Compared, Link, Memory, Revision, State
 from memory.store.changes import Change, begin_change
 from memory.store.lifecycle import set_state
 
 RESTRICT = "restrict"
+_GIVEN_BACK = "What replaced it was withdrawn"
 
 
 def named_members(incident: Incident) -> QuerySet[Membership]:
@@ -51,12 +53,33 @@ def restrict(change: Change, incident: Incident, members: Iterable[Membership] =
     family = _mark(change.because("Restricted"), incident, restricted=True)
     facts = Memory.objects.filter(thread__in=family)
     _name(family, {*members, *own})
+    _take_in_titles(change, incident)
+    hide_alert_searches(incident, Alert.objects.filter(incident__in=family))
+    withdraw_replies(actor.project, map(str, family))
     # No other incident may be left without its fix, which a fact in here had replaced.
     replaced = facts_of(actor).filter(superseded_by__in=facts).exclude(thread__in=family)
-    set_state(change, replaced, State.CURRENT)
+    set_state(change.because(_GIVEN_BACK), replaced, State.CURRENT)
     ends = [*family, *facts.values_list("pk", flat=True)]
     Link.objects.filter(Q(source_id__in=ends) | Q(target_id__in=ends), automatic=True).delete()
     record(actor, Event.INCIDENT_RESTRICTED, _in_words(incident))
+
+
+def _take_in_titles(change: Change, incident: Incident) -> None:
+    """A merge that was undone left its title in the other incident, as a deleted fact."""
+    merges = incident.revisions.filter(snapshot__state=State.SUPERSEDED).values("change_id")
+    made = facts_of(change.actor).filter(revisions__number=1, revisions__change_id__in=merges)
+    for fact in made.filter(state=State.DELETED).exclude(thread=incident):
+        fact.thread = incident
+        change.save(fact)
+
+
+def hide_alert_searches(incident: Incident, alerts: Iterable[Alert]) -> None:
+    """They were made before the alert had an incident. Naming it hides them along with it."""
+    made = Access.objects.filter(project=incident.project_id, channel="system", operation="recall")
+    for alert in alerts:
+        if first := alert.firings.order_by("started_at", "pk").first():
+            own = made.filter(at__gte=alert.received_at, query__contains=first.text[:200].strip())
+            own.update(filters={"exclude_thread": str(incident.pk)})
 
 
 def change_members(actor: Actor, name: IncidentName, wanted: Restriction) -> Done[Incident]:
@@ -74,10 +97,25 @@ def lift_restriction(actor: Actor, name: IncidentName) -> Done[Incident]:
         family = _mark(change, incident, restricted=False)
         _name(family, ())
         facts = Memory.objects.filter(thread__in=family).values_list("pk", flat=True)
+        _replace_again(change, facts)
         Compared.objects.filter(pk__in=facts).delete()
         enqueue("compare", facts, Priority.COMPARE, actor.project.pk)
         record(actor, Event.RESTRICTION_LIFTED, incident.label)
         return change.done(incident)
+
+
+def _replace_again(change: Change, successors: QuerySet[Memory, UUID]) -> None:
+    """The facts that came back only because of the restriction, unless reworded since."""
+    replaced = Revision.objects.filter(superseded_by__in=successors)
+    for then in replaced.order_by("memory_id", "-number").distinct("memory_id"):
+        fact, successor = then.memory, then.superseded_by
+        if (
+            fact.revisions.filter(number=then.number + 1, reason=_GIVEN_BACK).exists()
+            and (fact.state, fact.text) == (State.CURRENT, then.text)
+            and successor
+            and survivor_of(successor).state == State.CURRENT
+        ):
+            set_state(change.because(then.state_reason), [fact], State.SUPERSEDED, successor)
 
 
 def restrict_for_merge(change: Change, source: Incident, target: Incident) -> None:

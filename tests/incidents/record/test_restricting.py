@@ -105,5 +105,59 @@ def test_its_alert_goes_with_it_and_no_notice_tells_of_it(api, admin, settings, 
     admin.post(f"/api/v1/alerts/{alert['id']}/resolve/")
     drain("alert", "alert_firing", "alert_resolved", "deliver")
     assert api.get("/api/v1/alerts/")["count"] == 0
+    assert "Many logins" not in str([api.get("/api/v1/accesses/"), api.get("/api/v1/dashboard/")])
+    assert "Many logins" in str(admin.get("/api/v1/accesses/"))
     assert admin.get("/api/v1/alerts/")["results"][0]["incident"]["restricted"]
     assert not mailoutbox and not Delivery.objects.filter(status="sent")
+
+
+def test_a_search_about_it_teaches_nothing_that_others_could_read(api, lead):
+    lead.file("A wombat logs in", restricted=True)
+    fix = lead.file("Odd logins", fix="Block the range")["entries"][0]["id"]
+    for search in (lead.get(f"{PATH}precedents/"), lead.recall("a wombat logs in")):
+        said = {"memory_id": fix, "verdict": "helpful", "recall_id": search["recall_id"]}
+        lead.post("/api/v1/feedback/", said)
+    touched = [{"memory_id": fix, "action": "worked_again"}]
+    lead.post("/api/v1/closeouts/", {"title": "Someone logs in", "touched": touched})
+    assert api.get("/api/v1/cues/")["count"] == 0
+
+
+def test_a_repeated_request_neither_shows_it_nor_files_it_again(api, lead):
+    request = {"body": {"title": "A wombat got in"}, "headers": {"Idempotency-Key": "once"}}
+    api.post("/api/v1/incidents/", **request)
+    lead.post(f"{PATH}restriction/")
+    assert "wombat" not in str(api.post("/api/v1/incidents/", **request, status=409))
+    assert lead.get("/api/v1/incidents/")["count"] == 1
+
+
+def test_a_merge_that_was_undone_leaves_no_title_behind(api, lead):
+    lead.file("A wombat got in")
+    lead.file("Odd logins")
+    lead.post(f"{PATH}merge/", {"into": "INC-2"})
+    lead.delete(f"{PATH}merge/")
+    lead.post(f"{PATH}restriction/")
+    exported = b"".join(api.client.get("/api/v1/export/")).decode()
+    assert "wombat" not in exported + str(api.get("/api/v1/incidents/INC-2/history/"))
+
+
+def test_its_history_names_no_other_that_the_reader_may_not_see(lead, engineer):
+    engineer.file("Key leaked", restricted=True)
+    lead.file("Break-in", restricted=True)
+    lead.post(f"{PATH}links/", {"incident": "INC-2"})
+    assert "INC-2" in str(lead.get(f"{PATH}history/"))
+    assert "INC-2" not in str(engineer.get(f"{PATH}history/"))
+
+
+def test_no_runbook_is_made_from_its_fix(lead):
+    fix = lead.file("Key leaked", fix="Rotate it", restricted=True)["entries"][0]["id"]
+    lead.post("/api/v1/runbooks/", {"title": "Leaks", "text": "1. Go", "fix_id": fix}, status=409)
+
+
+def test_lifting_replaces_again_what_it_had_replaced(api, lead):
+    lead.file("Key leaked")
+    old = lead.add("Brokers need a 4 GB heap", "gotcha")["id"]
+    lead.add("Brokers need a 6 GB heap", "gotcha", conversation_id="INC-1", supersedes=old)
+    lead.post(f"{PATH}restriction/")
+    assert [fact["id"] for fact in api.get("/list")["results"]] == [old]
+    lead.delete(f"{PATH}restriction/")
+    assert [fact["memory"] for fact in api.get("/list")["results"]] == ["Brokers need a 6 GB heap"]

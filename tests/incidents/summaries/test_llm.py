@@ -79,6 +79,13 @@ def test_the_local_reading_comes_first_and_the_llms_choice_then_replaces_it(api,
     assert llm.records[0].startswith("# Checkout\n[1] Checkout was returning 504 errors")
 
 
+def test_a_restricted_incident_is_read_here_and_never_sent(admin, llm):
+    incident = admin.file("Checkout", text=STORY, restricted=True)
+    work()
+    assert "adding the index" in summary(admin, incident)["fix"]
+    assert (llm.requests, health(admin)["pending"]) == ([], 0)
+
+
 def test_an_inferred_fix_is_dismissed_when_the_llm_finds_none(api, llm):
     llm.picks = {"symptom": "504", "root_cause": "missing index"}
     incident = api.file("Checkout", text=STORY)
