@@ -20,6 +20,7 @@ from accounts.log.entries import person, record
 from accounts.log.events import Event
 from accounts.models import Proof
 from accounts.requirements.proofs import account_proofs, session_proofs
+from accounts.signin.sessions import note_failure
 
 View = Callable[..., HttpResponseBase]
 
@@ -43,6 +44,11 @@ class _Logged(FormView):
 
 class ChangePassword(_Logged, passwords.PasswordChangeView):
     event = Event.PASSWORD_CHANGED
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        if form.has_error("oldpassword") and form.data.get("oldpassword"):
+            note_failure(form.user, "Wrong password, when changing it")
+        return super().form_invalid(form)
 
 
 class SetPassword(_Logged, passwords.PasswordSetView):

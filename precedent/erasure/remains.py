@@ -1,9 +1,10 @@
 """What neither an erasure nor a purge reaches."""
 
 from django.conf import settings
+from django.db.models import Count
 
 from accounts.actor import display_name
-from accounts.models import Project
+from accounts.models import AdminLogEntry, Project
 from foundation.encryption import unseal
 from incidents.models import Destination, SlackAccount
 from memory.text.eraser import Eraser
@@ -45,9 +46,14 @@ _ALWAYS = {
 
 def remains_of(project: Project, eraser: Eraser) -> list[Remainder]:
     backups = DataFolder(settings.DATA_DIR).backups.glob("*.zip")
+    log = AdminLogEntry.objects.filter(project_ids__contains=[project.pk])
+    # Sign-ins make most of the log, and say the same again and again.
+    alike = log.order_by().values_list("detail", "actor_name", "actor_email").annotate(Count("pk"))
+    in_log = sum(count for *texts, count in alike if any(map(eraser.spans, texts)))
     known = {
         "backups": sorted(path.name for path in backups),
         "llm": [project.llm_host] if project.llm_host else [],
+        "admin_log": [f"It is in {in_log:,} of its entries."] if in_log else [],
         "accounts": [
             what
             for what, values in _settings_of(project).items()

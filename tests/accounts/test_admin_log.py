@@ -26,7 +26,8 @@ def test_an_accounts_story(admin, lead):
     browser = with_password(lead.user)
     secret, _ = turn_two_factor_on(browser)
     new = {"password1": "another invented phrase", "password2": "another invented phrase"}
-    browser.post("/accounts/password/", {"oldpassword": PASSWORD, **new})
+    for old in ("a guess", PASSWORD):
+        browser.post("/accounts/password/", {"oldpassword": old, **new})
     browser.post("/accounts/logout/")
     browser.post("/accounts/login/", {"login": lead.user.email, "password": PASSWORD})
     browser.post("/accounts/login/", {"login": "mistyped@example.com", "password": PASSWORD})
@@ -38,6 +39,7 @@ def test_an_accounts_story(admin, lead):
     assert logged(admin, person=lead.user.email) == [
         ("signed in", "With a password"),
         ("two-factor turned on", ""),
+        ("sign-in failed", "Wrong password, when changing it"),
         ("password changed", ""),
         ("signed out", ""),
         ("sign-in failed", "Wrong password"),

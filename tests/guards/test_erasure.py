@@ -32,6 +32,7 @@ WITHOUT_A_PROJECT = {
     "django_": "Django's own, and sessions, which hold a message only until it is shown.",
     "accounts_organisation": "Its name is shared. The report says when it holds the text.",
     "accounts_project": "An admin renames it. The report says when it holds the text.",
+    "accounts_adminlogentry": "It cannot be changed, and quotes no record. The report names it.",
     "accounts_throttle": "Counts of requests.",
     "accounts_formoutcome": "Sealed, and emptied; see below.",
     "incidents_slacktask": "Sealed, and erased from; see below.",
@@ -87,7 +88,7 @@ def row_of(model, project):
 
 def planted(column, value):
     if isinstance(column, ArrayField):
-        return [*value, f"before {NAME} after"]
+        return [*(value or ()), f"before {NAME} after"]
     if not isinstance(column, models.JSONField):
         return f"{value} before {NAME} after"
     more = {f"before {NAME} after": [{"deep": NAME}]}
@@ -141,7 +142,7 @@ def everything_shown(world):
     for route in (*PAGES, *(route for route in API if route.method == "GET")):
         reply = world.send(world.admin, route) if route.endpoint else browser.get(world.path(route))
         assert reply.status_code in (200, 405), route
-        shown.append(text_of(reply))
+        shown.append("" if "admin-log" in f"{route.name} {route.pattern}" else text_of(reply))
     return "\n".join(shown)
 
 
@@ -160,7 +161,12 @@ def test_the_project_works_afterwards_and_another_is_untouched(world):
 
     assert admin.post(ERASURES, {"text": CANARY, "confirm": True})["count"] == preview["count"]
 
-    assert set(everything_stored(CANARY).splitlines()) == theirs
+    # The log keeps the names of sources and channels, which in this world hold the word.
+    left = set(everything_stored(CANARY).splitlines()) - theirs
+    assert {row.split()[0] for row in left} == {"accounts_adminlogentry"}
+    assert theirs <= set(everything_stored(CANARY).splitlines())
+    [in_log] = [each["items"] for each in preview["remains"] if each["what"] == "admin_log"]
+    assert in_log == [f"It is in {len(left)} of its entries."]
     # Words that are also keys, kinds and states of ours.
     for word in ("title", "text", "fix", "current", "resolved", "record", "date"):
         assert admin.post(ERASURES, {"text": word, "confirm": True})["left"] == []

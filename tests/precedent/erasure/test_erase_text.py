@@ -9,8 +9,8 @@ from memory.models import Embedding, Finding, Memory, Passage, Service, Thread
 from memory.review.scope import texts_digest
 from memory.search.keywords.mirror import current_corpus
 from memory.text.normalise import fingerprint
-from precedent.erasure import actions, places, records
-from tests.callers import drain
+from precedent.erasure import actions, records
+from tests.callers import Caller, drain
 from tests.databases import everything_stored
 
 ERASURES, PAGE = "/api/v1/erasures/", "/p/shop/settings/erase/"
@@ -132,20 +132,16 @@ def test_the_report_names_the_backups_and_accounts_that_remain(admin, settings, 
 
     assert remains["backups"] == ["precedent-backup-1.zip"]
     assert remains["accounts"] == ["It is in a member's name or address."]
-    assert {row.split()[0] for row in everything_stored(admin.user.email).splitlines()} == {
-        "auth_user"
-    }
+    assert remains["admin_log"]
+    tables = {row.split()[0] for row in everything_stored(admin.user.email).splitlines()}
+    assert tables == {"auth_user", "accounts_adminlogentry"}
 
 
-def test_what_the_admin_may_not_see_is_counted_and_not_shown(api, admin, monkeypatch):
-    hidden = api.file(f"{NAME} was breached", fix=f"Rotate the keys of {NAME}")["id"]
-    api.add(f"{NAME} pays monthly")
-    for name, column in (("facts_of", "thread"), ("threads_of", "pk")):
-        every = getattr(places, name)
-        monkeypatch.setattr(places, name, lambda a, e=every, c=column: e(a).exclude(**{c: hidden}))
-    reply = admin.post(ERASURES, {"text": NAME})
-    assert reply["count"] == 3 and [len(place["examples"]) for place in reply["places"]] == [1, 0]
-    assert "pays monthly" in str(reply)
+def test_a_restricted_incident_is_erased_from_but_only_by_a_person(project, admin):
+    admin.file(f"{NAME} was breached", fix=f"Rotate the keys of {NAME}", restricted=True)
+    Caller.agent(project, "admin").post(ERASURES, {"text": NAME}, status=403)
+    erase(admin)
+    assert not everything_stored("zanzibar")
 
 
 def test_an_interrupted_erasure_is_finished_by_the_next(api, admin, monkeypatch):
