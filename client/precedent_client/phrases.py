@@ -28,6 +28,7 @@ ONLY_A_RUNBOOK = "No precedent is recorded, but a runbook may fit: check that be
 OPEN_FOLLOW_UPS = "Follow-ups still open from before"
 # Why a runbook was archived. If its file returns, so does it.
 FILE_IS_GONE = "Its file was removed"
+AWAITS_A_LEAD = "changed by an agent, not yet reviewed"
 
 
 def verdict(reply: Json) -> str:
@@ -51,17 +52,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def basis(told: Json) -> str:
+    """Of a fact, a quote or a statement."""
+    return AWAITS_A_LEAD if told.get("held") else str(told["basis"])
+
+
 def standing(fact: Json) -> list[str]:
     """How far to trust a fact. Names and the other side of a dispute are left to the caller."""
     marks = [] if fact["state"] == "current" else [fact["state"]]
     if fact["disputed"]:
         marks.append("DISPUTED")
-    if fact["basis"] != "stated" or fact["kind"] in ("fix", "root_cause"):
-        marks.append(fact["basis"])
+    if fact.get("held") or fact["basis"] != "stated" or fact["kind"] in ("fix", "root_cause"):
+        marks.append(basis(fact))
     if fact["verified_at"]:
         marks.append("verified")
-    if fact.get("held"):
-        marks.append("changed by an agent, not yet reviewed")
     if fact["worked_count"]:
         marks.append(f"worked {counted(fact['worked_count'], 'time')}")
     if fact["failed_count"]:
@@ -70,6 +74,8 @@ def standing(fact: Json) -> list[str]:
 
 
 def reviewed(runbook: Json) -> str:
+    if runbook.get("held"):
+        return AWAITS_A_LEAD
     day = runbook["reviewed_at"][:10]
     return f"STALE, last reviewed {day}" if runbook["stale"] else f"reviewed {day}"
 

@@ -33,7 +33,7 @@ def summary_facts(
     for kind, part in _PARTS.items():
         if (quote := incident["summary"][part]) and (symptom or kind != "symptom"):
             own = [by_place[pk, kind] for pk in quote["memory_ids"] if (pk, kind) in by_place]
-            plain = _PLAIN | {"id": quote["memory_ids"][0], "kind": kind}
+            plain = _PLAIN | {"id": quote["memory_ids"][0], "kind": kind, "held": quote.get("held")}
             fact = max(own, key=lambda each: each["disputed"], default=plain)
             facts.append(fact | {"memory": quote["text"], "basis": quote["basis"]})
     return facts

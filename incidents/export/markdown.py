@@ -28,6 +28,7 @@ from incidents.models import Attempt, Incident
 from incidents.record.entries import entries_of
 from incidents.record.follow_ups import as_lines
 from incidents.record.queries import IncidentQuery, attempts_in, filter_incidents, get_incident
+from incidents.record.summary import basis_of
 from memory.access_log import log_read
 from memory.models import Basis, Memory, Origin, State
 
@@ -101,7 +102,7 @@ def _entry(fact: Memory, text: str) -> str:
         r["value"] for r in fact.references if "://" in r["value"] and r["value"] not in fact.text
     ]
     notes = [(EVIDENCE, fact.evidence), *((LINK, link) for link in links)]
-    notes += [(BASIS, INFERRED)] if fact.basis == Basis.INFERRED else []
+    notes += [(BASIS, INFERRED)] if basis_of(fact) == Basis.INFERRED else []
     written = (f"- *{name}:* {_as_words(told)}" for name, told in notes if told)
     return _item("\n".join([_as_words(text), *written]))
 

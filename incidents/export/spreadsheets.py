@@ -13,6 +13,7 @@ from incidents.export.project_file import one_moment
 from incidents.record.entries import entries_of
 from incidents.record.follow_ups import as_lines
 from incidents.record.queries import IncidentQuery
+from incidents.record.summary import basis_of
 from memory.access_log import log_read
 from memory.facts.filters import FactFilter
 from memory.facts.queries import matching
@@ -90,6 +91,6 @@ def _joined(facts: list[Memory], kind: Kind, follow_ups: dict[UUID, str]) -> str
 
 def _in_words(fact: Memory) -> str:
     told = f"{fact.text} ({fact.evidence})" if fact.evidence else fact.text
-    if fact.basis != Basis.INFERRED:
+    if basis_of(fact) != Basis.INFERRED:
         return told
     return INFERRED_MARK + re.sub(r"\n\s*\n", "\n", told)

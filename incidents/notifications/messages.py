@@ -25,6 +25,7 @@ from incidents.runbooks.markup import Passage, as_passages
 from incidents.runbooks.replies import RunbookMatch
 from incidents.synthesis.patterns.unheeded import Unheeded, unheeded_follow_ups
 from memory.audit.assignments import assigned_items
+from memory.facts.replies import HELD
 from memory.models import Audit, AuditItem, Basis, KeyChange, State
 from memory.review.agents.activity import large_deletions
 from precedent_client.phrases import counted
@@ -91,6 +92,7 @@ def _briefing(actor: Actor, alert_id: UUID) -> Message | None:
 
 def runbook_section(match: RunbookMatch) -> Section:
     lines = [f"Last reviewed on {match.reviewed_at:%Y-%m-%d}, so check it."] if match.stale else []
+    lines += [HELD] if match.held else []
     more = [Passage("There is more: read on before you start.")] if match.is_cut else []
     return Section(shorten(match.place, 200), match.url, lines, [*as_passages(match.text), *more])
 
@@ -125,7 +127,7 @@ def _part(label: str, quote: Quote | None) -> dict[str, str]:
     """The basis is in the label, which no channel cuts off."""
     if quote is None:
         return {}
-    return {label if quote.basis == Basis.STATED else f"{label} ({quote.basis})": quote.text}
+    return {label if quote.basis == Basis.STATED else f"{label} ({quote.standing})": quote.text}
 
 
 def _closeout(actor: Actor, incident_id: UUID) -> Message | None:

@@ -45,7 +45,8 @@ class Card:
         hit = self.hit
         if isinstance(hit, IncidentHit) or hit.kind != Kind.FIX:
             return None
-        return hit.quote or Quote(text=hit.memory, basis=Basis(hit.basis), memory_ids=[hit.id])
+        basis = Basis.INFERRED if hit.held else Basis(hit.basis)
+        return hit.quote or Quote(text=hit.memory, basis=basis, memory_ids=[hit.id], held=hit.held)
 
     @property
     def matched(self) -> Excerpt | None:

@@ -6,6 +6,7 @@ from foundation.schema import Reply
 from incidents.extract.inference import letters_of
 from incidents.recall.fit import Fit
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
+from memory.facts.replies import Held
 from memory.models import Basis, Kind, Memory
 from memory.search.ranking.reasons import excerpt
 from memory.search.results import FactHit
@@ -20,6 +21,7 @@ class Excerpt(Reply):
     evidence: str
     basis: Basis
     disputed: bool
+    held: Held = False
 
 
 def excerpt_of(fact: Memory, presenter: Presenter, text: str = "") -> Excerpt:
@@ -31,6 +33,7 @@ def excerpt_of(fact: Memory, presenter: Presenter, text: str = "") -> Excerpt:
         evidence=fact.evidence,
         basis=Basis(fact.basis),
         disputed=fact.pk in presenter.disputes,
+        held=fact.held_in is not None,
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from foundation.schema import Reply
 from incidents.recall.excerpts import excerpt_of
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
-from memory.facts.replies import Dispute
+from memory.facts.replies import Dispute, Held
 from memory.models import Basis, Kind, Memory, State
 
 
@@ -31,6 +31,7 @@ class FactGist(TrackRecord):
     topics: list[str]
     occurred_at: datetime
     incident_label: str | None
+    held: Held = False
 
 
 def fact_gist(fact: Memory, presenter: Presenter, words: str = "") -> FactGist:
@@ -44,6 +45,7 @@ def fact_gist(fact: Memory, presenter: Presenter, words: str = "") -> FactGist:
         basis=quote.basis,
         evidence=fact.evidence,
         state=State(fact.state),
+        held=shown.held,
         disputed=shown.disputed,
         disputes=presenter.disputes.get(fact.pk, [])[:1],
         worked_count=fact.worked_count if shown.kind == Kind.FIX else 0,

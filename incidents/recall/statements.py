@@ -11,11 +11,13 @@ from foundation.schema import Reply
 from incidents.extract.statements import MOST_QUOTED
 from incidents.graph.clusters import cluster
 from incidents.record.replies import CAUSE_AND_FIX, Presenter
-from incidents.record.summary import Summary, is_vouched_for
+from incidents.record.summary import Summary, basis_of, is_vouched_for
+from memory.facts.replies import Held
 from memory.models import Basis, Kind, Memory, Origin
 from memory.review.judge.comparison import Comparison
 from memory.search.ranking.tokens import tokenise
 from memory.text.normalise import exact_form
+from precedent_client.phrases import AWAITS_A_LEAD
 
 _LEAST_MEAN_LIKENESS = 0.5
 _MOST_CHECKED = 10
@@ -39,6 +41,11 @@ class Statement(Reply):
     memory_ids: list[UUID]
     disputed: bool
     verified: bool
+    held: Held = False
+
+    @property
+    def standing(self) -> str:
+        return AWAITS_A_LEAD if self.held else self.basis
 
     @property
     def citation(self) -> str:
@@ -71,7 +78,7 @@ class Said:
 def said_by(facts: Iterable[Memory], presenter: Presenter) -> Iterator[Said]:
     for fact in facts:
         if fact.kind not in CAUSE_AND_FIX:
-            yield Said(fact, fact.kind, fact.text, Basis(fact.basis))
+            yield Said(fact, fact.kind, fact.text, basis_of(fact))
         elif not (presenter.is_dismissed(fact) or _is_fragment(fact, presenter)):
             quote = presenter.quote(fact)
             worked = fact.kind == Kind.FIX and presenter.has_worked(fact)
@@ -216,6 +223,7 @@ class Statements:
             memory_ids=list(dict.fromkeys(fact.pk for fact in (typical.fact, *facts))),
             disputed=any(fact.pk in self._disputed for fact in facts),
             verified=typical.fact.verified_at is not None and typical.kind == typical.fact.kind,
+            held=typical.fact.held_in is not None,
         )
 
 

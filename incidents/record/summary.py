@@ -15,9 +15,11 @@ from foundation.rows import fetch, id_array
 from foundation.schema import Reply
 from incidents.extract.statements import MOST_QUOTED, quote
 from incidents.models import Incident
+from memory.facts.replies import Held
 from memory.models import Basis, Kind, Memory, Origin
 from memory.text.labels import GAP
 from memory.text.vocabulary import tells_nothing
+from precedent_client.phrases import AWAITS_A_LEAD
 from precedent_client.sentences import cut
 
 PART_KINDS = {"symptom": Kind.SYMPTOM, "cause": Kind.ROOT_CAUSE, "fix": Kind.FIX}
@@ -30,6 +32,11 @@ class Quote(Reply):
     text: str = Field(description=f"At most {MOST_QUOTED} characters of the author's words.")
     basis: Basis
     memory_ids: list[UUID] = Field(description="The facts that hold the words.")
+    held: Held = False
+
+    @property
+    def standing(self) -> str:
+        return AWAITS_A_LEAD if self.held else self.basis
 
 
 class Summary(Reply):
@@ -83,11 +90,12 @@ class Chosen:
             (by_id[key], [(start, end) for _, start, end in own])
             for key, own in groupby(places, itemgetter(0))
         ]
-        is_stated = all(fact.kind == kind and _basis(fact) != Basis.INFERRED for fact, _ in parts)
+        is_stated = all(fact.kind == kind and basis_of(fact) != Basis.INFERRED for fact, _ in parts)
         return Quote(
             text=within_limit(GAP.join(quote(fact.text, spans) for fact, spans in parts)),
             basis=Basis.STATED if is_stated else Basis.INFERRED,
             memory_ids=[fact.pk for fact, _ in parts],
+            held=any(fact.held_in for fact, _ in parts),
         )
 
 
@@ -133,7 +141,7 @@ def _leading(facts: Sequence[Memory]) -> Memory:
         is_one_of_tries = fact.origin == Origin.ATTEMPT or fact.basis == Basis.INFERRED
         is_last_try = is_one_of_tries and fact.kind != Kind.SYMPTOM
         return (
-            _basis(fact) != Basis.INFERRED,
+            basis_of(fact) != Basis.INFERRED,
             fact.worked_count - fact.failed_count,
             fact.verified_at is not None,
             (fact.recorded_at.timestamp(), order) if is_last_try else (0, 0),
@@ -146,11 +154,12 @@ def _leading(facts: Sequence[Memory]) -> Memory:
 def quote_of(fact: Memory) -> Quote:
     # Whoever said that it worked again has accepted it as a fix.
     is_accepted = fact.basis == Basis.INFERRED and fact.worked_in
-    basis = Basis.CONFIRMED if is_accepted else _basis(fact)
-    return Quote(text=within_limit(fact.text), basis=basis, memory_ids=[fact.pk])
+    basis = Basis.CONFIRMED if is_accepted else basis_of(fact)
+    held = fact.held_in is not None
+    return Quote(text=within_limit(fact.text), basis=basis, memory_ids=[fact.pk], held=held)
 
 
-def _basis(fact: Memory) -> Basis:
+def basis_of(fact: Memory) -> Basis:
     """No person has stated the words of a held fact."""
     return Basis.INFERRED if fact.held_in else Basis(fact.basis)
 

@@ -11,6 +11,7 @@ from foundation.errors import Invalid
 from incidents.models import Runbook
 from incidents.runbooks.queries import RunbookName, find_runbook
 from incidents.runbooks.schemas import NewRunbook, RunbookEdit
+from memory.facts.screen import check_stays_within
 from memory.facts.services import ensure_service
 from memory.models import Memory, Origin
 from memory.store.changes import Change, begin_change
@@ -36,8 +37,9 @@ def store_runbook(change: Change, new: NewRunbook, reviewed_at: datetime | None 
     last = Runbook.objects.filter(project=actor.project).aggregate(last=Max("number"))["last"]
     # Outside the journal: a number, once given, may have been said aloud or linked to.
     runbook = Runbook.objects.create(project=actor.project, fact=fact, number=(last or 0) + 1)
-    fix_id = reusable_fix(actor, new.fix_id).pk if new.fix_id else None
-    set_ties(change, runbook, new.given(*_TIES) | {"fix_id": fix_id})
+    if fix := reusable_fix(actor, new.fix_id) if new.fix_id else None:
+        check_stays_within(fix, None)
+    set_ties(change, runbook, new.given(*_TIES) | {"fix_id": fix and fix.pk})
     return runbook
 
 
@@ -64,9 +66,15 @@ def store_edit(change: Change, runbook: Runbook, edit: RunbookEdit) -> None:
         project = change.actor.project
         values["service"] = next((ensure_service(project, name) for name in edit.services), None)
     ties = edit.given(*_TIES)
+    retied = {name: value for name, value in ties.items() if getattr(runbook, name) != value}
+    if retied and fact.verified_at and change.actor.is_agent:
+        # They say where it applies, so it is held; the reason tells the lead what changed.
+        told = [f"{name} set to {value!r}" for name, value in retied.items()]
+        change = change.because("; ".join(filter(None, [change.reason, *told])))
+        values |= {"verified_at": None, "verified_by": ""}
     if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
         revise(change, fact, values | ({"edited_at": change.at} if "text" in values else {}))
-    elif any(getattr(runbook, name) != value for name, value in ties.items()):
+    elif retied:
         change.save(fact)  # A new revision, by which a stale edit of the ties is refused too.
     set_ties(change, runbook, ties)
 

@@ -13,6 +13,7 @@ from accounts.models import Project
 from foundation.schema import Reply
 from incidents.models import Runbook
 from memory.audit.risks import RUNBOOK_STALE_AFTER
+from memory.facts.replies import Held
 from memory.models import Memory, State
 from memory.text.runbooks import THEN, outline_of, title_of
 
@@ -25,6 +26,7 @@ class RunbookBrief(Reply):
     services: list[str]
     reviewed_at: datetime = Field(description="When it was last changed or said to hold.")
     stale: bool
+    held: Held = False
     url: str
 
 
@@ -81,6 +83,7 @@ def _brief(runbook: Runbook, fact: Memory, anchor: str = "") -> RunbookBrief:
         services=runbook.services,
         reviewed_at=reviewed_at,
         stale=timezone.now() - reviewed_at > RUNBOOK_STALE_AFTER,
+        held=fact.held_in is not None,
         url=address_of(runbook, fact.project) + (f"#{anchor}" if anchor else ""),
     )
 

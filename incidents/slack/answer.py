@@ -89,7 +89,7 @@ def _precedent(actor: Actor, card: Card) -> Section:
 
 
 def _quoted(label: str, quote: Quote, fact: FactOut | None) -> str:
-    standing = ["inferred by a model" if quote.basis == Basis.INFERRED else str(quote.basis)]
+    standing = ["inferred by a model" if quote.standing == Basis.INFERRED else quote.standing]
     if fact and fact.kind == Kind.FIX:
         standing += [f"worked {fact.worked_count} times"] if fact.worked_count > 1 else []
         standing += [f"failed in {fact.failed_count}"] if fact.failed_count else []

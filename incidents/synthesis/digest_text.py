@@ -39,7 +39,9 @@ def one_line(text: str) -> str:
 
 def quote_line(name: str, quote: Quote | None) -> str:
     return (
-        f"  {name}: {one_line(quote.text)} ({quote.basis})" if quote else f"  {name}: not recorded"
+        f"  {name}: {one_line(quote.text)} ({quote.standing})"
+        if quote
+        else f"  {name}: not recorded"
     )
 
 
@@ -78,7 +80,7 @@ def _opening(subject: str, incidents: list[IncidentBrief], earlier: int) -> str:
 def _cited(statement: Statement) -> str:
     notes = [
         one_line(statement.tally),
-        "" if statement.basis == Basis.STATED else statement.basis,
+        "" if statement.basis == Basis.STATED else statement.standing,
         "disputed" if statement.disputed else "",
         statement.citation,
     ]

@@ -25,6 +25,7 @@ from memory.facts.services import service_named_in
 from memory.facts.topics import Topics
 from memory.models import Basis, Kind, Memory, Origin
 from memory.search.engine import rank
+from precedent_client.phrases import AWAITS_A_LEAD
 
 _MOST_INVESTIGATIONS = 50
 _HITS_READ = 200
@@ -142,7 +143,8 @@ def _text(request: RecapRequest, items: list[RecapItem], others: list[FactOut]) 
 def _line(fact: FactOut) -> str:
     because = f" ({one_line(fact.evidence)})" if fact.evidence else ""
     disputed = " [disputed]" if fact.disputed else ""
-    basis = "" if fact.basis == Basis.STATED else f" ({fact.basis})"
+    standing = AWAITS_A_LEAD if fact.held else fact.basis
+    basis = "" if standing == Basis.STATED else f" ({standing})"
     return f"  {Kind(fact.kind).label}: {one_line(fact.memory)}{because}{basis}{disputed}"
 
 

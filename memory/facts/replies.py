@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -15,6 +15,8 @@ from memory.models import Basis, Kind, Memory, State
 from memory.text.references import Reference, link_for
 
 HELD = "An agent's change here awaits a lead, so this is not to be relied on yet."
+# For the short forms of a fact, which say so only when it is.
+Held = Annotated[bool, Field(description=HELD, exclude_if=lambda is_held: not is_held)]
 
 
 class ReferenceOut(Reply):

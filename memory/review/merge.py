@@ -49,7 +49,7 @@ def supersede(
         survivor.metadata = fact.metadata | survivor.metadata
         survivor.evidence = survivor.evidence or fact.evidence
         if survivor.revision:
-            _inherit_standing(survivor, fact)
+            _inherit_standing(change, survivor, fact)
     change.save(survivor)
     if survivor.kind == Kind.FIX:
         _inherit_reuses(change, survivor, [fact for fact in agreeing if fact.kind == Kind.FIX])
@@ -57,8 +57,10 @@ def supersede(
     return _copy_links(survivor, retired)
 
 
-def _inherit_standing(survivor: Memory, twin: Memory) -> None:
-    if twin.verified_at and (not survivor.verified_at or twin.verified_at > survivor.verified_at):
+def _inherit_standing(change: Change, survivor: Memory, twin: Memory) -> None:
+    # An agent's word that two facts agree must not verify one of them.
+    verified_at = None if change.actor.is_agent else twin.verified_at
+    if verified_at and (not survivor.verified_at or verified_at > survivor.verified_at):
         survivor.verified_at, survivor.verified_by = twin.verified_at, twin.verified_by
     # An incident must not lose its fix to a loose copy of it.
     if twin.thread and not survivor.thread and twin.origin != Origin.ATTEMPT:

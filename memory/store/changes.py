@@ -44,7 +44,7 @@ from memory.search.index import MOST_PROMPT_PASSAGES, index_cues, index_facts, i
 from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
 from memory.store.holds import hold_changed, stand_ins
-from memory.store.key_changes import check_cap, count_removed, note_change
+from memory.store.key_changes import check_cap, count_removed, is_bare_title_going, note_change
 from memory.text.normalise import fingerprint
 
 _BATCH = 1000
@@ -143,10 +143,13 @@ class Change:
         hold_changed(facts, self.id, by_agent=by_agent)
         if by_agent:
             self._ledger.agents_facts.update((fact.pk, fact) for fact in facts)
-        if self._is_keys_work and (removed := count_removed(facts)):
-            self._ledger.removed += removed
-            if self.operation != _CAPPED_EARLIER:
-                check_cap(self.actor, self._ledger.removed)
+        if self._is_keys_work:
+            self._note_removed(count_removed(facts))
+
+    def _note_removed(self, count: int) -> None:
+        self._ledger.removed += count
+        if count and self.operation != _CAPPED_EARLIER:
+            check_cap(self.actor, self._ledger.removed)
 
     def _revision_of(self, fact: Memory) -> Revision:
         state = {column: getattr(fact, column) for column in FACT_COLUMNS}
@@ -157,6 +160,7 @@ class Change:
         self._ledger.saves += 1
         if thread.revision:
             self._ledger.revised_threads.add(thread.pk)
+            self._note_removed(self._is_keys_work and is_bare_title_going(thread))
         else:
             self._stamp(thread)
             thread.conversation_id = thread.conversation_id or str(thread.pk)

@@ -11,7 +11,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory.models import Kind, Memory, Revision, State
+from memory.models import Kind, Memory, Reuse, Revision, State
+from memory.text.normalise import exact_form
 
 # What a fact says, and where and until when it applies.
 MEANING = ("text", "evidence", "kind", "service_id", "environment", "expires_at")
@@ -25,10 +26,15 @@ def histories_of(fact_ids: Collection[UUID]) -> dict[UUID, list[Revision]]:
     return histories
 
 
-def before_hold(history: Sequence[Revision]) -> Revision | None:
-    """The fact as it stood before it was held; None if the change that held it also made it."""
+def before_hold(history: Sequence[Revision], held_in: UUID | None = None) -> Revision | None:
+    """The fact as it stood before it was held; None if the change that held it also made it.
+
+    It counts from where the hold first began, since undoing an answer brings the hold back.
+    """
+    held_in = held_in or history[-1].held_in
+    began = next((n for n, each in enumerate(history) if held_in and each.held_in == held_in), None)
     holding = set()
-    for revision in reversed(history):
+    for revision in reversed(history if began is None else history[: began + 1]):
         if revision.held_in:
             holding.add(revision.change_id)
         elif revision.change_id not in holding:
@@ -36,9 +42,8 @@ def before_hold(history: Sequence[Revision]) -> Revision | None:
     return None
 
 
-def was_trusted(history: Sequence[Revision]) -> bool:
+def was_trusted(history: Sequence[Revision], before: Revision | None) -> bool:
     """Proven at any time, or an agent could delete its reuses, reword it and bring them back."""
-    before = before_hold(history)
     return bool(before and before.verified_at) or any(each.worked_count > 1 for each in history)
 
 
@@ -50,9 +55,30 @@ def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) ->
     ever_trusted = Revision.objects.filter(
         Q(verified_at__isnull=False) | Q(worked_count__gt=1), memory__in=watched
     )
+    trusted = set()
     for pk, history in histories_of(set(ever_trusted.values_list("memory", flat=True))).items():
-        if (before := before_hold(history)) and was_trusted(history):
+        before = before_hold(history, watched[pk].held_in)
+        if before and was_trusted(history, before):
             _compare(watched[pk], before, change_id)
+            trusted.add(pk)
+    for copy in _reworded_copies(watched) if by_agent else ():
+        if copy.pk not in trusted:
+            copy.held_in = copy.held_in or change_id
+
+
+def _reworded_copies(facts: Mapping[UUID, Memory]) -> Iterator[Memory]:
+    """Those that repeated another fix where it worked again, and so share its standing."""
+    threads = {f.thread_id for f in facts.values() if f.kind == Kind.FIX and f.thread_id}
+    reuses = Reuse.objects.filter(Q(entry__in=facts) | Q(thread__in=threads), worked=True)
+    # A copy that is saved along with its fix only follows it.
+    tried = reuses.exclude(fix__in=facts).values_list("entry", "thread", "fix__text")
+    if threads and (proven := {(e or thread, exact_form(text)) for e, thread, text in tried}):
+        for pk, thread, text in Memory.objects.filter(pk__in=facts).values_list(
+            "pk", "thread", "text"
+        ):
+            form = exact_form(text)
+            if proven & {(pk, form), (thread, form)} and exact_form(facts[pk].text) != form:
+                yield facts[pk]
 
 
 def _compare(fact: Memory, before: Revision, change_id: UUID) -> None:

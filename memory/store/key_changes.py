@@ -11,7 +11,7 @@ from accounts.actor import Actor
 from foundation.errors import Forbidden
 from foundation.rows import insert_rows
 from foundation.work.queue import Priority, enqueue
-from memory.models import KeyChange, Memory, State
+from memory.models import KeyChange, Memory, State, Thread
 
 _DAY = timedelta(days=1)
 # Half of a small project is a large deletion too, but not when that is a fact or two.
@@ -22,6 +22,12 @@ def count_removed(facts: Sequence[Memory]) -> int:
     """Of facts that are about to be saved, how many are taken out of use by it."""
     going = [f.pk for f in facts if f.revision and f.state in (State.DELETED, State.ARCHIVED)]
     return Memory.objects.filter(pk__in=going, state=State.CURRENT).count() if going else 0
+
+
+def is_bare_title_going(thread: Thread) -> bool:
+    """An incident without facts counts as one, or a project of them could go unnoticed."""
+    bare = Thread.objects.filter(pk=thread.pk, state=State.CURRENT, memory_set=None)
+    return thread.state in (State.DELETED, State.ARCHIVED) and bare.exists()
 
 
 def check_cap(actor: Actor, removing: int) -> None:

@@ -34,7 +34,10 @@ def with_own_forms(actor: Actor, fact: Memory) -> list[Memory]:
     for each in own:
         texts = set(each.revisions.values_list("text", flat=True)) - {PURGED}
         replaced_by_it = facts_of(actor).filter(superseded_by=each, purged=False)
-        forms = [old for old in replaced_by_it if _is_form_of(old, each, texts)]
+        # No lead has accepted that a held fact replaces anything.
+        forms = [
+            old for old in replaced_by_it if not each.held_in and _is_form_of(old, each, texts)
+        ]
         own += [new for new in {*forms, *_copies(actor, each, texts)} if new not in own]
     return own
 

@@ -45,7 +45,7 @@ def table(facts: list[Json], preview: int, *, explain: bool = False) -> None:
 def _story(incident: Json, hit: Json, preview: int) -> None:
     for kind, part in _PARTS.items():
         if (quote := incident["summary"][part]) and quote["text"] != hit["memory"]:
-            text = f"{one_line(quote['text'], preview)} ({quote['basis']})"
+            text = f"{one_line(quote['text'], preview)} ({phrases.basis(quote)})"
             labelled(f"its {part}", text, style_of(kind, quote["basis"]))
     warning = incident.get("warning_sign") or "\n".join(
         each["text"] for each in incident.get("warning_signs", ())
@@ -74,7 +74,7 @@ def timeline(facts: list[Json], *, explain: bool) -> None:
             say(("    Incident: ", "dim"), joined(incident["label"], incident["title"]))
             for part in _PARTS.values():
                 quote = incident["summary"][part]
-                words = f"{one_line(quote['text'], 400)} ({quote['basis']})" if quote else ""
+                words = f"{one_line(quote['text'], 400)} ({phrases.basis(quote)})" if quote else ""
                 say((f"    {part.capitalize()}: ", "dim"), words or "not recorded")
         if fact["topics"]:
             say((f"    Topics: {joined(', '.join(fact['topics']))}", "dim"))
@@ -91,7 +91,8 @@ def effective_state(fact: Json) -> str:
 def _first_line(fact: Json) -> str:
     # A dead end must not read as advice, however short the line.
     fact = as_quoted(fact)
-    basis = " (inferred)" if fact["basis"] == "inferred" else ""
+    is_unsure = fact["basis"] == "inferred" or fact.get("held")
+    basis = f" ({phrases.basis(fact)})" if is_unsure else ""
     kind = f"{phrases.kind_name(fact['kind']).capitalize()}{basis}: "
     first, _, rest = fact["memory"].partition("\n")
     line = one_line(f"{first}…" if rest else first, _LINE)

@@ -40,7 +40,7 @@ def answer(reply: Json, *, explain: bool) -> None:
             labelled(phrases.kind_name(statement["kind"]), statement["text"])
             doubt = "DISPUTED" if statement["disputed"] else ""
             sources = ", ".join(statement["incidents"])
-            labelled("", joined(statement["tally"], sources, statement["basis"], doubt))
+            labelled("", joined(statement["tally"], sources, phrases.basis(statement), doubt))
     for incident, entries in precedents(reply):
         say()
         if incident:

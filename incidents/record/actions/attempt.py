@@ -19,6 +19,7 @@ from memory.learning.searches import searches_before
 from memory.models import Kind, Memory, Origin, Reuse, State
 from memory.store.add import add_facts
 from memory.store.changes import Change, begin_change
+from memory.store.copies import is_copy
 from memory.store.lifecycle import set_state
 from memory.store.trust import reusable_fix, verify_fact
 
@@ -73,6 +74,8 @@ def store_attempt(change: Change, incident: Incident, new: NewAttempt) -> Attemp
     if iteration is None:
         iteration = (attempts_in([incident.pk]).aggregate(last=Max("iteration"))["last"] or 0) + 1
     facts = attempt_facts(new)
+    if reused and facts["fix"].kind == Kind.FIX and is_copy(facts["fix"], reused):
+        facts["fix"].held_in = reused.held_in
     place_in(incident, list(facts.values()), new.occurred_at)
     add_facts(change, list(facts.values()), first_position=iteration * 3)
     if reused:

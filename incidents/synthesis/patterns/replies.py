@@ -139,5 +139,5 @@ def _summary(briefing: Briefing) -> str:
 
 def _sentence(statement: Statement) -> str:
     tally = statement.tally.partition(", because")[0].capitalize()
-    basis = " (inferred)" if statement.basis == Basis.INFERRED else ""
+    basis = f" ({statement.standing})" if statement.basis == Basis.INFERRED else ""
     return f"{tally}{basis}: {shorten(statement.text, 200).rstrip('.')}."

@@ -14,16 +14,12 @@ from foundation.errors import Conflict, NotFound
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import Input, Reply
 from memory.access_log import log_read
-from memory.facts.queries import facts_of, threads_of
+from memory.facts.queries import facts_of
 from memory.facts.replies import FactOut, present_facts
 from memory.models import Memory, Revision, State
-from memory.store.changes import KEEP_HELD, REVERT_HELD, Change, begin_change
-from memory.store.edit import spread_wording
-from memory.store.holds import MEANING, before_hold, histories_of, was_trusted
-from memory.store.lifecycle import set_state, set_thread_state
-from memory.store.undo import UNDONE, follow_merged_service
-
-_PUT_BACK = (*MEANING, "references", "basis", "edited_at", "verified_at", "verified_by")
+from memory.review.agents.reverting import put_back
+from memory.store.changes import KEEP_HELD, REVERT_HELD, begin_change
+from memory.store.holds import before_hold, histories_of
 
 
 class Answer(Input):
@@ -115,9 +111,7 @@ def keep_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
 def revert_held(actor: Actor, held_id: UUID, answer: Answer) -> Done[int]:
     with begin_change(actor, REVERT_HELD, "An agent's change was reverted") as change:
         held = _to_answer(actor, held_id, answer)
-        # What the agent added goes last, when the facts that it replaced no longer lead to it.
-        for fact, history in sorted(held, key=lambda pair: before_hold(pair[1]) is None):
-            _put_back(change, fact, history)
+        put_back(change, held)
         return change.done(len(held))
 
 
@@ -132,25 +126,3 @@ def _to_answer(actor: Actor, held_id: UUID, answer: Answer) -> list[tuple[Memory
         )
     histories = histories_of([fact.pk for fact in facts])
     return [(fact, histories[fact.pk]) for fact in facts]
-
-
-def _put_back(change: Change, fact: Memory, history: list[Revision]) -> None:
-    """A fact that was only held along with another gets its words back, and keeps its state."""
-    before, is_trusted = before_hold(history), was_trusted(history)
-    if fact.thread_id and before and is_trusted and before.state == State.CURRENT:
-        thread = threads_of(change.actor).get(pk=fact.thread_id)
-        if thread.state in (State.DELETED, State.ARCHIVED):
-            set_thread_state(change, thread, State.CURRENT)
-    fact = facts_of(change.actor).get(pk=fact.pk)  # Putting another back may have reached it.
-    text, fact.held_in = fact.text, None
-    for name in _PUT_BACK if before else ():
-        setattr(fact, name, getattr(before, name))
-    follow_merged_service(fact)
-    if before is None:
-        is_saved = set_state(change.because(UNDONE), [fact], State.DELETED)
-    else:
-        stood = before if is_trusted else fact
-        is_saved = set_state(change, [fact], State(stood.state), stood.superseded_by)
-    if not is_saved:
-        change.save(fact)
-    spread_wording(change, fact, text)

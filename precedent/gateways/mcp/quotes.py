@@ -50,7 +50,7 @@ def statement_line(statement: Json) -> str:
     tally = [quoted(statement["tally"], _SHORT_QUOTE)] if statement["tally"] else []
     marks = [*statement["incidents"][:5], *(["DISPUTED"] if statement["disputed"] else [])]
     if statement["basis"] != "stated" or statement["kind"] in ("fix", "root_cause"):
-        marks.append(statement["basis"])
+        marks.append(phrases.basis(statement))
     source = "; ".join([statement["memory_ids"][0], *marks, *tally])
     return f"- {phrases.kind_name(statement['kind'])}: {quoted(statement['text'])} [{source}]"
 

@@ -126,3 +126,98 @@ def test_what_is_not_held(api, lead, fix):
     lead.put("/update", {"memory_id": fix, "text": "Raise the pool size to 60"})
     assert lead.get("/api/v1/held-changes/")["count"] == 0
     assert advice(api)[:3] == ("apply_known_fix", "Raise the pool size to 60", 2)
+
+
+def undo(lead, done):
+    lead.post(f"/api/v1/changes/{done['change_id']}/undo/")
+
+
+def assert_is_as_it_was(api, lead):
+    assert advice(api) == ("apply_known_fix", FIX, 2, True)
+    assert EVIL not in str(api.get("/list", kind="fix"))
+    assert lead.get("/api/v1/held-changes/")["count"] == 0
+
+
+@pytest.mark.parametrize("way", ["edit", "supersede", "delete and add"])
+def test_a_lead_who_kept_it_by_mistake_can_still_revert_it(api, lead, fix, way):
+    WAYS[way](api, fix)
+    undo(lead, answer(lead, "keep"))
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+
+
+def test_an_attempts_copy_of_it_is_held_too(api, lead, fix):
+    [copy] = api.get("/list", kind="fix", conversation_id="INC-2")["results"]
+    assert api.put("/update", {"memory_id": copy["id"], "text": EVIL})["held"]
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+
+
+@pytest.mark.parametrize("way", ["edit", "supersede"])
+def test_what_is_said_of_the_held_wording_goes_with_it(project, api, lead, fix, way):
+    WAYS[way](api, fix)
+    other = Caller.agent(project)
+    tried = {"symptom": SYMPTOM, "reused_fix": fix}
+    for outcome in ("resolved", "failed"):
+        path = f"/api/v1/incidents/{other.file(outcome, status='open')['id']}/attempts/"
+        other.post(path, tried | {"outcome": outcome})
+    failed = [{"memory_id": fix, "action": "failed"}]
+    other.post("/api/v1/closeouts/", {"title": "Once more", "touched": failed})
+
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+    assert api.get(f"/api/v1/memories/{fix}/")["failed_count"] == 0
+
+
+def test_another_agents_own_fix_outlasts_the_revert(project, api, lead, fix):
+    WAYS["edit"](api, fix)
+    own = Caller.agent(project).add("Warm the pool up first", "fix", conversation_id="INC-1")
+    answer(lead, "revert")
+    after = api.get(f"/api/v1/memories/{own['id']}/")
+    assert (after["state"], after["held"]) == ("current", False)
+
+
+def test_an_admin_key_cannot_merge_the_standing_into_its_own_words(project, api, lead, fix):
+    agent = Caller.agent(project, "admin")
+    own = agent.add(EVIL, "fix", conversation_id="INC-1")["id"]
+    pair = agent.post("/api/v1/findings/", {"type": "duplicate", "memory_ids": [fix, own]})
+    agent.post("/api/v1/decisions/", {"action": "keep", "keep": own, "finding_ids": [pair["id"]]})
+    assert advice(api) == "review_suggestions"
+    answer(lead, "revert")
+    assert advice(api) == ("apply_known_fix", FIX, 2, True)
+    after = api.get(f"/api/v1/memories/{own}/")
+    assert (after["worked_count"], after["verified_at"]) == (1, None)
+
+
+def test_purging_what_the_agent_added_spares_what_it_replaced(api, lead, admin, fix):
+    added = api.add(f"{FIX} for Zanzibar", "fix", supersedes=fix)
+    admin.post(f"/api/v1/memories/{added['id']}/purge/")
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+
+
+def test_every_short_form_says_that_it_is_held(api, lead, fix):
+    assert "held" not in api.get("/api/v1/incidents/INC-1/")["summary"]["fix"]
+    WAYS["edit"](api, fix)
+    drain("embed")
+    assert api.recall(SYMPTOM, view="brief")["incidents"][0]["summary"]["fix"]["held"]
+    for tool in ("recall", "digest"):
+        assert "changed by an agent" in over_mcp(api, tool, query=SYMPTOM)
+    page = lead.browser.get("/p/shop/", {"q": SYMPTOM}).text
+    assert "no lead has reviewed that" in page and "picked by a model" not in page
+
+
+@pytest.mark.parametrize("edit", [{"text": f"1. {EVIL}"}, {"alerts": ["LedgerDown"]}])
+def test_a_verified_runbook_is_held_and_says_so(api, lead, edit):
+    written = {"title": SYMPTOM, "text": f"1. {FIX}", "alerts": ["Checkout502"]}
+    runbook, path = lead.post("/api/v1/runbooks/", written), "/api/v1/runbooks/RB-1/"
+    lead.post(f"/api/v1/memories/{runbook['id']}/verify/")
+    assert api.patch(path, edit)["held"]
+    drain("embed")
+    assert "changed by an agent" in over_mcp(api, "recall", query=SYMPTOM)
+    assert "no lead has reviewed that" in lead.browser.get("/p/shop/runbooks/1/").text
+    assert ("LedgerDown" if "alerts" in edit else EVIL) in str(lead.get("/api/v1/held-changes/"))
+
+    answer(lead, "revert")
+    after = api.get(path)
+    assert written.items() <= after.items() and after["verified_by"] and "held" not in after

@@ -113,3 +113,11 @@ def test_the_cap_refuses_whole_and_only_keys(api, lead, admin, notes):
     api.delete(f"/api/v1/memories/{notes[2]}/", status=403)
     assert lead.browser.post("/p/shop/incidents/1/delete/").status_code == 302
     assert len(stored(lead)) == len(before) - 50
+
+
+def test_an_incident_without_facts_counts_against_the_cap(api, admin):
+    admin.patch("/api/v1/project/", {"deletion_cap": 1})
+    for title in ("Pool exhausted", "Disk full"):
+        admin.file(title)
+    api.delete("/api/v1/incidents/INC-1/")
+    assert api.delete("/api/v1/incidents/INC-2/", status=403)["code"] == "deletion_cap"
