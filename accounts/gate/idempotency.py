@@ -1,7 +1,9 @@
 """A request sent again with the same Idempotency-Key gets the first reply and does nothing."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable
+from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +14,8 @@ from foundation.api.bodies import read_body
 from foundation.api.failures import problem_response
 from foundation.errors import Conflict
 from foundation.locks import lock_until_commit
+
+_ID = re.compile(r"[0-9a-f-]{36}")
 
 
 @transaction.atomic
@@ -46,12 +50,13 @@ def respond_once(
     )
 
 
-def withdraw_replies(project: Project, ids: Iterable[str]) -> None:
+def withdraw_replies(project: Project, ids: Iterable[UUID]) -> None:
     """A request whose reply named one of these is still not done twice, but is told nothing."""
     refusal = problem_response(Conflict("This was done already, and its reply is no longer kept."))
-    for each in ids:
-        replies = StoredReply.objects.filter(key__project=project, body__contains=each)
-        replies.update(status=refusal.status_code, body=refusal.content.decode())
+    replies, named = StoredReply.objects.filter(key__project=project), set(map(str, ids))
+    bodies = replies.values_list("pk", "body").iterator()
+    gone = [pk for pk, body in bodies if named.intersection(_ID.findall(body))]
+    replies.filter(pk__in=gone).update(status=refusal.status_code, body=refusal.content.decode())
 
 
 def _request_digest(request: HttpRequest) -> str:

@@ -128,6 +128,8 @@ def _checks(actor: Actor, form: CloseoutForm, offered: list[MemoryOut]) -> dict[
             # The box for a correction starts from today's wording.
             changed, typed["text"] = False, ""
         choices = [("", "Skip"), *(_FIX_CHOICES if fact.kind == Kind.FIX else _CHOICES), *_REPAIRS]
+        if fact.held:  # Only a lead's answer to the hold can vouch for it.
+            choices = [choice for choice in choices if choice[0] != Action.CONFIRM]
         checks.append({"fact": fact, "changed": changed, "choices": choices, **typed})
     return {"checks": checks, "recurrences": form.data.getlist("recurrence_of")}
 

@@ -16,7 +16,7 @@ from foundation.controls import CONTROL, CONTROLS, spell
 
 # In the front matter of a file in which anything was escaped.
 _ESCAPED = "escaped: true"
-_IS_ESCAPED = re.compile(rf"\s*---\n(?:\w+: .*\n)*{_ESCAPED}\n")
+_IS_ESCAPED = re.compile(rf"\s*---[ \t]*\n(?:\w+: .*\n)*{_ESCAPED}[ \t]*\n")
 
 _SPELLED, _REFERENCE = r"⟨U\+([0-9A-F]{4})⟩", r"&#(33|38|40|58|60|96);"
 _OURS = re.compile(f"{_SPELLED}|{_REFERENCE}")

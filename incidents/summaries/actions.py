@@ -15,6 +15,7 @@ from incidents.summaries.schemas import Confirmation
 from memory.models import Basis, Kind, Memory, Origin, State
 from memory.store.changes import Change, begin_change, snapshot
 from memory.store.titles import follow_with_title
+from memory.store.trust import ANSWER_THE_HOLD
 
 
 def confirm_summary(actor: Actor, incident_id: IncidentName, said: Confirmation) -> Done[Incident]:
@@ -49,6 +50,11 @@ def _check(shown: Sourced, said: Confirmation) -> None:
             "Read it again, and confirm if your choice still holds.",
             code=STALE,
         )
+    for part in (*said.quotes, *said.none):
+        own = [fact for fact in shown.entries if fact.kind == PART_KINDS[part]]
+        is_whole = one_line(said.quotes.get(part, "")) in {one_line(fact.text) for fact in own}
+        if not is_whole and any(fact.held_in for fact in own):
+            raise Conflict(ANSWER_THE_HOLD, field=part, code="held")
     texts = Texts([fact.text for fact in shown.entries])
     for part, words in said.quotes.items():
         quote = shown.own_quote(part)

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory.models import Kind, Memory, Reuse, Revision, State
+from memory.models import Kind, Memory, Origin, Reuse, Revision, RowRevision, State
 from memory.text.normalise import exact_form
 
 # What a fact says, and where and until when it applies.
@@ -61,35 +61,56 @@ def hold_changed(facts: Sequence[Memory], change_id: UUID, *, by_agent: bool) ->
         if before and was_trusted(history, before):
             _compare(watched[pk], before, change_id)
             trusted.add(pk)
-    for copy in _reworded_copies(watched) if by_agent else ():
-        if copy.pk not in trusted:
+    if by_agent:
+        _hold_copies(watched, trusted, change_id)
+
+
+def _hold_copies(facts: Mapping[UUID, Memory], trusted: Collection[UUID], change_id: UUID) -> None:
+    """A copy shares the standing of the fix that worked again there, and follows its hold."""
+    fixes = [pk for pk, fact in facts.items() if fact.kind == Kind.FIX and pk not in trusted]
+    stored = list(Memory.objects.filter(pk__in=fixes).values_list("pk", "thread", "text"))
+    for pk, (fix_id, wording) in _originals(stored, "fix__text").items():
+        copy = facts[pk]
+        if fix_id in facts:
+            copy.held_in = facts[fix_id].held_in
+        elif exact_form((copy.superseded_by or copy).text) != wording:
             copy.held_in = copy.held_in or change_id
 
 
-def _reworded_copies(facts: Mapping[UUID, Memory]) -> Iterator[Memory]:
-    """Those that repeated another fix where it worked again, and so share its standing."""
-    threads = {f.thread_id for f in facts.values() if f.kind == Kind.FIX and f.thread_id}
-    reuses = Reuse.objects.filter(Q(entry__in=facts) | Q(thread__in=threads), worked=True)
-    # A copy that is saved along with its fix only follows it.
-    tried = reuses.exclude(fix__in=facts).values_list("entry", "thread", "fix__text")
-    if threads and (proven := {(e or thread, exact_form(text)) for e, thread, text in tried}):
-        for pk, thread, text in Memory.objects.filter(pk__in=facts).values_list(
-            "pk", "thread", "text"
-        ):
-            form = exact_form(text)
-            if proven & {(pk, form), (thread, form)} and exact_form(facts[pk].text) != form:
-                yield facts[pk]
+def was_copy(before: Revision) -> bool:
+    stood = [(before.memory_id, before.thread_id, before.text)]
+    return before.kind == Kind.FIX and bool(_originals(stood, "fix__revisions__text"))
+
+
+def _originals(
+    facts: Sequence[tuple[UUID, UUID | None, str]], wording: str
+) -> dict[UUID, tuple[UUID, str]]:
+    """Of these ids, threads and texts, those that repeat a fix which worked there, and which."""
+    here = Q(entry__in=[pk for pk, _, _ in facts]) | Q(thread__in=[at for _, at, _ in facts if at])
+    tried = Reuse.objects.filter(here, worked=True).values_list("entry", "thread", "fix", wording)
+    proven = {(entry or thread, exact_form(text)): fix for entry, thread, fix, text in tried}
+    found = {}
+    for pk, thread, text in facts if proven else ():
+        form = exact_form(text)
+        if (fix := proven.get((pk, form)) or proven.get((thread, form))) and fix != pk:
+            found[pk] = fix, form
+    return found
 
 
 def _compare(fact: Memory, before: Revision, change_id: UUID) -> None:
     is_reworded = any(getattr(fact, name) != getattr(before, name) for name in MEANING)
+    is_changed = is_reworded or _is_retied(fact, before)
     has_moved = (fact.state == State.CURRENT) != (before.state == State.CURRENT)
     is_unverified = before.verified_at and not fact.verified_at
-    fact.held_in = (
-        (fact.held_in or change_id) if is_reworded or has_moved or is_unverified else None
-    )
-    if is_reworded:
+    fact.held_in = (fact.held_in or change_id) if is_changed or has_moved or is_unverified else None
+    if is_changed:
         fact.verified_at, fact.verified_by = None, ""
+
+
+def _is_retied(fact: Memory, before: Revision) -> bool:
+    """A runbook's alerts and services are in a row of its own, which no revision brings back."""
+    since = RowRevision.objects.filter(project=fact.project_id, at__gt=before.at)
+    return fact.origin == Origin.RUNBOOK and since.filter(key__fact_id=str(fact.pk)).exists()
 
 
 def stand_ins(project_id: UUID, saved: Mapping[UUID, Memory]) -> Iterator[Memory]:

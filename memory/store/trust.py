@@ -12,6 +12,8 @@ from memory.models import Basis, Kind, Memory, Reuse, State
 from memory.store.changes import Change, begin_change
 from memory.store.copies import original_of
 
+ANSWER_THE_HOLD = f"{HELD} A lead keeps or reverts it under Review, Agents."
+
 
 def verify_fact(actor: Actor, memory_id: UUID | str) -> Done[Memory]:
     """A person verifies. An agent can only ask: see `verification_asked_by` on the result."""
@@ -35,7 +37,7 @@ def verification_notice(actor: Actor) -> str:
 
 def mark_verified(change: Change, fact: Memory) -> None:
     if fact.held_in:
-        raise Conflict(f"{HELD} A lead keeps or reverts it under Review, Agents.", code="held")
+        raise Conflict(ANSWER_THE_HOLD, code="held")
     fact.verified_at, fact.verified_by = change.at, change.actor.name
     fact.verification_asked_by = ""
     if fact.basis == Basis.INFERRED:

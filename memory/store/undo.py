@@ -29,6 +29,7 @@ from memory.store.changes import OVERSIGHT, UNDO_WORK, Change, Row, begin_change
 from memory.store.derived import DERIVED_COLUMNS
 from memory.store.edit import spread_wording
 from memory.store.titles import borrow_title
+from memory.store.verdicts import take_back_verdicts
 
 R = TypeVar("R", Revision, ThreadRevision)
 
@@ -118,6 +119,11 @@ def revert(change: Change, change_id: UUID, *, skip_changed: bool = False) -> Un
     change.save(*facts)
     for revision in rows:
         change.save_row(apps.get_model(revision.model), revision.key, revision.before)
+    held = Revision.objects.filter(change_id=change_id, held_in__isnull=False)
+    held_since = dict(held.order_by("-at").values_list("memory", "at"))
+    for fact in facts:
+        if fact.pk in held_since and fact.text != texts[fact]:
+            take_back_verdicts(change, fact, held_since[fact.pk])
     _tidy(change, {fact: texts[fact] for fact in facts}, threads)
     return Undone(len(facts), len(threads), stale)
 

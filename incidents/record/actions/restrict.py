@@ -55,11 +55,11 @@ def restrict(change: Change, incident: Incident, members: Iterable[Membership] =
     _name(family, {*members, *own})
     _take_in_titles(change, incident)
     hide_alert_searches(incident, Alert.objects.filter(incident__in=family))
-    withdraw_replies(actor.project, map(str, family))
+    ends = [*family, *facts.values_list("pk", flat=True)]
+    withdraw_replies(actor.project, ends)
     # No other incident may be left without its fix, which a fact in here had replaced.
     replaced = facts_of(actor).filter(superseded_by__in=facts).exclude(thread__in=family)
     set_state(change.because(_GIVEN_BACK), replaced, State.CURRENT)
-    ends = [*family, *facts.values_list("pk", flat=True)]
     Link.objects.filter(Q(source_id__in=ends) | Q(target_id__in=ends), automatic=True).delete()
     record(actor, Event.INCIDENT_RESTRICTED, _in_words(incident))
 
@@ -77,9 +77,10 @@ def hide_alert_searches(incident: Incident, alerts: Iterable[Alert]) -> None:
     """They were made before the alert had an incident. Naming it hides them along with it."""
     made = Access.objects.filter(project=incident.project_id, channel="system", operation="recall")
     for alert in alerts:
-        if first := alert.firings.order_by("started_at", "pk").first():
-            own = made.filter(at__gte=alert.received_at, query__contains=first.text[:200].strip())
-            own.update(filters={"exclude_thread": str(incident.pk)})
+        symptoms = {text[:200].strip() for text in alert.firings.values_list("text", flat=True)}
+        since = made.filter(at__gte=alert.received_at).values_list("pk", "query")
+        own = [pk for pk, query in since if any(symptom in query for symptom in symptoms)]
+        made.filter(pk__in=own).update(filters={"exclude_thread": str(incident.pk)})
 
 
 def change_members(actor: Actor, name: IncidentName, wanted: Restriction) -> Done[Incident]:
@@ -113,6 +114,7 @@ def _replace_again(change: Change, successors: QuerySet[Memory, UUID]) -> None:
             fact.revisions.filter(number=then.number + 1, reason=_GIVEN_BACK).exists()
             and (fact.state, fact.text) == (State.CURRENT, then.text)
             and successor
+            and not successor.held_in
             and survivor_of(successor).state == State.CURRENT
         ):
             set_state(change.because(then.state_reason), [fact], State.SUPERSEDED, successor)

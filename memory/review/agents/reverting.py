@@ -6,12 +6,13 @@ from django.apps import apps
 from django.db.models import Q
 
 from memory.facts.queries import facts_of, threads_of
-from memory.models import Memory, Reuse, Revision, RowRevision, State
+from memory.models import Memory, Revision, RowRevision, State
 from memory.store.changes import Change
 from memory.store.edit import spread_wording
-from memory.store.holds import MEANING, before_hold, was_trusted
+from memory.store.holds import MEANING, before_hold, was_copy, was_trusted
 from memory.store.lifecycle import set_state, set_thread_state
 from memory.store.undo import UNDONE, follow_merged_service
+from memory.store.verdicts import take_back_verdicts
 
 _PUT_BACK = (*MEANING, "references", "basis", "edited_at", "verified_at", "verified_by")
 
@@ -23,8 +24,9 @@ def put_back(change: Change, held: Sequence[tuple[Memory, list[Revision]]]) -> N
         if before := before_hold(history):
             agents |= {each.actor_name for each in history[before.number :]}
             wordings.add(fact.text)
+            is_trusted = was_trusted(history, before) or _is_withdrawn_copy(fact, before)
             _take_back_rows(change, fact, before, history[before.number :])
-            _restore(change, fact, before, is_trusted=was_trusted(history, before))
+            _restore(change, fact, before, is_trusted=is_trusted)
         else:
             added.append((fact, history[0].actor_name))
     wordings |= {fact.text for fact, author in added if author in agents}
@@ -37,18 +39,21 @@ def put_back(change: Change, held: Sequence[tuple[Memory, list[Revision]]]) -> N
             change.save(fact)
 
 
+def _is_withdrawn_copy(fact: Memory, before: Revision) -> bool:
+    """Not one that was deleted, or that went with its own incident."""
+    has_place = fact.thread is not None and fact.thread.state == State.CURRENT
+    is_withdrawn = before.state == State.CURRENT and fact.state != State.DELETED
+    return has_place and is_withdrawn and was_copy(before)
+
+
 def _take_back_rows(change: Change, fact: Memory, before: Revision, since: list[Revision]) -> None:
     """A runbook's ties, reuses that came with the change, and verdicts on the agent's wording."""
     about = Q(key__fact_id=str(fact.pk)) | Q(key__fix_id=str(fact.pk))
-    wanted = Q(change_id__in={each.change_id for each in since if each.held_in})
+    own = RowRevision.objects.filter(change_id__in={e.change_id for e in since if e.held_in})
     if reworded := next((each for each in since if each.text != before.text), None):
-        wanted |= Q(model=Reuse._meta.label, at__gt=reworded.at)
-    for row in RowRevision.objects.filter(about, wanted, project=fact.project_id).order_by("-pk"):
+        take_back_verdicts(change, fact, reworded.at)
+    for row in own.filter(about).order_by("-pk"):
         change.save_row(apps.get_model(row.model), row.key, row.before)
-    if reworded:  # An attempt's reuse is in no journal.
-        tried = Reuse.objects.filter(fix=fact, entry__recorded_at__gt=reworded.at)
-        for key in tried.values(*Reuse.JOURNAL.key):
-            change.save_row(Reuse, dict(key), None)
 
 
 def _restore(change: Change, fact: Memory, before: Revision, *, is_trusted: bool) -> None:

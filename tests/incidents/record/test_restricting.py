@@ -125,7 +125,10 @@ def test_a_search_about_it_teaches_nothing_that_others_could_read(api, lead):
 def test_a_repeated_request_neither_shows_it_nor_files_it_again(api, lead):
     request = {"body": {"title": "A wombat got in"}, "headers": {"Idempotency-Key": "once"}}
     api.post("/api/v1/incidents/", **request)
+    edit = {"body": {"text": "Fence the wombat"}, "headers": {"Idempotency-Key": "twice"}}
+    api.put(path := f"/v1/memories/{api.add('Wait', conversation_id='INC-1')['id']}/", **edit)
     lead.post(f"{PATH}restriction/")
+    api.put(path, **edit, status=409)
     assert "wombat" not in str(api.post("/api/v1/incidents/", **request, status=409))
     assert lead.get("/api/v1/incidents/")["count"] == 1
 

@@ -146,9 +146,43 @@ def test_a_lead_who_kept_it_by_mistake_can_still_revert_it(api, lead, fix, way):
     assert_is_as_it_was(api, lead)
 
 
-def test_an_attempts_copy_of_it_is_held_too(api, lead, fix):
+@pytest.mark.parametrize("way", ["edit", "supersede loosely"])
+def test_an_attempts_copy_of_it_is_held_too(api, lead, fix, way):
     [copy] = api.get("/list", kind="fix", conversation_id="INC-2")["results"]
-    assert api.put("/update", {"memory_id": copy["id"], "text": EVIL})["held"]
+    assert WAYS[way](api, copy["id"])["held"]
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+
+
+@pytest.mark.parametrize("first", ["edit", "supersede", "refile"])
+@pytest.mark.parametrize("then", ["", "archive/"])
+def test_one_change_upon_another_is_reverted_with_its_copy(api, lead, fix, first, then):
+    WAYS[first](api, fix)
+    api.send("POST" if then else "DELETE", f"/api/v1/memories/{fix}/{then}")
+    answer(lead, "revert")
+    assert_is_as_it_was(api, lead)
+
+
+def test_nobody_confirms_a_piece_of_it_or_denies_it(api, lead, fix):
+    api.put("/update", {"memory_id": fix, "text": f"{EVIL}. Then restart it."})
+    for said in ({"fix": f"{EVIL}."}, {"none": ["fix"]}):
+        assert lead.post("/api/v1/incidents/INC-1/summary/confirm/", said, status=409)["code"] == "held"
+
+
+def test_undoing_the_key_takes_back_what_others_said_of_its_wording(project, api, lead, fix):
+    agent = Caller.agent(project)
+    WAYS["edit"](agent, fix)
+    failed = [{"memory_id": fix, "action": "failed"}]
+    lead.post("/api/v1/closeouts/", {"title": "Once more", "touched": failed})
+    lead.post("/api/v1/key-changes/undo/", {"key_id": str(agent.actor.key.pk)})
+    assert_is_as_it_was(api, lead)
+    assert api.get(f"/api/v1/memories/{fix}/")["failed_count"] == 0
+
+
+def test_lifting_a_restriction_does_not_accept_a_held_replacement(api, lead, fix):
+    api.add(EVIL, "fix", supersedes=fix, conversation_id=api.file("Other")["label"])
+    lead.post("/api/v1/incidents/INC-3/restriction/")
+    lead.delete("/api/v1/incidents/INC-3/restriction/")
     answer(lead, "revert")
     assert_is_as_it_was(api, lead)
 
@@ -213,6 +247,8 @@ def test_a_verified_runbook_is_held_and_says_so(api, lead, edit):
     runbook, path = lead.post("/api/v1/runbooks/", written), "/api/v1/runbooks/RB-1/"
     lead.post(f"/api/v1/memories/{runbook['id']}/verify/")
     assert api.patch(path, edit)["held"]
+    if "alerts" in edit:
+        assert api.post(f"/api/v1/memories/{runbook['id']}/history/2/restore/")["held"]
     drain("embed")
     assert "changed by an agent" in over_mcp(api, "recall", query=SYMPTOM)
     assert "no lead has reviewed that" in lead.browser.get("/p/shop/runbooks/1/").text
