@@ -69,7 +69,7 @@ def store_edit(change: Change, runbook: Runbook, edit: RunbookEdit) -> None:
     retied = {name: value for name, value in ties.items() if getattr(runbook, name) != value}
     if retied and fact.verified_at and change.actor.is_agent:
         # They say where it applies, so it is held; the reason tells the lead what changed.
-        told = [f"{name} set to {value!r}" for name, value in retied.items()]
+        told = [_in_words(name, value) for name, value in retied.items()]
         change = change.because("; ".join(filter(None, [change.reason, *told])))
         values |= {"verified_at": None, "verified_by": ""}
     if values := {name: value for name, value in values.items() if getattr(fact, name) != value}:
@@ -77,6 +77,11 @@ def store_edit(change: Change, runbook: Runbook, edit: RunbookEdit) -> None:
     elif retied:
         change.save(fact)  # A new revision, by which a stale edit of the ties is refused too.
     set_ties(change, runbook, ties)
+
+
+def _in_words(tie: str, value: list[str] | str) -> str:
+    listed = value if isinstance(value, str) else ", ".join(value)
+    return f"{tie.replace('_', ' ').capitalize()} set to {listed or 'none'}"
 
 
 def set_ties(change: Change, runbook: Runbook, values: dict[str, Any]) -> None:

@@ -17,6 +17,8 @@ def test_an_engineer_opens_one_restricted_and_only_a_lead_widens_it(project, api
     colleague = Caller.person(project, "engineer")
     engineer.browser.post("/p/shop/incidents/new/", {"title": "Key leaked", "restricted": "on"})
     assert engineer.get(PATH)["restricted"]
+    drain("embed")
+    assert "Restricted" in engineer.browser.get("/p/shop/", {"q": "Key leaked"}).text
     colleague.get(PATH, status=404)
     assert api.file("Another")["label"] == "INC-2"
 

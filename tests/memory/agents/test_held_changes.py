@@ -166,7 +166,10 @@ def test_one_change_upon_another_is_reverted_with_its_copy(api, lead, fix, first
 def test_nobody_confirms_a_piece_of_it_or_denies_it(api, lead, fix):
     api.put("/update", {"memory_id": fix, "text": f"{EVIL}. Then restart it."})
     for said in ({"fix": f"{EVIL}."}, {"none": ["fix"]}):
-        assert lead.post("/api/v1/incidents/INC-1/summary/confirm/", said, status=409)["code"] == "held"
+        assert (
+            lead.post("/api/v1/incidents/INC-1/summary/confirm/", said, status=409)["code"]
+            == "held"
+        )
 
 
 def test_undoing_the_key_takes_back_what_others_said_of_its_wording(project, api, lead, fix):
