@@ -46,5 +46,7 @@ if (draft) {
   for (const { name } of form().querySelectorAll("[name^='was.']:not([name='was.status'])")) if (!fields.has(name)) fields.set(name, "");
   const cameBack = performance.getEntriesByType("navigation")[0].type !== "navigate";
   notice.hidden = cameBack;
-  showStep(fields, address.get("step") ?? (cameBack ? "1" : fields.get("step")));
+  // Pressing a step of the still empty form would store that over the draft.
+  form().inert = true;
+  showStep(fields, address.get("step") ?? (cameBack ? "1" : fields.get("step"))).finally(() => (form().inert = false));
 }

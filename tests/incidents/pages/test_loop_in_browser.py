@@ -50,6 +50,7 @@ def test_a_closeout_comes_back_for_other_words_and_earns_trust(live, live_projec
     at_step(page, "What it touched")
     page.go_back()
     at_step(page, "What we know")
+    expect(page.get_by_label("What happened?")).to_have_value("Invoices are not being sent")
     press(page, "What it touched")
     press(page, "File the closeout")
     expect(page.get_by_text("INC-3 is closed out.")).to_be_visible()
