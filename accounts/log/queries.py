@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 from pydantic import Field
 
 from accounts.actor import Actor, Right
-from accounts.log.entries import record
 from accounts.log.events import OF_RESTRICTIONS, Event
+from accounts.log.exports import logged_download
 from accounts.models import AdminLogEntry
-from foundation.downloads import CSV, Download, download
+from foundation.downloads import CSV, Download
 from foundation.errors import NotFound
 from foundation.pagination import Page, Paging, paginate
 from foundation.schema import COMMAS, Bound, Input, Label, Moment, Reply
@@ -65,9 +65,8 @@ def list_entries(actor: Actor, query: AdminLogQuery) -> Page[AdminLogEntryReply]
 
 def export_entries(actor: Actor, filters: AdminLogFilter) -> Download:
     write = partial(write_csv, rows=as_rows(_entries_of(actor, filters)))
-    file = download(f"{actor.project.slug}-admin-log.csv", CSV, write)
-    record(actor, Event.EXPORTED, "The administration log, as CSV")
-    return file
+    name = f"{actor.project.slug}-admin-log.csv"
+    return logged_download(actor, "The administration log, as CSV", name, CSV, write)
 
 
 def as_rows(entries: QuerySet[AdminLogEntry], **more_columns: str) -> Iterator[Row]:

@@ -7,9 +7,10 @@ from accounts.actor import system_actor
 from accounts.models import Role
 from foundation.work.queue import Priority, enqueue
 from foundation.work.retries import RetryPolicy
+from incidents.models import Delivery
 from incidents.notifications.channels import RETRY_WAITS, send_by_email
 from incidents.notifications.messages import compose_large_deletion
-from incidents.notifications.outbox import notify_of_deletion
+from incidents.notifications.outbox import notify
 from memory.models import KeyChange
 
 RETRY_POLICY = RetryPolicy(RETRY_WAITS)
@@ -17,7 +18,7 @@ RETRY_POLICY = RetryPolicy(RETRY_WAITS)
 
 def announce_deletions(change_ids: list[str]) -> None:
     for change in KeyChange.objects.filter(pk__in=change_ids):
-        notify_of_deletion(change.project_id, change.pk)
+        notify(change.project_id, Delivery.DELETION, change.pk)
         if settings.EMAIL_HOST:
             leads = change.project.memberships.filter(role__in=[Role.LEAD, Role.ADMIN])
             subjects = [f"{change.pk} {lead.user_id}" for lead in leads]

@@ -13,12 +13,15 @@ from incidents.models import Channel, Delivery, Destination, Notice
 from incidents.notifications.channels import RETRY_WAITS, NotDelivered, send_by_email, send_to_slack
 from incidents.notifications.messages import compose
 
+# What cannot be chosen by itself goes to those who chose another notice.
+_WANTED_AS = {Delivery.DELETION: Notice.AUDIT}
+
 
 @transaction.atomic
-def notify(project_id: UUID, notice: Notice, subject_id: UUID, *, reminder: bool = False) -> None:
+def notify(project_id: UUID, notice: str, subject_id: UUID, *, reminder: bool = False) -> None:
     """Tell each destination that wants this notice, unless it has been told."""
     owed = []
-    for destination in _wanting(project_id, notice):
+    for destination in _wanting(project_id, Notice(_WANTED_AS.get(notice, notice))):
         delivery, is_new = Delivery.objects.get_or_create(
             destination=destination, notice=notice, subject_id=subject_id, is_reminder=reminder
         )
@@ -35,15 +38,6 @@ def notify_of_assignments(project_id: UUID, audit_id: UUID) -> None:
         if not Delivery.objects.filter(**this, status=Delivery.Status.PENDING).exists():
             owed.append(Delivery.objects.create(**this))
     owe(owed)
-
-
-@transaction.atomic
-def notify_of_deletion(project_id: UUID, change_id: UUID) -> None:
-    for destination in _wanting(project_id, Notice.AUDIT):
-        delivery, is_new = Delivery.objects.get_or_create(
-            destination=destination, notice=Delivery.DELETION, subject_id=change_id
-        )
-        owe([delivery] if is_new else [])
 
 
 @transaction.atomic

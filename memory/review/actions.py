@@ -18,7 +18,7 @@ from memory.facts.queries import facts_of
 from memory.facts.schemas import FactText
 from memory.models import Compared, Decision, Finding, Kind, Link, Memory
 from memory.review.merge import merged_fact, supersede
-from memory.review.queries import Cluster, FindingQuery, decisions_of, gather, list_findings
+from memory.review.queries import Cluster, decisions_of, findings_of, gather
 from memory.review.scope import open_findings, texts_digest
 from memory.store.changes import Change, begin_change
 from memory.store.edit import check_revision
@@ -80,7 +80,7 @@ def decide(actor: Actor, wanted: NewDecision) -> Done[Decision]:
 
 
 def _undecided(actor: Actor, finding_ids: Sequence[UUID]) -> Cluster:
-    mine = list_findings(actor, FindingQuery(status="all")).filter(pk__in=finding_ids)
+    mine = findings_of(actor).filter(pk__in=finding_ids)
     findings = list(mine.select_related("decision").order_by("opened_at", "pk"))
     if len(findings) < len(set(finding_ids)):
         raise NotFound("No such finding. An edit to either fact may have withdrawn it.")

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from foundation.locks import lock_until_commit
 from memory.models import Compared, Finding, Memory
 from memory.review.judge.verdicts import Judgement
 from memory.review.judging import judge_pair
@@ -21,6 +20,7 @@ from memory.review.scope import (
     texts_digest,
 )
 from memory.search.neighbours import cosine_at, nearest_facts
+from memory.store.locking import lock_project
 
 # A fact that stands alone meets this many of its service's, however far they are: true pairs
 # may share hardly a word.
@@ -74,7 +74,7 @@ def _verdict(first: Memory, second: Memory) -> Judgement | None:
 
 @transaction.atomic
 def _record(fact: Memory, verdicts: dict[Memory, Judgement | None]) -> None:
-    lock_until_commit(f"project:{fact.project_id}")
+    lock_project(fact.project_id)
     changed = _changed_since([fact, *verdicts])
     if fact.pk in changed:
         return  # That change queued its own comparison.

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from accounts.actor import Actor, Right
 from foundation.errors import Conflict, Invalid
-from foundation.locks import lock_until_commit
 from foundation.schema import COMMAS, Input, Text, within
 from memory.access_log import log_write
 from memory.facts.filters import FactFilter
@@ -17,6 +16,7 @@ from memory.facts.screen import is_restricted
 from memory.models import Finding, Memory, State
 from memory.review.scope import in_order
 from memory.search.engine import rank
+from memory.store.locking import lock_project
 
 _MOST_OFFERED = 8
 
@@ -36,7 +36,7 @@ def pair_facts(actor: Actor, wanted: NewFinding) -> Finding:
     actor.require(Right.LEAD)
     if len(set(wanted.memory_ids)) == 1:
         raise Invalid("must be two different facts", field="memory_ids")
-    lock_until_commit(f"project:{actor.project.pk}")
+    lock_project(actor.project.pk)
     first, second = in_order(*(find_fact(actor, pk) for pk in wanted.memory_ids))
     if any(fact.state != State.CURRENT or fact.is_expired for fact in (first, second)):
         raise Conflict("One of these facts is no longer current.", code="retired")

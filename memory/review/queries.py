@@ -75,8 +75,12 @@ def _of(actor: Actor, findings: QuerySet[Finding]) -> QuerySet[Finding]:
     )
 
 
+def findings_of(actor: Actor) -> QuerySet[Finding]:
+    return _of(actor, Finding.objects.all())
+
+
 def find_finding(actor: Actor, finding_id: UUID | str) -> Finding:
-    return find(_of(actor, Finding.objects.all()), finding_id, "finding")
+    return find(findings_of(actor), finding_id, "finding")
 
 
 def review_queue(actor: Actor) -> list[Cluster]:

@@ -20,7 +20,6 @@ from pydantic_core import to_jsonable_python
 
 from accounts.actor import Actor, Right
 from foundation.done import Done
-from foundation.locks import lock_until_commit
 from foundation.rows import insert_rows
 from foundation.scrubbing import scrub, taken_out
 from foundation.work.queue import Priority, enqueue_all
@@ -45,6 +44,7 @@ from memory.search.ranking.passages import LONGEST_PASSAGE
 from memory.store.derived import derive, fixes_affected, outdated_hypotheses, recount
 from memory.store.holds import hold_changed, stand_ins
 from memory.store.key_changes import check_cap, count_removed, is_bare_title_going, note_change
+from memory.store.locking import lock_project
 from memory.text.normalise import fingerprint
 
 _BATCH = 1000
@@ -316,7 +316,7 @@ def begin_change(
             saves = outer._ledger.saves
             yield replace(outer, actor=actor, reason=reason or outer.reason, _saves_before=saves)
             return
-        lock_until_commit(f"project:{actor.project.pk}")
+        lock_project(actor.project.pk)
         change = Change(actor, change_id or uuid4(), timezone.now(), operation, reason, bulk)
         token = _outer.set(change)
         try:

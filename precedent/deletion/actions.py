@@ -24,6 +24,7 @@ from incidents.models import Import, Incident
 from memory.audit.cycle import lock_audits
 from memory.models import Memory, Passage, State
 from memory.search.vectors.jobs import EMBED, EMBED_MISSING
+from memory.store.locking import lock_project
 from precedent.deletion.tables import owned_rows, quoted
 
 logger = logging.getLogger(__name__)
@@ -142,6 +143,6 @@ def _wait_for_writers(actor: Actor) -> None:
     list(Import.objects.filter(project=project_id).select_for_update().values("pk"))
     lock_alerts(project_id)
     lock_audits(actor)
-    lock_until_commit(f"project:{project_id}")
+    lock_project(project_id)
     if not Project.objects.filter(pk=project_id).select_for_update().exists():
         raise NotFound("This project has been deleted already.")

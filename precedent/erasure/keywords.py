@@ -13,8 +13,8 @@ from memory.models import Passage, Revision, ThreadRevision
 from memory.search.anew import index_facts_anew, index_titles_anew
 from memory.search.index import blank_passages, index_cues
 from memory.search.ranking.words import segments, word_terms, words
+from memory.store.locking import lock_project
 from precedent.erasure.records import FACTS_AT_ONCE, THREADS_AT_ONCE
-from precedent.erasure.rewrite import lock_project
 from precedent.erasure.scan import batches, scan_table, table_of
 from precedent.erasure.values import Rewriter
 
@@ -42,7 +42,7 @@ def reindex(actor: Actor, rewriter: Rewriter, text: str, service_ids: Collection
     ):
         for batch in batches(sorted(ids), size):
             with transaction.atomic():
-                lock_project(actor)
+                lock_project(actor.project.pk)
                 index(project.pk, batch, timezone.now())
     _reindex_cues(actor, holding)
 
@@ -51,7 +51,7 @@ def reindex(actor: Actor, rewriter: Rewriter, text: str, service_ids: Collection
 def _reindex_cues(actor: Actor, holding: list[int]) -> None:
     cues = Passage.objects.filter(pk__in=holding, kind__in=Passage.CUES)
     if subjects := set(cues.values_list("thread", "memory")):
-        lock_project(actor)
+        lock_project(actor.project.pk)
         blank_passages(cues)
         for thread, fact in subjects:
             index_cues(actor.project.pk, None if fact else thread, fact, timezone.now())

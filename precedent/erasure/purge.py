@@ -58,7 +58,7 @@ def purge_fact(actor: Actor, memory_id: UUID | str, reason: str = "") -> Done[Pu
         also_in=also_in,
         copies=[copy.pk for copy in copies],
         places=present_places(actor, _still_there(rewriter, hits, own)),
-        remains=remains_of(actor.project, Eraser([])),
+        remains=remains_of(actor.project),
     )
     return change.done(purged)
 

@@ -16,8 +16,9 @@ from memory.models import Compared, Finding, Memory, Revision, Thread, ThreadRev
 from memory.models.vocabulary import DOCUMENTS
 from memory.review.scope import texts_digest
 from memory.search.anew import index_facts_anew, index_titles_anew
+from memory.store.locking import lock_project
 from memory.text.normalise import fingerprint
-from precedent.erasure.rewrite import lock_project, rewrite_rows
+from precedent.erasure.rewrite import rewrite_rows
 from precedent.erasure.scan import Hit, batches
 from precedent.erasure.values import Rewriter, Row
 
@@ -50,7 +51,7 @@ def _changed(rows: Rewritten, columns: set[str], owner: str = "pk") -> set[Any]:
 
 @transaction.atomic
 def _rewrite_threads(actor: Actor, rewriter: Rewriter, ids: Collection[UUID]) -> None:
-    lock_project(actor)
+    lock_project(actor.project.pk)
     present = rewrite_rows(rewriter, Thread.objects.filter(pk__in=ids))
     present += rewrite_rows(rewriter, Incident.objects.filter(pk__in=ids))
     rewrite_rows(rewriter, ThreadRevision.objects.filter(thread__in=ids))
@@ -62,7 +63,7 @@ def _rewrite_threads(actor: Actor, rewriter: Rewriter, ids: Collection[UUID]) ->
 
 @transaction.atomic
 def _rewrite_facts(actor: Actor, rewriter: Rewriter, ids: Collection[UUID]) -> None:
-    lock_project(actor)
+    lock_project(actor.project.pk)
     dismissed = _standing_dismissals(ids)
     present = rewrite_rows(rewriter, Memory.objects.filter(pk__in=ids))
     past = rewrite_rows(rewriter, Revision.objects.filter(memory__in=ids))

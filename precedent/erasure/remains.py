@@ -44,15 +44,26 @@ _ALWAYS = {
 }
 
 
-def remains_of(project: Project, eraser: Eraser) -> list[Remainder]:
+def remains_of(project: Project, eraser: Eraser | None = None) -> list[Remainder]:
+    """With an `eraser`, it also says which of those that can be read hold its text."""
     backups = DataFolder(settings.DATA_DIR).backups.glob("*.zip")
+    known = {
+        "backups": sorted(path.name for path in backups),
+        "llm": [project.llm_host] if project.llm_host else [],
+        **(_holding(project, eraser) if eraser else {}),
+    }
+    return [
+        Remainder(what=what, label=label, detail=detail, items=known.get(what, []))
+        for what, (label, detail) in _ALWAYS.items()
+    ]
+
+
+def _holding(project: Project, eraser: Eraser) -> dict[str, list[str]]:
     log = AdminLogEntry.objects.filter(project_ids__contains=[project.pk])
     # Sign-ins make most of the log, and say the same again and again.
     alike = log.order_by().values_list("detail", "actor_name", "actor_email").annotate(Count("pk"))
     in_log = sum(count for *texts, count in alike if any(map(eraser.spans, texts)))
-    known = {
-        "backups": sorted(path.name for path in backups),
-        "llm": [project.llm_host] if project.llm_host else [],
+    return {
         "admin_log": [f"It is in {in_log:,} of its entries."] if in_log else [],
         "accounts": [
             what
@@ -60,10 +71,6 @@ def remains_of(project: Project, eraser: Eraser) -> list[Remainder]:
             if any(eraser.spans(value) for value in values)
         ],
     }
-    return [
-        Remainder(what=what, label=label, detail=detail, items=known.get(what, []))
-        for what, (label, detail) in _ALWAYS.items()
-    ]
 
 
 def _settings_of(project: Project) -> dict[str, list[str]]:

@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import AccountLink, StoredReply
-from foundation.locks import lock_until_commit
 from foundation.models import Job
 from incidents.alerts.fold import lock_alerts
 from incidents.models import (
@@ -28,6 +27,7 @@ from incidents.models import (
 )
 from memory.models import Access, Cue
 from memory.search.index import erase_cue_text
+from memory.store.locking import lock_project
 from precedent.erasure.scan import Hit, batches, read_rows, table_of
 from precedent.erasure.values import Rewriter, Row
 
@@ -36,10 +36,6 @@ _OF_ALERTS = (Alert, AlertSource, Firing, HeldDelivery)
 _OF_IMPORTS = (Import, ImportFile, ImportItem)
 # Nobody reads and writes these under a wider lock.
 _LOGS = (Access, Delivery, Job, StoredReply)
-
-
-def lock_project(actor: Actor) -> None:
-    lock_until_commit(f"project:{actor.project.pk}")
 
 
 def lock_imports(ids: Collection[Any]) -> None:
@@ -80,5 +76,5 @@ def rewrite_hits(actor: Actor, rewriter: Rewriter, hits: Iterable[Hit]) -> None:
                 elif model in _OF_IMPORTS:
                     lock_imports({hit.keys.get("batch_id", hit.pk) for hit in batch})
                 elif model not in _LOGS:
-                    lock_project(actor)
+                    lock_project(actor.project.pk)
                 rewrite_rows(rewriter, model._base_manager.filter(pk__in=[h.pk for h in batch]))

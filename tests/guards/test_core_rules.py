@@ -38,7 +38,7 @@ def test_text_is_read_once_and_before_the_lock(api, monkeypatch, path, body):
 
     for module in (text, conversations):
         monkeypatch.setattr(module, "split_notes", noting("read", module.split_notes))
-    monkeypatch.setattr(changes, "lock_until_commit", noting("lock", changes.lock_until_commit))
+    monkeypatch.setattr(changes, "lock_project", noting("lock", changes.lock_project))
     api.post(path, body)
     assert list(filter(None, steps)) == ["read", "lock"]
 

@@ -68,8 +68,7 @@ def store_attempt(change: Change, incident: Incident, new: NewAttempt) -> Attemp
     reused = reusable_fix(change.actor, new.reused_fix) if new.reused_fix else None
     if reused:
         check_stays_within(reused, incident.pk)
-    if reused and not new.fix:
-        new = new.model_copy(update={"fix": reused.text})
+        new = new.model_copy(update={"fix": new.fix or reused.text})
     iteration = new.iteration
     if iteration is None:
         iteration = (attempts_in([incident.pk]).aggregate(last=Max("iteration"))["last"] or 0) + 1

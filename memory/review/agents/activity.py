@@ -124,11 +124,7 @@ def _present(changes: Sequence[KeyChange]) -> list[KeyChangeOut]:
             vars(change)
             | {
                 "key_name": change.key.name,
-                "status": "undone"
-                if change.undone_at
-                else "undoing"
-                if change.undo_id
-                else "stands",
+                "status": _status_of(change),
                 "incidents": sorted(incidents[change.pk]),
                 "fact_count": next((each.total for each in facts[change.pk]), 0),
                 "facts": [vars(each) | {"memory": each.text} for each in facts[change.pk]],
@@ -136,6 +132,12 @@ def _present(changes: Sequence[KeyChange]) -> list[KeyChangeOut]:
         )
         for change in changes
     ]
+
+
+def _status_of(change: KeyChange) -> str:
+    if change.undone_at:
+        return "undone"
+    return "undoing" if change.undo_id else "stands"
 
 
 def _first_facts(change_ids: list[UUID]) -> QuerySet[Any]:

@@ -73,6 +73,18 @@ def test_it_takes_a_person_and_a_name(project, api, lead):
     lead.post(UNDO, {}, status=400)
 
 
+def test_a_large_deletion_goes_to_those_who_get_the_audit(api, admin, notes, settings, mailoutbox):
+    settings.EMAIL_HOST = "mail.example"
+    for notice in ("audit", "closeout"):
+        wanted = {"channel": "email", "address": f"{notice}@example.com", "notices": [notice]}
+        admin.post("/api/v1/destinations/", {"name": notice, **wanted})
+    api.delete("/delete", after="2000-01-01")
+    drain("large_deletion", "deliver")
+    assert [(mail.to, "removed 50 facts" in mail.subject) for mail in mailoutbox] == [
+        (["audit@example.com"], True)
+    ]
+
+
 def test_emptying_a_project_is_announced_and_undone(api, lead, notes, settings, mailoutbox):
     settings.EMAIL_HOST = "mail.example"
     api.add("Its own note")
